@@ -1,0 +1,70 @@
+package pde
+
+// Statement is a problem as it was typed: names and texts, in the order of the file. Wherever a number may be an
+// expression of constants it is a text; write a plain number with strconv.FormatFloat(v, 'g', -1, 64).
+type Statement struct {
+	Coordinates []CoordinateStatement
+	Time        string   // The name of time; "t", if there is such a coordinate, unless given.
+	Parameters  []string // Coordinates that are neither space nor time.
+	Periodic    []string
+	Inside      []string // Inequalities that cut the box.
+
+	Fields     []FieldStatement // One field, u, unless given.
+	Constants  []Named
+	Unknowns   []UnknownStatement
+	Defines    []Named
+	Tables     []TableStatement
+	Equations  []Named
+	Conditions []ConditionStatement
+	Data       []DataStatement
+
+	Seed uint64 // For synthetic data.
+}
+
+// Named is a text and its name.
+type Named struct{ Name, Text string }
+
+// CoordinateStatement is an interval from Low to High or, if Ball is given, a ball of that radius.
+type CoordinateStatement struct {
+	Name      string
+	Low, High string
+	Ball      string
+	Dim       int    // The ball's coordinates are Name1 to NameDim.
+	Sampling  string // For a ball: uniform in "volume", the default, or in "radius".
+}
+
+// FieldStatement is an unknown function.
+type FieldStatement struct {
+	Name string
+	Of   []string // The coordinates that it depends on; nil for all. A ball's name stands for all of its own.
+}
+
+// UnknownStatement is a constant to be found. Min and Max may be empty.
+type UnknownStatement struct{ Name, Start, Min, Max string }
+
+// TableStatement is a measured curve: Y at X, in any order of X.
+type TableStatement struct {
+	Name string
+	X, Y []float64
+}
+
+// ConditionStatement holds each of Equations on the union of the places At. Only integral conditions need no place.
+type ConditionStatement struct {
+	Name          string
+	At, Equations []string
+}
+
+// DataStatement is a set of measurements: either Columns, or synthetic ones from Values.
+type DataStatement struct {
+	Name string
+
+	// Columns holds a file's columns under the exact names that AxisNames and FieldNames give. A coordinate that no
+	// measured field depends on may be missing.
+	Columns map[string][]float64
+	File    string // For messages; may be empty.
+	Lines   []int  // The file's line for each row, for messages; may be nil.
+
+	Values []Named // An expression for each measured field.
+	Points int
+	Noise  float64 // Gaussian, relative to the standard deviation of each field's values.
+}
