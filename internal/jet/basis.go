@@ -1,0 +1,115 @@
+package jet
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+// Basis lists the derivatives that a jet carries, and how they combine.
+type Basis struct {
+	// Channels are closed under taking lower derivatives. The first is the value.
+	Channels []pde.Derivative
+
+	// bell holds Faà di Bruno's formula: channel c of f(z) is the sum over bell[c] of f's k-th derivative times the
+	// monomial, where k is the monomial's degree.
+	bell [][]monomial
+	// leibniz holds the product rule: channel c of fg is the sum over leibniz[c] of f's first factor times g's second.
+	leibniz [][]monomial
+}
+
+// monomial is a multiple of a product of channels.
+type monomial struct {
+	coefficient float64
+	factors     []int
+}
+
+// NewBasis returns the smallest basis that holds the needed derivatives. A Laplacian is over the space axes, and costs
+// their first derivatives and one channel more.
+func NewBasis(needs []pde.Derivative, space []int) *Basis {
+	set := map[pde.Derivative]bool{"": true}
+	for _, d := range needs {
+		if d != pde.Laplacian {
+			addWithLower(set, d)
+			continue
+		}
+		set[d] = true
+		for _, axis := range space {
+			set[pde.Partial(axis)] = true
+		}
+	}
+	b := &Basis{Channels: slices.SortedFunc(maps.Keys(set), func(p, q pde.Derivative) int {
+		return cmp.Or(cmp.Compare(p.Order(), q.Order()), cmp.Compare(p, q))
+	})}
+	for c, d := range b.Channels {
+		var bell, leibniz []monomial
+		if d == pde.Laplacian {
+			bell, leibniz = []monomial{{1, []int{c}}}, []monomial{{1, []int{0, c}}, {1, []int{c, 0}}}
+			for _, axis := range space {
+				i := b.Index(pde.Partial(axis))
+				bell, leibniz = append(bell, monomial{1, []int{i, i}}), append(leibniz, monomial{2, []int{i, i}})
+			}
+		} else {
+			bell, leibniz = []monomial{{1, nil}}, []monomial{{1, []int{0, 0}}}
+			for _, axis := range d.Axes() {
+				bell, leibniz = b.chainRule(bell, axis), collect(b.productRule(leibniz, axis))
+			}
+		}
+		b.bell, b.leibniz = append(b.bell, bell), append(b.leibniz, leibniz)
+	}
+	return b
+}
+
+func addWithLower(set map[pde.Derivative]bool, d pde.Derivative) {
+	if set[d] {
+		return
+	}
+	set[d] = true
+	for i := range d.Order() {
+		addWithLower(set, pde.Partial(slices.Delete(d.Axes(), i, i+1)...))
+	}
+}
+
+// Index returns the channel that holds a derivative, or -1.
+func (b *Basis) Index(d pde.Derivative) int { return slices.Index(b.Channels, d) }
+
+// Order returns the highest order of any channel.
+func (b *Basis) Order() int { return b.Channels[len(b.Channels)-1].Order() }
+
+// productRule differentiates a sum of monomials along an axis.
+func (b *Basis) productRule(sum []monomial, axis int) (out []monomial) {
+	for _, m := range sum {
+		for i, c := range m.factors {
+			factors := slices.Clone(m.factors)
+			factors[i] = b.Index(pde.Partial(append(b.Channels[c].Axes(), axis)...))
+			out = append(out, monomial{m.coefficient, factors})
+		}
+	}
+	return out
+}
+
+// chainRule differentiates Faà di Bruno's sum along an axis.
+func (b *Basis) chainRule(sum []monomial, axis int) []monomial {
+	out := b.productRule(sum, axis)
+	for _, m := range sum {
+		out = append(out, monomial{m.coefficient, append(slices.Clone(m.factors), b.Index(pde.Partial(axis)))})
+	}
+	for _, m := range out {
+		slices.Sort(m.factors)
+	}
+	return collect(out)
+}
+
+// collect adds up equal monomials.
+func collect(sum []monomial) (out []monomial) {
+	for _, m := range sum {
+		if i := slices.IndexFunc(out, func(o monomial) bool { return slices.Equal(o.factors, m.factors) }); i >= 0 {
+			out[i].coefficient += m.coefficient
+		} else {
+			out = append(out, m)
+		}
+	}
+	return out
+}

@@ -1,0 +1,33 @@
+package losses
+
+import (
+	"slices"
+
+	"github.com/gomlx/compute/dtypes"
+
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// Predict returns the values at the points of expressions of a model's fields, their derivatives and its unknowns.
+func Predict(b *xla.Backend, m *models.Model, p *pde.Problem, points pde.Points, es ...*pde.Expr) (values [][]float64, err error) {
+	defer xla.Recover(&err)
+	count, size := points.Len(), b.BatchSize(0)
+	if count == 0 || len(es) == 0 {
+		return make([][]float64, len(es)), nil
+	}
+	points.Weight, points.Group = nil, 0
+	cutter := newBatcher(newProgram(b.Graphs, m, p, es, false), p, dtypes.Float64)
+	flat := pack(m, false)
+	model := b.Graphs.Put(dtypes.Float64, flat, len(flat))
+	defer xla.Free(model)
+	all := make([]float64, len(es)*count)
+	xla.Parallel((count+size-1)/size, func(i int) {
+		batch := cutter.put(points.Slice(i*size, min((i+1)*size, count)), size, slices.Repeat([]float64{1}, len(es)))
+		defer xla.Free(batch.inputs...)
+		batch.row, batch.stride = i*size, count
+		batch.store(all, batch.compute(residuals, model)[0])
+	})
+	return slices.Collect(slices.Chunk(all, count)), nil
+}

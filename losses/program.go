@@ -1,0 +1,242 @@
+package losses
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gopinn/gopinn/internal/jet"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// output says what a term's graph returns for a batch.
+type output string
+
+const (
+	residuals output = "residuals" // r, of shape [residual, point].
+	jacobian  output = "jacobian"  // Jᵀ for each residual, of shape [parameter, point].
+	gradient  output = "gradient"  // r, and Jᵀr.
+	pull      output = "pull"      // Jᵀw, for a last input w of r's shape.
+)
+
+// program is all that a term's graphs depend on. Their inputs are the model's numbers as pack lays them out, the
+// formula's numbers, a table with a row for each residual's weight and each column, and each network's input jet.
+type program struct {
+	*formula
+	model    *models.Model // For its shape alone.
+	fields   []pde.Field
+	bases    []*jet.Basis // By network; nil for one that the term does not use.
+	integral bool         // A batch is one residual: the sum over its points.
+	device   *xla.Device
+	name     string
+}
+
+func newProgram(device *xla.Device, m *models.Model, p *pde.Problem, residuals []*pde.Expr, integral bool) *program {
+	g := &program{formula: newFormula(residuals), model: m, fields: p.Fields, integral: integral, device: device}
+	g.name = fmt.Sprint(g.key, integral, p.Domain.Space(), len(m.Constants))
+	for i, n := range m.Networks {
+		var needs []pde.Derivative
+		for _, leaf := range pde.Leaves(pde.OpField, g.residuals...) {
+			if network, unit := m.Find(p.Fields[leaf.Index].Name); network == i {
+				needs = append(needs, leaf.Derivative)
+				g.name += fmt.Sprint(leaf.Index, network, unit, ";")
+			}
+		}
+		g.bases = append(g.bases, nil)
+		if needs != nil {
+			g.bases[i] = jet.NewBasis(needs, p.Domain.Space())
+		}
+		g.name += fmt.Sprint(n.Activation, len(n.Inputs), n.Hidden(), len(n.Outputs), n.Layers[0].Scale != nil)
+	}
+	return g
+}
+
+// run computes one of the outputs for a batch.
+func (g *program) run(want output, in []xla.Array) []xla.Array {
+	name := g.name + string(want)
+	if want != residuals {
+		name += fmt.Sprint(g.model.Train, g.model.Networks[0].TrainScales)
+	}
+	return g.device.Run(name, func(in []*graph.Node) []*graph.Node { return g.build(want, in) }, in...)
+}
+
+// pack lays a model's numbers out in one vector. The bases of factored matrices come last, and only if asked for,
+// so that one graph of the residuals serves a model whether it is factored or not.
+func pack(m *models.Model, bases bool) (flat []float64) {
+	for _, n := range m.Networks {
+		for _, l := range n.Layers {
+			flat = append(append(append(flat, l.Matrix()...), l.Bias...), l.Scale...)
+		}
+		for _, o := range n.Outputs {
+			flat = append(flat, o.Shift, o.Scale)
+		}
+	}
+	for _, u := range m.Constants {
+		flat = append(flat, u.Value, u.Scale)
+	}
+	for _, b := range m.Blocks() {
+		if bases && (b.Part == models.Left || b.Part == models.Right) {
+			flat = append(flat, b.Data()...)
+		}
+	}
+	return flat
+}
+
+// unpacked is the inverse of pack, in a graph. Each output has its shift and scale, each unknown its value and scale.
+type unpacked struct {
+	passes   []*pass
+	outputs  [][][2]*graph.Node
+	unknowns [][2]*graph.Node
+}
+
+func (g *program) unpack(flat *graph.Node, bases bool) (u unpacked) {
+	offset := 0
+	take := func(rows, cols int) *graph.Node {
+		offset += rows * cols
+		return graph.Reshape(graph.Slice(flat, graph.AxisRange(offset-rows*cols, offset)), rows, cols)
+	}
+	pairs := func(count int) (out [][2]*graph.Node) {
+		for range count {
+			out = append(out, [2]*graph.Node{take(1, 1), take(1, 1)})
+		}
+		return out
+	}
+	for i, n := range g.model.Networks {
+		p := &pass{basis: g.bases[i], activation: models.Activation(n.Activation), fuses: g.device.Fuses}
+		for _, l := range n.Layers {
+			layer := map[models.Part]*graph.Node{models.Weight: take(l.Out, l.In)}
+			layer[models.Bias] = take(l.Out, 1)
+			if l.Scale != nil {
+				layer[models.Scale] = take(l.Out, 1)
+			}
+			p.layers = append(p.layers, layer)
+		}
+		u.passes, u.outputs = append(u.passes, p), append(u.outputs, pairs(len(n.Outputs)))
+	}
+	u.unknowns = pairs(len(g.model.Constants))
+	for _, b := range g.model.Blocks() {
+		if bases && (b.Part == models.Left || b.Part == models.Right) {
+			u.passes[b.Network].layers[b.Layer][b.Part] = take(b.Shape[0], b.Shape[1])
+		}
+	}
+	return u
+}
+
+func (g *program) build(want output, in []*graph.Node) []*graph.Node {
+	u, numbers, table, rest := g.unpack(in[0], want != residuals), in[1], in[2], in[3:]
+	jets := make([]jet.Jet, len(u.passes))
+	for i, p := range u.passes {
+		if p.basis != nil {
+			jets[i], rest = channels(p.forward(rest[0])), rest[1:]
+		}
+	}
+	everywhere := func(x *graph.Node) *graph.Node { return graph.BroadcastToDims(x, 1, table.Shape().Dim(1)) }
+	lower := lowering{done: map[string]*graph.Node{}, leaf: func(e *pde.Expr) *graph.Node {
+		switch e.Op {
+		case pde.OpNumber:
+			return everywhere(row(numbers, g.number[e.Key()]))
+		case pde.OpColumn:
+			return row(table, len(g.residuals)+e.Index)
+		case pde.OpUnknown:
+			return everywhere(u.unknowns[e.Index][0])
+		}
+		network, unit := g.model.Find(g.fields[e.Index].Name)
+		value := graph.Mul(row(jets[network][g.bases[network].Index(e.Derivative)], unit), u.outputs[network][unit][1])
+		if e.Derivative == "" {
+			return graph.Add(value, u.outputs[network][unit][0])
+		}
+		return value
+	}}
+
+	var r, out []*graph.Node
+	for k, e := range g.residuals {
+		r = append(r, graph.Mul(lower.node(e), row(table, k)))
+		if g.integral {
+			r[k] = sumPoints(r[k])
+		}
+	}
+	// seed returns the gain from each leaf of a sum of the residuals, which have these factors; nil stands for zero.
+	seed := func(factor func(k int) *graph.Node) []*graph.Node {
+		gains := make([]*graph.Node, len(g.leaves))
+		for k, partials := range g.partials {
+			for i, e := range partials {
+				if f := factor(k); f != nil && !e.IsZero() {
+					gains[i] = accumulate(gains[i], graph.Mul(lower.node(e), f))
+				}
+			}
+		}
+		return gains
+	}
+	zero := graph.ZerosLike(row(table, 0))
+	switch want {
+	case residuals:
+		return []*graph.Node{graph.Concatenate(r, 0)}
+	case gradient:
+		gains := seed(func(k int) *graph.Node { return graph.Mul(row(table, k), r[k]) })
+		return []*graph.Node{graph.Concatenate(r, 0), g.differentiate(u, gains, zero, true)}
+	case pull:
+		gains := seed(func(k int) *graph.Node { return graph.Mul(row(table, k), row(rest[0], k)) })
+		return []*graph.Node{g.differentiate(u, gains, zero, true)}
+	}
+	for only := range r {
+		out = append(out, g.differentiate(u, seed(func(k int) *graph.Node {
+			if k != only {
+				return nil
+			}
+			return row(table, k)
+		}), zero, g.integral))
+	}
+	return out
+}
+
+// differentiate carries the gains from the leaves back to θ: for each point, or summed over them.
+func (g *program) differentiate(u unpacked, gains []*graph.Node, zero *graph.Node, summed bool) *graph.Node {
+	gainFrom := func(leaf *pde.Expr, scale *graph.Node) *graph.Node {
+		i := slices.IndexFunc(g.leaves, func(e *pde.Expr) bool {
+			return e.Op == leaf.Op && e.Index == leaf.Index && e.Derivative == leaf.Derivative
+		})
+		if i < 0 || gains[i] == nil {
+			return zero
+		}
+		return graph.Mul(gains[i], scale)
+	}
+	width := zero.Shape().Dim(1)
+	if summed {
+		width = 1
+	}
+	var rows []*graph.Node
+	byLayer := make([][]*graph.Node, len(u.passes))
+	for _, b := range g.model.Blocks() {
+		p := u.passes[b.Network]
+		switch {
+		case !b.Trained:
+		case p.basis == nil:
+			rows = append(rows, graph.BroadcastToDims(graph.ScalarZero(zero.Graph(), zero.DType()), len(b.Data()), width))
+		default:
+			if byLayer[b.Network] == nil {
+				var units []*graph.Node
+				for unit, o := range g.model.Networks[b.Network].Outputs {
+					field := slices.IndexFunc(g.fields, func(f pde.Field) bool { return f.Name == o.Field })
+					var byChannel []*graph.Node
+					for _, d := range p.basis.Channels {
+						byChannel = append(byChannel, gainFrom(pde.FieldValue(field, d), u.outputs[b.Network][unit][1]))
+					}
+					units = append(units, graph.Concatenate(byChannel, 0))
+				}
+				byLayer[b.Network] = p.backward(p.keep(graph.Stack(units, 0)), b.Layer)
+			}
+			rows = append(rows, p.derivative(b, byLayer[b.Network], summed))
+		}
+	}
+	for i, unknown := range u.unknowns {
+		gain := gainFrom(pde.UnknownValue(i), unknown[1])
+		if summed {
+			gain = sumPoints(gain)
+		}
+		rows = append(rows, gain)
+	}
+	return graph.Concatenate(rows, 0)
+}

@@ -1,0 +1,118 @@
+package models
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// Model is a problem's solution: networks for its fields, and values for its unknowns.
+type Model struct {
+	// Networks has one for each set of coordinates that some fields depend on.
+	Networks  []Network `json:"networks"`
+	Constants []Unknown `json:"unknowns,omitempty"`
+	Train     Train     `json:"train"`
+}
+
+// Unknown is a constant that training finds.
+type Unknown struct {
+	Name  string  `json:"name"`
+	Value float64 `json:"-"`
+	// Scale is the unit in which the optimiser sees the value: a power of two, so that no digit is lost.
+	Scale float64 `json:"scale"`
+}
+
+// Network is a multilayer perceptron between scaled inputs and scaled outputs.
+type Network struct {
+	Inputs     []Input  `json:"inputs"`
+	Outputs    []Output `json:"outputs"`
+	Activation string   `json:"activation"`
+	Layers     []Layer  `json:"layers"`
+	// TrainScales lets the first layer's Scale train.
+	TrainScales bool `json:"train_scales,omitempty"`
+}
+
+// Input is (expression - centre)/radius, for an expression of the coordinates.
+type Input struct {
+	Expression string  `json:"expression"`
+	Centre     float64 `json:"centre"`
+	Radius     float64 `json:"radius"`
+}
+
+// Output makes a field of a last-layer unit y: shift + scale·y.
+type Output struct {
+	Field string  `json:"field"`
+	Shift float64 `json:"shift"`
+	Scale float64 `json:"scale"`
+}
+
+// Layer maps h to Scale∘(Wh + Bias). Matrices are row-major.
+type Layer struct {
+	In  int `json:"in"`
+	Out int `json:"out"`
+
+	Weight []float64 `json:"-"` // Out × In; nil if factored.
+	Bias   []float64 `json:"-"`
+	Scale  []float64 `json:"-"` // Nil but in the first layer of a multi-scale network.
+
+	// A factored layer has W = U·diag(Sigma)·Vᵀ.
+	U, Sigma, V []float64 `json:"-"`
+}
+
+// Matrix returns W, which the caller must not change.
+func (l *Layer) Matrix() []float64 {
+	if l.Sigma == nil {
+		return l.Weight
+	}
+	rank := len(l.Sigma)
+	var left, w mat.Dense
+	left.Mul(mat.NewDense(l.Out, rank, l.U), mat.NewDiagDense(rank, l.Sigma))
+	w.Mul(&left, mat.NewDense(l.In, rank, l.V).T())
+	return w.RawMatrix().Data
+}
+
+// Hidden returns the widths of the hidden layers.
+func (n *Network) Hidden() (widths []int) {
+	for _, l := range n.Layers[1:] {
+		widths = append(widths, l.In)
+	}
+	return widths
+}
+
+// Clone returns a copy that shares no memory with the model.
+func (m *Model) Clone() *Model {
+	c := &Model{Networks: slices.Clone(m.Networks), Constants: slices.Clone(m.Constants), Train: m.Train}
+	for i := range c.Networks {
+		n := &c.Networks[i]
+		n.Inputs, n.Outputs, n.Layers = slices.Clone(n.Inputs), slices.Clone(n.Outputs), slices.Clone(n.Layers)
+	}
+	for _, b := range c.slots() {
+		*b.slot = slices.Clone(*b.slot)
+	}
+	return c
+}
+
+// Unknowns returns each unknown's value by name.
+func (m *Model) Unknowns() map[string]float64 {
+	values := map[string]float64{}
+	for _, u := range m.Constants {
+		values[u.Name] = u.Value
+	}
+	return values
+}
+
+// Find returns the network that computes a field and which of its outputs that is, or -1 for both.
+func (m *Model) Find(field string) (network, output int) {
+	for i, n := range m.Networks {
+		if j := slices.IndexFunc(n.Outputs, func(o Output) bool { return o.Field == field }); j >= 0 {
+			return i, j
+		}
+	}
+	return -1, -1
+}
+
+// Output returns the scaling of a field that the model has.
+func (m *Model) Output(field string) Output {
+	network, output := m.Find(field)
+	return m.Networks[network].Outputs[output]
+}

@@ -1,0 +1,162 @@
+package models
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+// New returns a model of a problem's fields with random weights. The spec must give Hidden and Activation.
+func New(p *pde.Problem, spec Spec, seed uint64) (*Model, error) {
+	m := &Model{Train: All}
+	m.KeepUnknowns(p)
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for _, fields := range groups(p) {
+		inputs, err := inputsFor(p, fields[0].Axes, spec.Features)
+		if err != nil {
+			return nil, err
+		}
+		n := Network{Inputs: inputs, Activation: spec.Activation, TrainScales: spec.TrainScales}
+		for _, f := range fields {
+			n.Outputs = append(n.Outputs, Output{Field: f.Name, Scale: 1})
+		}
+		widths := slices.Concat([]int{len(inputs)}, spec.Hidden, []int{len(fields)})
+		for i, out := range widths[1:] {
+			in := widths[i]
+			n.Layers = append(n.Layers, Layer{In: in, Out: out, Weight: xavier(rng, in, out, in*out), Bias: make([]float64, out)})
+		}
+		n.Layers[0].spread(rng, spec)
+		m.Networks = append(m.Networks, n)
+	}
+	return m, nil
+}
+
+// unitOf returns a power of two near the size that an unknown's first guess or bounds suggest.
+func unitOf(u pde.Unknown) float64 {
+	for _, size := range []float64{u.Start, u.Max - u.Min} {
+		if size != 0 && !math.IsInf(size, 0) {
+			return math.Exp2(math.Round(math.Log2(math.Abs(size))))
+		}
+	}
+	return 1
+}
+
+// groups sorts the fields by the coordinates that they depend on.
+func groups(p *pde.Problem) (groups [][]pde.Field) {
+	for _, f := range p.Fields {
+		if i := slices.IndexFunc(groups, func(g []pde.Field) bool { return slices.Equal(g[0].Axes, f.Axes) }); i >= 0 {
+			groups[i] = append(groups[i], f)
+		} else {
+			groups = append(groups, []pde.Field{f})
+		}
+	}
+	return groups
+}
+
+// inputsFor returns a network's inputs, each scaled to [-1, 1]. A periodic coordinate enters as its cosine and sine,
+// which makes every derivative periodic.
+func inputsFor(p *pde.Problem, axes []int, features []string) (inputs []Input, err error) {
+	for _, i := range axes {
+		a := p.Domain.Axes[i]
+		if !a.Periodic {
+			inputs = append(inputs, coordinateInput(a))
+			continue
+		}
+		for _, wave := range []string{"cos", "sin"} {
+			inputs = append(inputs, Input{fmt.Sprintf("%s(%v*%s)", wave, 2*math.Pi/(a.High-a.Low), a.Name), 0, 1})
+		}
+	}
+	for _, text := range features {
+		e, err := p.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(pde.Leaves(pde.OpCoordinate, e), func(x *pde.Expr) bool { return !slices.Contains(axes, x.Index) }) {
+			continue
+		}
+		if e.Has(pde.OpField, pde.OpUnknown, pde.OpNormal) {
+			return nil, pde.Invalid("the model's feature %q must depend on the coordinates alone", text)
+		}
+		values := pde.Evaluate(pde.Values{Points: p.Domain.Sample(1024, 0)}, e)[0]
+		low, high := floats.Min(values), floats.Max(values)
+		if floats.HasNaN(values) || low == high || math.IsInf(high-low, 0) {
+			return nil, pde.Invalid("the model's feature %q must be finite on the domain, and not constant", text)
+		}
+		inputs = append(inputs, Input{p.Format(e), (low + high) / 2, (high - low) / 2})
+	}
+	return inputs, nil
+}
+
+func coordinateInput(a pde.Axis) Input {
+	return Input{a.Name, (a.Low + a.High) / 2, (a.High - a.Low) / 2}
+}
+
+func xavier(rng *rand.Rand, in, out, count int) []float64 {
+	weights := make([]float64, count)
+	for i := range weights {
+		weights[i] = rng.NormFloat64() * math.Sqrt(2/float64(in+out))
+	}
+	return weights
+}
+
+// spread gives a first layer its scales, and centres each unit on a random point, so that at any scale the units
+// turn over inside the domain.
+func (l *Layer) spread(rng *rand.Rand, spec Spec) {
+	for unit := range l.Out {
+		if spec.Kind == Mscale {
+			l.Scale = append(l.Scale, spec.Scales[unit*len(spec.Scales)/l.Out])
+		}
+		if spec.Init != Xavier {
+			for _, w := range l.Weight[unit*l.In:][:l.In] {
+				l.Bias[unit] -= w * (2*rng.Float64() - 1)
+			}
+		}
+	}
+}
+
+// Fits says how a trained model does not fit a problem and the architecture that is asked for.
+func (m *Model) Fits(p *pde.Problem, spec Spec) error {
+	wanted := groups(p)
+	if len(wanted) != len(m.Networks) {
+		return pde.Invalid("the source has %d networks, and this problem's fields need %d", len(m.Networks), len(wanted))
+	}
+	for i, n := range m.Networks {
+		inputs, err := inputsFor(p, wanted[i][0].Axes, spec.Features)
+		if err != nil {
+			return err
+		}
+		expression := func(in Input) string { return in.Expression }
+		kind := MLP
+		if n.Layers[0].Scale != nil {
+			kind = Mscale
+		}
+		for _, c := range []struct {
+			what      string
+			has, want any
+			asked     bool
+		}{
+			{"fields", names(n.Outputs, func(o Output) string { return o.Field }), names(wanted[i], func(f pde.Field) string { return f.Name }), true},
+			{"inputs", names(n.Inputs, expression), names(inputs, expression), true},
+			{"hidden", n.Hidden(), spec.Hidden, len(spec.Hidden) > 0},
+			{"activation", n.Activation, spec.Activation, spec.Activation != ""},
+			{"kind", kind, spec.Kind, spec.Kind != ""},
+		} {
+			if c.asked && fmt.Sprint(c.has) != fmt.Sprint(c.want) {
+				return pde.Invalid("the source has %s %v, and this experiment has %v", c.what, c.has, c.want)
+			}
+		}
+	}
+	return nil
+}
+
+func names[T any](items []T, name func(T) string) (out []string) {
+	for _, item := range items {
+		out = append(out, name(item))
+	}
+	return out
+}

@@ -1,0 +1,90 @@
+package models
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+// The methods here change a model and leave its function as it is, to rounding.
+
+// MoveTo scales the inputs to another domain, if the first layer trains.
+func (m *Model) MoveTo(d *pde.Domain) {
+	for _, n := range m.Networks {
+		if !m.trains(&n, 0, Weight) {
+			continue
+		}
+		l := n.Layers[0]
+		for i, old := range n.Inputs {
+			axis := slices.IndexFunc(d.Axes, func(a pde.Axis) bool { return a.Name == old.Expression })
+			if axis < 0 {
+				continue
+			}
+			n.Inputs[i] = coordinateInput(d.Axes[axis])
+			for unit := range l.Out {
+				l.Bias[unit] += l.Weight[unit*l.In+i] * (n.Inputs[i].Centre - old.Centre) / old.Radius
+				l.Weight[unit*l.In+i] *= n.Inputs[i].Radius / old.Radius
+			}
+		}
+	}
+}
+
+// Rescale gives a field another shift and scale, if the last layer trains.
+func (m *Model) Rescale(to Output) {
+	network, unit := m.Find(to.Field)
+	n := &m.Networks[network]
+	if !m.trains(n, len(n.Layers)-1, Weight) {
+		return
+	}
+	l, old := n.Layers[len(n.Layers)-1], n.Outputs[unit]
+	floats.Scale(old.Scale/to.Scale, l.Weight[unit*l.In:][:l.In])
+	l.Bias[unit] = (l.Bias[unit]*old.Scale + (old.Shift - to.Shift)) / to.Scale
+	n.Outputs[unit] = to
+}
+
+// KeepUnknowns makes the model's unknowns those of a problem. The ones that it had keep their values.
+func (m *Model) KeepUnknowns(p *pde.Problem) {
+	old := m.Constants
+	m.Constants = nil
+	for _, u := range p.Unknowns {
+		next := Unknown{u.Name, u.Start, unitOf(u)}
+		if i := slices.IndexFunc(old, func(o Unknown) bool { return o.Name == u.Name }); i >= 0 {
+			next = old[i]
+		}
+		m.Constants = append(m.Constants, next)
+	}
+}
+
+// Widen adds a unit to each hidden layer of an unfactored network for each centre, a point in its scaled inputs.
+// The new first-layer units turn over at their centres, gain times as sharply as a new network's. No old unit
+// listens to a new one until training makes it.
+func (n *Network) Widen(rng *rand.Rand, centres [][]float64, gain float64) {
+	for i := range n.Layers {
+		l := &n.Layers[i]
+		if i > 0 {
+			var padded []float64
+			for row := range slices.Chunk(l.Weight, l.In) {
+				padded = append(append(padded, row...), make([]float64, len(centres))...)
+			}
+			l.Weight, l.In = padded, l.In+len(centres)
+		}
+		if i == len(n.Layers)-1 {
+			break
+		}
+		for _, centre := range centres {
+			row, bias := xavier(rng, l.In, l.Out, l.In), 0.0
+			if i == 0 {
+				floats.Scale(gain, row)
+				bias = -floats.Dot(row, centre)
+			}
+			l.Weight, l.Bias = append(l.Weight, row...), append(l.Bias, bias)
+			if l.Scale != nil {
+				l.Scale = append(l.Scale, 1)
+			}
+		}
+		l.Out += len(centres)
+	}
+}

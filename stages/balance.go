@@ -1,0 +1,238 @@
+package stages
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+)
+
+// Units take care of themselves here. A field is probed with random values of some size, each derivative scaled by the
+// domain's lengths, and what that does to a residual gives the field's size and the residual's weight.
+
+// probe is one residual at a few of its points.
+type probe struct {
+	problem  *pde.Problem
+	kind     pde.TermKind
+	residual *pde.Expr
+	values   pde.Values
+}
+
+// probes returns a probe for each term and residual.
+func probes(p *pde.Problem, unknowns []models.Unknown) (all [][]probe) {
+	var constants []float64
+	for _, u := range unknowns {
+		value := u.Value
+		if value == 0 { // A first guess of zero would hide its term.
+			value = u.Scale
+		}
+		constants = append(constants, value)
+	}
+	for i := range p.Terms {
+		t := &p.Terms[i]
+		values := pde.Values{Points: spread(p.Sample(t, 256, 0), 256), Unknowns: constants}
+		// The columns are computed once, and stand in as measured values.
+		formulas, columns := pde.Split(t.Residuals...)
+		values.Points.Measured = pde.Evaluate(values, columns...)
+		var byResidual []probe
+		for _, e := range pde.Replace(func(e *pde.Expr) *pde.Expr {
+			if e.Op == pde.OpColumn {
+				return pde.Measured(e.Index)
+			}
+			return nil
+		}, formulas...) {
+			byResidual = append(byResidual, probe{p, t.Kind, e, values})
+		}
+		all = append(all, byResidual)
+	}
+	return all
+}
+
+// at returns the residual where each field has its shift, and varies about it by its scale.
+func (b probe) at(sizes []models.Output) []float64 {
+	v := b.values
+	v.Field = func(field int, d pde.Derivative) []float64 {
+		shift, scale := 0.0, sizes[field].Scale*unitOf(b.problem.Domain, d)
+		if d == "" {
+			shift = sizes[field].Shift
+		}
+		rng := rand.New(rand.NewPCG(uint64(field), seedOf(0, string(d))))
+		values := make([]float64, v.Points.Len())
+		for i := range values {
+			values[i] = shift + scale*math.Sqrt(3)*(2*rng.Float64()-1)
+		}
+		return values
+	}
+	return pde.Evaluate(v, b.residual)[0]
+}
+
+// unitOf returns the size of a derivative of a field that varies by one over half of the domain.
+func unitOf(d *pde.Domain, derivative pde.Derivative) float64 {
+	if derivative == pde.Laplacian {
+		sum := 0.0
+		for _, axis := range d.Space() {
+			sum += unitOf(d, pde.Partial(axis, axis))
+		}
+		return sum
+	}
+	unit := 1.0
+	for _, axis := range derivative.Axes() {
+		unit *= 2 / (d.Axes[axis].High - d.Axes[axis].Low)
+	}
+	return unit
+}
+
+// implies returns how much a field must vary to move the residual by as much as it misses while that field is flat,
+// as a power of two, or 0.
+func (b probe) implies(field int, sizes []models.Output) float64 {
+	if !slices.ContainsFunc(pde.Leaves(pde.OpField, b.residual), func(e *pde.Expr) bool { return e.Index == field }) {
+		return 0
+	}
+	sizes = slices.Clone(sizes)
+	sizes[field].Scale = 0
+	flat := b.at(sizes)
+	miss := distance(flat, nil)
+	const lowest, highest = -200, 200
+	exponent := lowest + sort.Search(highest-lowest, func(i int) bool {
+		sizes[field].Scale = math.Ldexp(1, lowest+i)
+		varied := b.at(sizes)
+		return distance(varied, flat) >= miss || slices.ContainsFunc(varied, func(v float64) bool { return math.IsInf(v, 0) })
+	})
+	if exponent == lowest || exponent == highest {
+		return 0
+	}
+	if b.kind == pde.Equation { // A forcing moves the solution by less than this suggests.
+		exponent -= 2
+	}
+	return math.Ldexp(math.Sqrt(0.5), exponent)
+}
+
+// pins returns the mean value that a condition or measurement gives a field, if that is all that it does.
+func (b probe) pins(field int) (mean float64, ok bool) {
+	leaves := pde.Leaves(pde.OpField, b.residual)
+	if b.kind == pde.Equation || b.values.Points.Len() == 0 || len(leaves) != 1 || leaves[0].Index != field || leaves[0].Derivative != "" {
+		return 0, false
+	}
+	slope := pde.PartialBy(b.residual, leaves[0])
+	mean = -stat.Mean(b.at(make([]models.Output, len(b.problem.Fields))), nil) / slope.Value
+	return mean, slope.Op == pde.OpNumber && finite(mean)
+}
+
+// sizes returns each field's level and size, from the problem alone.
+func sizes(p *pde.Problem, unknowns []models.Unknown) []models.Output {
+	all := slices.Concat(probes(p, unknowns)...)
+	flat := make([]models.Output, len(p.Fields))
+	for i, f := range p.Fields {
+		flat[i].Field = f.Name
+		var means []float64
+		for _, b := range all {
+			if mean, ok := b.pins(i); ok {
+				means = append(means, mean)
+			}
+		}
+		if means != nil {
+			flat[i].Shift = stat.Mean(means, nil)
+		}
+	}
+	largest := func(field int, sizes []models.Output) (size float64) {
+		for _, b := range all {
+			size = max(size, b.implies(field, sizes))
+		}
+		return size
+	}
+	out := slices.Clone(flat)
+	for i := range out {
+		out[i].Scale = largest(i, flat)
+	}
+	// A field with no data of its own, or none but rounding, takes its size from those that it must balance.
+	const negligible = 1e-9
+	for range len(out) - 1 {
+		for i := range out {
+			if size := largest(i, out); negligible*size > out[i].Scale {
+				out[i].Scale = size
+			}
+		}
+	}
+	for i, o := range out {
+		if o.Scale <= 1e-13*math.Abs(o.Shift) {
+			out[i].Scale = math.Abs(o.Shift)
+		}
+		if out[i].Scale == 0 {
+			out[i].Scale = 1
+		}
+	}
+	return out
+}
+
+// naturalWeights returns, by term and residual, one over the square of how far fields of these sizes move it.
+func naturalWeights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Output) (weights [][]float64) {
+	flat := slices.Clone(sizes)
+	for i := range flat {
+		flat[i].Scale = 0
+	}
+	for _, term := range probes(p, unknowns) {
+		var byResidual []float64
+		for _, b := range term {
+			varied := b.at(sizes)
+			size := distance(varied, b.at(flat))
+			if size == 0 { // Not defined for flat fields, or of the unknowns alone.
+				size = distance(varied, nil)
+			}
+			if size == 0 {
+				size = 1
+			}
+			if b.values.Points.Weight != nil { // An integral is its mean times the volume.
+				size *= stat.Mean(b.values.Points.Weight, nil) * float64(b.values.Points.Group)
+			}
+			byResidual = append(byResidual, 1/(size*size))
+		}
+		weights = append(weights, byResidual)
+	}
+	return weights
+}
+
+// weights returns the training weights. A stage that gives one gives them all: they are then plain factors of each
+// term's mean square, and 1 where it is silent.
+func (st *Stage) weights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Output) [][]float64 {
+	weights := naturalWeights(p, unknowns, sizes)
+	for i, t := range p.Terms {
+		for k := range weights[i] {
+			if given, ok := st.Weights[t.Name]; ok {
+				weights[i][k] = given
+			} else if st.plainWeights() {
+				weights[i][k] = 1
+			} else if t.Kind == pde.Equation {
+				weights[i][k] *= tune("EQW", 1)
+			}
+		}
+	}
+	return weights
+}
+
+func (st *Stage) plainWeights() bool {
+	return slices.ContainsFunc(st.Problem.Terms, func(t pde.Term) bool {
+		_, given := st.Weights[t.Name]
+		return given
+	})
+}
+
+// distance returns the root mean square of a - b over the entries where it is finite. A nil b is zero.
+func distance(a, b []float64) float64 {
+	sum, count := 0.0, 0
+	for i, v := range a {
+		if b != nil {
+			v -= b[i]
+		}
+		if finite(v) {
+			sum, count = math.Hypot(sum, v), count+1
+		}
+	}
+	return sum / math.Sqrt(float64(max(count, 1)))
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -1,0 +1,46 @@
+package stages
+
+// Progress describes a stage after one of its steps.
+type Progress struct {
+	Step    int
+	Loss    float64
+	Terms   map[string]float64 // Each term's share of the loss.
+	HeldOut float64            // The latest loss on points that are not trained on; NaN before the first.
+}
+
+// Observer follows a stage. Whenever it is called the State is whole, and may be saved or read but not changed.
+type Observer interface {
+	// Step is called after each LM step, every few steps of the other methods, and after a stage's last step.
+	// An error ends the training.
+	Step(Progress) error
+	// Note receives a line for the run's log: a decision, or why an optimiser stopped.
+	Note(text string)
+}
+
+// Outcome describes a finished stage.
+type Outcome struct {
+	Steps      int
+	Loss       float64 // Of the final weights.
+	Stopped    string  // Why the stage stopped, in words.
+	Parameters int
+	Trainable  int
+	// Singular holds each hidden matrix's singular values before and after a finetune stage.
+	Singular []SingularValues
+	Verdict  *Verdict // Nil unless the stage is Final.
+}
+
+// SingularValues are those of one hidden matrix.
+type SingularValues struct {
+	Layer         string
+	Before, After []float64
+}
+
+// Verdict is a solution's own account of how far it can be trusted, from points that it never trained on.
+type Verdict struct {
+	Passed         bool
+	EstimatedError float64
+	Sensitivity    float64
+	// StandardErrors are by unknown, and +Inf for one that the data cannot determine.
+	StandardErrors map[string]float64
+	Fault, Advice  string // What is wrong and what to try, where it did not pass.
+}

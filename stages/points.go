@@ -1,0 +1,145 @@
+package stages
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/sampleuv"
+
+	"github.com/gopinn/gopinn/losses"
+	"github.com/gopinn/gopinn/pde"
+)
+
+// seedOf derives the seed of one random choice from the stage's.
+func seedOf(seed uint64, purpose ...any) uint64 {
+	h := fnv.New64a()
+	_, _ = fmt.Fprintln(h, seed, purpose) // A hash never fails to write.
+	return h.Sum64()
+}
+
+// count returns how many points a term trains on at first.
+func (st *Stage) count(p *pde.Problem, t *pde.Term) int {
+	if given, ok := st.Points[t.Name]; ok {
+		return given
+	}
+	return defaultCount(p, t)
+}
+
+func defaultCount(p *pde.Problem, t *pde.Term) int {
+	dimension := p.Dimension(t)
+	if t.Kind == pde.Equation {
+		return 256 * []int{1, 1, int(tune("N2", 4)), 8}[min(dimension, 3)] / min(len(p.Fields), max(dimension, 1), 2)
+	}
+	return []int{128, int(tune("N1", 128)), 384, 768}[min(dimension, 3)]
+}
+
+// sampler draws the points of a problem's terms.
+type sampler struct {
+	*pde.Problem
+	thin []pde.Thin
+}
+
+func newSampler(p *pde.Problem) sampler { return sampler{p, p.Thin()} }
+
+// fixed says that a term has the points that it has, however many are asked for.
+func (s sampler) fixed(term int) bool {
+	t := &s.Terms[term]
+	return t.Integral || s.Dimension(t) == 0
+}
+
+// draw returns n points spread evenly, and more on each feature of the term that is too thin for those.
+func (s sampler) draw(term, n int, seed uint64) pde.Points {
+	t := &s.Terms[term]
+	points := s.Sample(t, n, seedOf(seed, term))
+	if s.fixed(term) {
+		return points
+	}
+	points.Weight = slices.Repeat([]float64{1}, points.Len())
+	for i, thin := range s.thin {
+		if thin.Term != t.Name {
+			continue
+		}
+		more, share := s.SampleThin(thin, max(n/8, 32), seedOf(seed, term, i)), 1.0
+		for axis, a := range s.Domain.Axes {
+			if more.Len() > 0 && floats.Min(more.X[axis]) < floats.Max(more.X[axis]) {
+				share *= min((thin.High[axis]-thin.Low[axis])/(a.High-a.Low), 1)
+			}
+		}
+		// Weighted so, the term is still a mean over its place.
+		more.Weight = slices.Repeat([]float64{math.Sqrt(share * float64(n) / float64(max(more.Len(), 1)))}, more.Len())
+		points = pde.Join(points, more)
+	}
+	return points
+}
+
+// drawAll draws for every term.
+func (s sampler) drawAll(seed uint64, count func(term int) int) (points []pde.Points) {
+	for i := range s.Terms {
+		points = append(points, s.draw(i, count(i), seed))
+	}
+	return points
+}
+
+// firstRound returns the round that training on a problem begins with.
+func (st *Stage) firstRound(p *pde.Problem, s *State) Round {
+	return Round{
+		Number:  s.Round.Number + 1,
+		Points:  newSampler(p).drawAll(seedOf(st.Seed, "training"), func(i int) int { return st.count(p, &p.Terms[i]) }),
+		Weights: st.weights(p, s.Model.Constants, s.Sizes),
+	}
+}
+
+// termsOf returns a problem's terms at these points.
+func termsOf(p *pde.Problem, points []pde.Points, weights [][]float64) (terms []losses.Term) {
+	for i, t := range p.Terms {
+		terms = append(terms, losses.Term{Name: t.Name, Residuals: t.Residuals, Weights: weights[i], Points: points[i]})
+	}
+	return terms
+}
+
+// squares returns, for each point, the sum of the squares of a term's residuals.
+func squares(residuals [][]float64) (sum []float64) {
+	for _, r := range residuals {
+		if sum == nil {
+			sum = make([]float64, len(r))
+		}
+		for i, v := range r {
+			sum[i] += v * v
+		}
+	}
+	return sum
+}
+
+// worst draws n of the points without replacement, each with odds in proportion to its squared residual.
+func worst(points pde.Points, squares []float64, n int, seed uint64) pde.Points {
+	odds := slices.Clone(squares)
+	for i, v := range odds {
+		if !finite(v) {
+			odds[i] = 0
+		}
+	}
+	urn := sampleuv.NewWeighted(odds, rand.NewPCG(seed, 0))
+	var chosen []int
+	for range n {
+		if i, ok := urn.Take(); ok {
+			chosen = append(chosen, i)
+		}
+	}
+	return points.Take(chosen)
+}
+
+// spread returns at most n of the points, evenly by index.
+func spread(points pde.Points, n int) pde.Points {
+	if points.Len() <= n {
+		return points
+	}
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i * points.Len() / n
+	}
+	return points.Take(indices)
+}

@@ -1,0 +1,175 @@
+package stages
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/gopinn/gopinn/losses"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/optim"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// trainer is a stage at work. Its own fields are derived from the State, and so need no checkpoint.
+type trainer struct {
+	*State
+	stage    *Stage
+	backend  *xla.Backend
+	observer Observer
+
+	problem       sampler // The stage's, or as much of its time as the strategy has reached.
+	loss, heldOut *losses.Loss
+	method        optim.Method
+}
+
+// Train runs a stage to its end. If the context ends first it returns that error, with the state whole.
+func Train(ctx context.Context, b *xla.Backend, st *Stage, s *State, o Observer) (err error) {
+	defer xla.Recover(&err)
+	t := &trainer{State: s, stage: st, backend: b, observer: o}
+	defer t.close()
+	for s.Outcome == nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if t.loss == nil {
+			t.open()
+		}
+		reportEvery, reviewEvery := t.intervals()
+		stopped := s.Optim.Stop != optim.Running
+		switch {
+		case s.Reported < s.Step && (stopped || s.Step%reportEvery == 0):
+			s.Reported = s.Step
+			if err := o.Step(t.progress()); err != nil {
+				return err
+			}
+		case stopped || s.Step >= s.Reviewed+reviewEvery:
+			s.Reviewed = s.Step
+			t.review()
+		default:
+			t.step()
+		}
+	}
+	return nil
+}
+
+// settings returns those of the optimiser that is running.
+func (t *trainer) settings() optim.Settings {
+	if len(t.stage.Optimizers) == 0 {
+		return optim.Settings{}.WithDefaults()
+	}
+	return t.stage.Optimizers[t.Optimizer].WithDefaults()
+}
+
+// intervals returns the steps between reports and between reviews.
+func (t *trainer) intervals() (report, review int) {
+	if t.settings().Method == optim.LM {
+		return 1, 10
+	}
+	return 10, 100
+}
+
+// open puts the round's losses on the device, and starts its optimiser if that has not begun.
+func (t *trainer) open() {
+	p := t.Strategy.narrow(t.stage.Problem)
+	if t.problem.Problem == nil || t.problem.Domain.Axes[max(marchAxis(p), 0)] != p.Domain.Axes[max(marchAxis(p), 0)] {
+		t.problem = newSampler(p)
+	}
+	terms := termsOf(p, t.Round.Points, t.Round.Weights)
+	if t.Round.Teacher.Len() > 0 {
+		terms = append(terms, t.teacher()...)
+	}
+	t.loss = losses.New(t.backend, t.Model, p, terms, t.stage.Float32)
+	t.heldOut = t.lossAt(t.problem.drawAll(seedOf(t.stage.Seed, "held out"), t.heldOutCount))
+
+	settings := t.settings()
+	if settings.Steps > 0 {
+		settings.Steps -= t.Spent
+	}
+	if t.Damping > 0 {
+		settings.Damping = t.Damping
+	}
+	var err error
+	if t.method, err = optim.New(settings); err != nil {
+		panic(err)
+	}
+	if t.Optim.Theta == nil {
+		t.Optim = t.method.Init(t.loss, t.Model.Theta())
+		t.Model.SetTheta(t.Optim.Theta)
+	}
+}
+
+// lossAt returns the round's loss at other points, less the teacher. The caller frees it.
+func (t *trainer) lossAt(points []pde.Points) *losses.Loss {
+	return losses.New(t.backend, t.Model, t.problem.Problem, termsOf(t.problem.Problem, points, t.Round.Weights), t.stage.Float32)
+}
+
+func (t *trainer) heldOutCount(term int) int {
+	return min(max(2*t.Round.Points[term].Len(), 256), 16384)
+}
+
+func (t *trainer) teacher() []losses.Term {
+	weight, given := t.stage.Weights[Teacher]
+	if !given {
+		weight = 1
+	}
+	sizes := t.Sizes
+	if t.stage.plainWeights() {
+		sizes = make([]models.Output, len(sizes))
+		for i := range sizes {
+			sizes[i].Scale = 1
+		}
+	}
+	return misfit(Teacher, t.Round.Teacher, sizes, weight)
+}
+
+func (t *trainer) close() {
+	if t.loss != nil {
+		t.loss.Free()
+		t.loss = nil
+	}
+	if t.heldOut != nil {
+		t.heldOut.Free()
+		t.heldOut = nil
+	}
+}
+
+func (t *trainer) step() {
+	before := t.Optim.Step
+	t.method.Step(t.loss, &t.Optim)
+	t.Step += t.Optim.Step - before
+	t.Model.SetTheta(t.Optim.Theta)
+	if t.settings().Method == optim.LM {
+		t.Pace.Work += t.loss.Work()
+	}
+}
+
+// residuals returns the training residuals at the present weights.
+func (t *trainer) residuals() []float64 {
+	if t.Optim.Residuals != nil {
+		return t.Optim.Residuals
+	}
+	return t.loss.Residuals(t.Optim.Theta)
+}
+
+func (t *trainer) progress() Progress {
+	p := Progress{Step: t.Step, Loss: t.Optim.Loss, Terms: t.loss.Shares(t.residuals()), HeldOut: math.NaN()}
+	if checks := t.Pace.Readings; len(checks) > 0 {
+		p.HeldOut = checks[len(checks)-1].HeldOut
+	}
+	return p
+}
+
+// nextRound ends a round whose loss has been changed. The optimiser starts again, with the steps that it has left.
+func (t *trainer) nextRound() {
+	if t.Optim.Damping > 0 {
+		t.Damping = t.Optim.Damping
+	}
+	t.Spent += t.Optim.Step
+	t.Optim = optim.State{}
+	t.Round.Number++
+	t.close()
+}
+
+func (t *trainer) note(format string, args ...any) { t.observer.Note(fmt.Sprintf(format, args...)) }

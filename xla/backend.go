@@ -1,0 +1,118 @@
+package xla
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gomlx/compute/gobackend"
+)
+
+// Backend is where a run computes. It keeps what it has compiled, so one serves a whole run.
+type Backend struct {
+	Name        string // cpu, gpu or go.
+	Description string
+	Skipped     []error // Why auto passed over the backends before this one.
+
+	// Graphs runs the network and the loss terms.
+	Graphs *Device
+	// Algebra runs large matrix products. On cpu it is GoMLX's Go backend, whose float64 product is several times
+	// faster than the XLA plugin's.
+	Algebra *Device
+
+	host *Device
+}
+
+// Open starts the backend of that name: cpu, gpu or go, or for auto the first of gpu, cpu and go that works.
+func Open(name string) (*Backend, error) {
+	if name != "auto" {
+		b, err := open(name)
+		if err != nil {
+			return nil, fmt.Errorf("backend %s: %w", name, err)
+		}
+		return b, nil
+	}
+	var skipped []error
+	for _, name := range []string{"gpu", "cpu", "go"} {
+		b, err := Open(name)
+		if err == nil {
+			b.Skipped = skipped
+			return b, nil
+		}
+		skipped = append(skipped, err)
+	}
+	return nil, errors.Join(skipped...)
+}
+
+func open(name string) (b *Backend, err error) {
+	defer Recover(&err)
+	switch name {
+	case "go":
+		return (&Backend{host: hostDevice()}).Host(), nil
+	case "cpu", "gpu":
+		path, err := Plugin(name)
+		if err != nil {
+			return nil, err
+		}
+		plugin, err := loadPlugin(path, name == "gpu")
+		if err != nil {
+			return nil, fmt.Errorf("cannot load %s: %w", path, err)
+		}
+		device := &Device{backend: plugin, Fuses: true}
+		b = &Backend{Name: name, Description: "XLA through the PJRT plugin " + path, Graphs: device, host: hostDevice()}
+		b.Algebra = b.host
+		return b, nil
+	}
+	return nil, errors.New("no such backend: choose auto, cpu, gpu or go")
+}
+
+func hostDevice() *Device {
+	// Chunks of points run side by side, so each runs its own operations in order. The probe times the memory to
+	// choose a thread count, which would cost start-up time.
+	return &Device{backend: must(gobackend.New("ops_sequential,no_probe"))}
+}
+
+// Host returns the Go backend that every backend has beside it. It compiles in no time, so it suits small jobs.
+func (b *Backend) Host() *Backend {
+	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.host, Algebra: b.host, host: b.host}
+}
+
+// BatchSize returns how many points a graph should take at once, for a Jacobian with so many parameters: on a CPU,
+// few enough to stay in the cache.
+func (b *Backend) BatchSize(parameters int) int {
+	size := 256
+	if b.Name == "gpu" {
+		size = 1024
+	}
+	for size > 32 && size*parameters > 8<<20 {
+		size /= 2
+	}
+	return size
+}
+
+// Close frees all that the backend holds.
+func (b *Backend) Close() {
+	b.Graphs.backend.Finalize()
+	b.host.backend.Finalize()
+}
+
+// Recover, when deferred, turns a panic into the function's error.
+func Recover(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case error:
+		*err = fault
+	default:
+		*err = fmt.Errorf("%v", fault)
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

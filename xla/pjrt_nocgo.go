@@ -1,0 +1,13 @@
+//go:build !cgo
+
+package xla
+
+import (
+	"errors"
+
+	"github.com/gomlx/compute"
+)
+
+func loadPlugin(string, bool) (compute.Backend, error) {
+	return nil, errors.New("this gopinn was built without cgo, which XLA needs: build it again with a C compiler")
+}
