@@ -180,10 +180,12 @@ func (e *Expr) withArgs(args []*Expr) *Expr {
 		return Pow(args[0], args[1])
 	case OpIf:
 		return choose(args[0], args[1], args[2])
+	case OpCurve:
+		return e.Curve.of(args[0])
 	case opIntegral:
 		return integral(args[0])
 	}
-	return fold(Expr{Op: e.Op, Name: e.Name, Curve: e.Curve, Args: args})
+	return fold(Expr{Op: e.Op, Name: e.Name, Args: args})
 }
 
 func integral(e *Expr) *Expr {

@@ -31,6 +31,8 @@ type Term struct {
 	Place     Place    // For a condition.
 	Data      Points   // For data: all of it, whatever the domain.
 	Integral  bool     // The residuals vanish only when summed over each group of points, with their weights.
+
+	unmeasured []int // The axes that a data file leaves out.
 }
 
 // Problem is a statement, understood. It does not change once made, and is safe for concurrent use.
@@ -39,6 +41,8 @@ type Problem struct {
 	Fields   []Field
 	Unknowns []Unknown
 	Terms    []Term
+
+	scope *scope
 }
 
 // On returns the same problem on a narrowed domain. The place "boundary" moves with it.

@@ -1,0 +1,230 @@
+package pde
+
+import (
+	"fmt"
+	"slices"
+)
+
+// call reads a function, a table, or an operator of calculus.
+func (r *reader) call(s *syntax) value {
+	name, sym := plainFunction(s.text), r.find(s.text)
+	switch {
+	case sym != nil && sym.kind == tableSymbol:
+		if r.takes(s, 1, s.text+"(t)") {
+			return value{scalar: sym.curve.of(r.scalar(s.args[0]))}
+		}
+	case name == "grad":
+		if r.takes(s, 1, "grad(u)") {
+			return value{gradients: []gradient{r.gradient(s, r.scalar(s.args[0]))}}
+		}
+	case isFunction(name):
+		return value{scalar: r.function(s, name)}
+	case sym != nil && sym.kind == fieldSymbol:
+		r.fail(s, "%s is a field: write it with no arguments, and say where a condition holds with at = \"x = 0\"; for a product write %[1]s*(...)", s.text)
+	case sym != nil || greek.Replace(name) == "pi":
+		r.fail(s, "%s is not a function: write it with no arguments, or for a product write %[1]s*(...)", s.text)
+	default:
+		r.fail(s, "unknown function %q%s", s.text, r.functionHint(s.text))
+	}
+	return value{scalar: r.zero}
+}
+
+func (r *reader) takes(s *syntax, n int, example string) bool {
+	if len(s.args) != n {
+		r.fail(s, "%s takes %d %s, as in %s, and has %d", s.text, n, plural(n, "argument"), example, len(s.args))
+	}
+	return r.err == nil
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
+func (r *reader) function(s *syntax, name string) *Expr {
+	switch name {
+	case "if":
+		if r.takes(s, 3, "if(x < 0, 1, 10)") {
+			return r.choice(s.args[0], r.scalar(s.args[1]), r.scalar(s.args[2]))
+		}
+	case "min", "max":
+		if len(s.args) > 2 || r.takes(s, 2, name+"(a, b)") {
+			e := r.scalar(s.args[0])
+			for _, arg := range s.args[1:] {
+				e = Call(name, e, r.scalar(arg))
+			}
+			return e
+		}
+	case "diff":
+		if len(s.args) > 2 || r.takes(s, 2, "diff(u, x)") {
+			return r.derivative(s, r.scalar(s.args[0]), r.directions(s.args[1:]))
+		}
+	case "laplace":
+		if r.takes(s, 1, "laplace(u)") {
+			return r.divergence(s, []gradient{r.gradient(s, r.scalar(s.args[0]))})
+		}
+	case "div":
+		if r.takes(s, 1, "div(a*grad(u))") {
+			return r.divergence(s, r.vector(s.args[0]))
+		}
+	case "dot":
+		if r.takes(s, 2, "dot(grad(u), grad(v))") {
+			return r.product(r.vector(s.args[0]), r.vector(s.args[1]))
+		}
+	case "norm":
+		if r.takes(s, 1, "norm(x)") {
+			return r.norm(s.args[0])
+		}
+	case "integral":
+		if r.takes(s, 1, "integral(u^2), which is over all of space") {
+			return r.integral(s)
+		}
+	default:
+		if r.takes(s, 1, name+"(x)") {
+			return Call(name, r.scalar(s.args[0]))
+		}
+	}
+	return r.zero
+}
+
+// choice returns a where the test holds, and b elsewhere.
+func (r *reader) choice(test *syntax, a, b *Expr) *Expr {
+	switch test.kind {
+	case "and":
+		return r.choice(test.args[0], r.choice(test.args[1], a, b), b)
+	case "or":
+		return r.choice(test.args[0], a, r.choice(test.args[1], a, b))
+	}
+	lesser, greater, orEqual := r.inequality(test)
+	return choose(less(lesser, greater, orEqual), a, b)
+}
+
+func (r *reader) inequality(s *syntax) (lesser, greater *Expr, orEqual bool) {
+	switch s.kind {
+	case "<", "<=":
+		return r.scalar(s.args[0]), r.scalar(s.args[1]), s.kind == "<="
+	case ">", ">=":
+		return r.scalar(s.args[1]), r.scalar(s.args[0]), s.kind == ">="
+	}
+	return r.fail(s, "an inequality is wanted here, with <, <=, > or >="), r.zero, false
+}
+
+func (r *reader) directions(names []*syntax) []int {
+	axes := make([]int, len(names))
+	for i, s := range names {
+		var ok bool
+		if axes[i], ok = r.direction(s.text); !ok || s.kind != "name" {
+			r.fail(s, "a coordinate is wanted here, one of %s; repeat it for a higher derivative, as in diff(u, x, x)", r.domain.names())
+		}
+	}
+	return axes
+}
+
+// derivative differentiates along each axis in turn, and along the normal last.
+func (r *reader) derivative(s *syntax, e *Expr, axes []int) *Expr {
+	tooHigh := fmt.Sprintf("a derivative's order is limited to %d; give a lower derivative a field of its own", MaxOrder)
+	if len(axes) > MaxOrder {
+		return r.fail(s, "%s", tooHigh)
+	}
+	if slices.ContainsFunc(axes, func(axis int) bool { return axis == alongNormal || r.varies(axis) }) {
+		r.refuseNormal(s, e)
+	}
+	for _, axis := range slices.Backward(slices.Sorted(slices.Values(axes))) {
+		if r.err != nil {
+			return r.zero
+		}
+		if axis == alongNormal {
+			r.mustBeContinuous(s, e, r.space)
+			e = sumOver(r.space, func(i int) *Expr { return Mul(Normal(i), r.along(e, i)) })
+			continue
+		}
+		if e.Has(opIntegral) && r.domain.moves(axis) {
+			return r.fail(s, "an integral over a domain that moves cannot be differentiated; state the integral's value instead")
+		}
+		r.mustBeContinuous(s, e, []int{axis})
+		e = r.along(e, axis)
+	}
+	if r.order > MaxOrder {
+		return r.fail(s, "%s", tooHigh)
+	}
+	return e
+}
+
+// varies reports whether the normal can change along an axis.
+func (r *reader) varies(axis int) bool { return slices.Contains(r.space, axis) || r.domain.moves(axis) }
+
+func (r *reader) refuseNormal(s *syntax, e *Expr) {
+	if e.Has(OpNormal) {
+		r.fail(s, "the normal exists only on the boundary, and cannot be differentiated; take the normal derivative last, as in diff(laplace(u), n)")
+	}
+}
+
+func (r *reader) gradient(s *syntax, e *Expr) gradient {
+	if len(r.space) == 0 {
+		r.fail(s, "%s is over space, and this problem has no space coordinate", s.text)
+	}
+	r.refuseNormal(s, e)
+	r.mustBeContinuous(s, e, r.space)
+	return gradient{Number(1), e}
+}
+
+func (r *reader) vector(s *syntax) []gradient {
+	v := r.value(s)
+	if v.scalar != nil {
+		r.fail(s, "a multiple of a gradient is wanted here, such as a*grad(u); write any other vector by its components, as in u_x + v_y")
+	}
+	return v.gradients
+}
+
+// divergence uses div(a grad u) = a Δu + ∇a·∇u.
+func (r *reader) divergence(s *syntax, gradients []gradient) *Expr {
+	r.fluxes = append(r.fluxes, flux{source: r.source, column: s.column, axes: r.space, gradients: gradients})
+	total := r.zero
+	for _, g := range gradients {
+		r.refuseNormal(s, g.factor)
+		total = Add(total, Add(Mul(g.factor, r.laplace(g.potential)), r.dot(g.factor, g.potential)))
+	}
+	return r.derivative(s, total, nil)
+}
+
+func (r *reader) product(a, b []gradient) *Expr {
+	total := r.zero
+	for _, f := range a {
+		for _, g := range b {
+			if r.work++; r.exhausted() {
+				return r.zero
+			}
+			total = Add(total, Mul(Mul(f.factor, g.factor), r.dot(f.potential, g.potential)))
+		}
+	}
+	return total
+}
+
+func (r *reader) norm(s *syntax) *Expr {
+	if sym := r.find(s.text); s.kind == "name" && sym != nil && sym.kind == ballSymbol {
+		r.work += len(sym.axes)
+		return Call("sqrt", squaredNorm(sym.axes))
+	}
+	v := r.value(s)
+	if v.scalar != nil {
+		return r.fail(s, "norm takes the name of a ball, or a gradient; otherwise write abs(x) or sqrt(x^2 + y^2)")
+	}
+	return Call("sqrt", r.product(v.gradients, v.gradients))
+}
+
+func squaredNorm(axes []int) *Expr {
+	return sumOver(axes, func(i int) *Expr { return square(Coordinate(i)) })
+}
+
+func (r *reader) integral(s *syntax) *Expr {
+	switch e := r.scalar(s.args[0]); {
+	case len(r.space) == 0:
+		return r.fail(s, "integral is over space, and this problem has none; for an integral over time add a field w with w_t = the integrand")
+	case e.Has(opIntegral, OpNormal):
+		return r.fail(s, "an integral over space can hold neither another integral nor the normal")
+	default:
+		return integral(e)
+	}
+}

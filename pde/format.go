@@ -1,0 +1,102 @@
+package pde
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// formatLimit is the length at which Format gives up, since a small graph can be a vast text.
+const formatLimit = 2000
+
+// Format writes an expression as a user would type it. A very long one is cut short with "...".
+func (p *Problem) Format(e *Expr) string {
+	var b strings.Builder
+	p.write(&b, e, 0)
+	if b.Len() > formatLimit {
+		return strings.ToValidUTF8(b.String()[:formatLimit], "") + "..."
+	}
+	return b.String()
+}
+
+// write brackets an expression unless it binds more tightly than floor.
+func (p *Problem) write(b *strings.Builder, e *Expr, floor int) {
+	if b.Len() > formatLimit {
+		return
+	}
+	operator := map[Op]string{OpAdd: " + ", OpSub: " - ", OpMul: "*", OpDiv: "/", OpPow: "^", OpLess: " < ", OpLessEqual: " <= "}[e.Op]
+	strength := binding(strings.TrimSpace(operator))
+	if e.Op == OpNeg || e.Op == OpNumber && e.Value < 0 {
+		strength = signBinding
+	}
+	if strength > 0 && strength <= floor {
+		b.WriteString("(")
+		defer b.WriteString(")")
+	}
+	switch {
+	case len(e.Args) == 0:
+		b.WriteString(p.leafName(e))
+	case e.Op == OpNeg:
+		b.WriteString("-")
+		p.write(b, e.Args[0], signBinding-1)
+	case operator != "":
+		left, right := strength-1, strength
+		if e.Op == OpPow {
+			left = strength
+		} else if e.Op == OpAdd || e.Op == OpMul && e.Args[1].Op == OpMul {
+			right--
+		}
+		p.write(b, e.Args[0], left)
+		b.WriteString(operator)
+		p.write(b, e.Args[1], right)
+	default:
+		name := map[Op]string{OpCall: e.Name, OpIf: "if", opIntegral: "integral"}[e.Op]
+		if e.Op == OpCurve {
+			name = e.Curve.name
+		}
+		separator := name + "("
+		for _, a := range e.Args {
+			b.WriteString(separator)
+			p.write(b, a, 0)
+			separator = ", "
+		}
+		b.WriteString(")")
+	}
+}
+
+func (p *Problem) leafName(e *Expr) string {
+	switch e.Op {
+	case OpNumber:
+		if e.Value == math.Pi {
+			return "pi"
+		}
+		return strconv.FormatFloat(e.Value, 'g', -1, 64)
+	case OpCoordinate:
+		return p.Domain.Axes[e.Index].Name
+	case OpNormal:
+		return "n_" + p.Domain.Axes[e.Index].Name
+	case OpUnknown:
+		return p.Unknowns[e.Index].Name
+	case OpMeasured:
+		return "measured"
+	case OpColumn:
+		return fmt.Sprint("column", e.Index)
+	}
+	field := p.Fields[e.Index].Name
+	switch e.Derivative {
+	case "":
+		return field
+	case Laplacian:
+		return "laplace(" + field + ")"
+	}
+	var names []string
+	for _, axis := range e.Derivative.Axes() {
+		names = append(names, p.Domain.Axes[axis].Name)
+	}
+	if suffix := strings.Join(names, ""); utf8.RuneCountInString(suffix) == len(names) {
+		return field + "_" + suffix
+	}
+	return "diff(" + field + ", " + strings.Join(names, ", ") + ")"
+}

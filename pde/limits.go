@@ -1,0 +1,15 @@
+package pde
+
+// The limits on a statement. Each is far above real use, and keeps a mistake from taking the machine's time or memory.
+const (
+	MaxLength  = 20_000    // Characters in one expression.
+	MaxNesting = 200       // Brackets within brackets, and definitions in terms of definitions.
+	MaxOrder   = 12        // Of a derivative.
+	MaxSize    = 200_000   // Steps taken to expand all of a problem's expressions and their derivatives.
+	MaxAxes    = 256       // Coordinates.
+	MaxPieces  = 1024      // Sides, walls and points in one place.
+	MaxData    = 1_000_000 // Points of synthetic data.
+)
+
+// tolerance is how near a point must be to an edge to count as on it, as a share of the domain's size along each axis.
+const tolerance = 1e-9

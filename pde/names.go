@@ -1,0 +1,119 @@
+package pde
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// greek spells out Greek letters, so that λ and lambda are one name.
+var greek = strings.NewReplacer(
+	"α", "alpha", "β", "beta", "γ", "gamma", "δ", "delta", "ε", "epsilon", "ϵ", "epsilon", "ζ", "zeta", "η", "eta",
+	"θ", "theta", "κ", "kappa", "λ", "lambda", "μ", "mu", "µ", "mu", "ν", "nu", "ξ", "xi", "π", "pi", "ρ", "rho",
+	"σ", "sigma", "τ", "tau", "φ", "phi", "ϕ", "phi", "χ", "chi", "ψ", "psi", "ω", "omega",
+	"Γ", "Gamma", "Δ", "Delta", "Θ", "Theta", "Λ", "Lambda", "Σ", "Sigma", "Φ", "Phi", "Ψ", "Psi", "Ω", "Omega")
+
+func functionNames() []string {
+	return strings.Fields(unaryNames + " min max if norm diff laplace div grad dot integral")
+}
+
+// plainFunction returns the name here of a function that is also known by another.
+func plainFunction(name string) string {
+	switch name {
+	case "ln":
+		return "log"
+	case "arctan":
+		return "atan"
+	case "laplacian":
+		return "laplace"
+	}
+	return name
+}
+
+func isFunction(name string) bool { return slices.Contains(functionNames(), plainFunction(name)) }
+
+// Suggest returns `; did you mean "x"?` for the known name that is nearest to a misspelt one, or "" if none is near.
+func Suggest(name string, known []string) string {
+	typed := []rune(strings.ToLower(name))
+	best, limit := "", min((len(typed)+1)/3, 3)+1
+	for _, k := range known {
+		candidate := []rune(strings.ToLower(k))
+		if max(len(typed)-len(candidate), len(candidate)-len(typed)) >= limit || len(typed) > 100 {
+			continue
+		}
+		if d := editDistance(typed, candidate); d < limit {
+			best, limit = k, d
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// editDistance counts the letters added, dropped, changed or swapped with a neighbour.
+func editDistance(a, b []rune) int {
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			switch {
+			case i == 0 || j == 0:
+				d[i][j] = i + j
+			case a[i-1] == b[j-1]:
+				d[i][j] = d[i-1][j-1]
+			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
+				d[i][j] = 1 + min(d[i-2][j-2], d[i-1][j], d[i][j-1])
+			default:
+				d[i][j] = 1 + min(d[i-1][j-1], d[i-1][j], d[i][j-1])
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}
+
+// nameHint says what was probably meant by a name that is not declared.
+func (s *scope) nameHint(name string) string {
+	for _, f := range s.fields {
+		if suffix, ok := strings.CutPrefix(name, f.Name); ok {
+			suffix = strings.ReplaceAll(suffix, "_", "")
+			if _, readings := s.readSuffix(suffix); readings == 1 && suffix != "" {
+				return fmt.Sprintf("; did you mean %q?", f.Name+"_"+suffix)
+			}
+		}
+		switch name {
+		case "d" + f.Name, "d2" + f.Name:
+			return fmt.Sprintf("; write a derivative as %s_x or diff(%[1]s, x)", f.Name)
+		case "Δ" + f.Name:
+			return fmt.Sprintf("; write laplace(%s)", f.Name)
+		}
+	}
+	switch name {
+	case "e":
+		return "; write a power of e as exp(x)"
+	case "i", "j":
+		return "; there are no complex numbers: make the real and imaginary parts two fields"
+	}
+	if hint := Suggest(name, append(slices.Clone(s.names), "pi")); hint != "" {
+		return hint
+	}
+	return "; declare it in [domain], fields, [constants], [unknowns] or [define]"
+}
+
+// functionHint says what was probably meant by a function that does not exist.
+func (s *scope) functionHint(name string) string {
+	switch strings.ToLower(name) {
+	case "pow", "power":
+		return "; write a power as a^b"
+	case "heaviside", "step", "where", "piecewise":
+		return "; write a choice as if(x < 0, 0, 1)"
+	case "log10":
+		return "; write log(x)/log(10)"
+	case "d":
+		return "; write a derivative as diff(u, x)"
+	}
+	if hint := Suggest(name, append(functionNames(), s.names...)); hint != "" {
+		return hint
+	}
+	return "; the functions are " + strings.Join(functionNames(), ", ")
+}

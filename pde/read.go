@@ -1,0 +1,234 @@
+package pde
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// reader turns texts into expressions. It keeps the first error and carries on with zeros, so that the rules below need
+// not check after every step.
+type reader struct {
+	*scope
+	*calculus
+	source  source   // The text being read.
+	pending []string // The definitions being worked out, to catch a circle.
+	fluxes  []flux   // What has been differentiated, to be searched for jumps.
+	err     error
+}
+
+func newReader(s *scope) *reader {
+	c := newCalculus(s.fields, s.domain.Space())
+	c.limit = MaxSize
+	return &reader{scope: s, calculus: c}
+}
+
+func (r *reader) fail(at *syntax, format string, args ...any) *Expr {
+	r.note(r.source.errorAt(at.column, format, args...))
+	return r.zero
+}
+
+func (r *reader) note(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+// refuse notes a fault of a key as a whole.
+func (r *reader) refuse(key, format string, args ...any) { r.note(invalidAt(key, format, args...)) }
+
+// within parses a text and hands its tree to use, unless something has gone wrong.
+func (r *reader) within(s source, use func(*syntax)) {
+	if r.err != nil {
+		return
+	}
+	tree, err := s.parse()
+	if r.note(err); err == nil {
+		outer := r.source
+		r.source = s
+		use(tree)
+		r.source = outer
+	}
+}
+
+// expression reads a text that is one scalar.
+func (r *reader) expression(key, text string) *Expr {
+	e := r.zero
+	r.within(source{key, text}, func(tree *syntax) { e = r.defined(tree, r.scalar(tree)) })
+	return e
+}
+
+// number reads a text that is a constant.
+func (r *reader) number(key, text string) float64 {
+	e := r.expression(key, text)
+	if e.Op != OpNumber {
+		r.refuse(key, "%q must be a number, or an expression of constants", text)
+	}
+	return e.Value
+}
+
+// defined refuses an expression in which constants have come to NaN or infinity.
+func (r *reader) defined(at *syntax, e *Expr) *Expr {
+	for _, n := range Leaves(OpNumber, e) {
+		if !finite(n.Value) {
+			return r.fail(at, "constants here come to %v: look for a division by zero, an overflow, or the root or logarithm of a negative number", n.Value)
+		}
+	}
+	return e
+}
+
+func (r *reader) scalar(s *syntax) *Expr {
+	if v := r.value(s); v.scalar != nil {
+		return v.scalar
+	}
+	return r.fail(s, "a gradient is a vector: use it in div(a*grad(u)), dot(grad(u), grad(v)) or norm(grad(u)), or write one component, such as u_x")
+}
+
+func (r *reader) value(s *syntax) (v value) {
+	if r.work++; r.err != nil {
+		return value{scalar: r.zero}
+	}
+	switch s.kind {
+	case "number":
+		number, err := strconv.ParseFloat(s.text, 64)
+		if v.scalar = Number(number); err != nil {
+			r.fail(s, "%s is not a number that fits in 64 bits", s.text)
+		}
+	case "name":
+		v = r.name(s)
+	case "call":
+		v = r.call(s)
+	case "+", "-", "*", "/":
+		v = r.arithmetic(s, r.value(s.args[0]), r.value(s.args[1]))
+	case "^":
+		v.scalar = Pow(r.scalar(s.args[0]), r.scalar(s.args[1]))
+	case "=":
+		v.scalar = r.fail(s, "an expression is wanted here, with no =")
+	default:
+		v.scalar = r.fail(s, "a comparison has no value: write if(x < 0, 1, 0)")
+	}
+	if r.work += len(v.gradients); r.exhausted() {
+		r.fail(s, "the problem's expressions take more than %d steps to expand; lower the order of a derivative, or give part of it a field of its own", MaxSize)
+	}
+	return v
+}
+
+func (r *reader) arithmetic(s *syntax, a, b value) value {
+	operate := map[string]func(a, b *Expr) *Expr{"+": Add, "-": Sub, "*": Mul, "/": Div}[s.kind]
+	scaled := func(v value, f func(*Expr) *Expr) (out []gradient) {
+		for _, g := range v.gradients {
+			out = append(out, gradient{f(g.factor), g.potential})
+		}
+		return out
+	}
+	additive := s.kind == "+" || s.kind == "-"
+	switch {
+	case a.scalar != nil && b.scalar != nil:
+		return value{scalar: operate(a.scalar, b.scalar)}
+	case additive && b.scalar == nil && (a.scalar == nil || a.scalar.IsZero()):
+		return value{gradients: slices.Concat(a.gradients, scaled(b, func(f *Expr) *Expr { return operate(r.zero, f) }))}
+	case !additive && b.scalar != nil:
+		return value{gradients: scaled(a, func(f *Expr) *Expr { return operate(f, b.scalar) })}
+	case s.kind == "*" && a.scalar != nil:
+		return value{gradients: scaled(b, func(f *Expr) *Expr { return Mul(a.scalar, f) })}
+	}
+	return value{scalar: r.fail(s, "a gradient can only be added to another, or multiplied or divided by a scalar; for a product of two write dot(grad(u), grad(v))")}
+}
+
+func (r *reader) name(s *syntax) value {
+	if sym := r.find(s.text); sym != nil {
+		return r.resolve(s, sym)
+	}
+	if greek.Replace(s.text) == "pi" {
+		return value{scalar: Number(math.Pi)}
+	}
+	if isFunction(s.text) {
+		return value{scalar: r.fail(s, "%s is a function: write %[1]s(x), and a power of it as %[1]s(x)^2", s.text)}
+	}
+	if i := strings.LastIndex(s.text, "_"); i > 0 {
+		if e := r.subscripted(s, s.text[:i], s.text[i+1:]); e != nil {
+			return value{scalar: e}
+		}
+	}
+	return value{scalar: r.fail(s, "unknown name %q%s", s.text, r.nameHint(s.text))}
+}
+
+// subscripted reads a derivative such as u_xxt, or a component of the normal such as n_x. It returns nil for neither.
+func (r *reader) subscripted(s *syntax, base, suffix string) *Expr {
+	sym := r.find(base)
+	axes, readings := r.readSuffix(suffix)
+	switch {
+	case sym == nil && base == "n" && len(axes) == 1 && slices.Contains(r.space, axes[0]):
+		return Normal(axes[0])
+	case sym == nil && readings > 0:
+		return r.fail(s, "unknown name %q in %q%s", base, s.text, r.nameHint(base))
+	case sym == nil:
+		return nil
+	case sym.kind != fieldSymbol && sym.kind != defineSymbol:
+		// A misspelt k_x must not quietly be the zero derivative of a constant k.
+		return r.fail(s, "unknown name %q: %s is %s, and only fields and definitions take a derivative's subscript", s.text, base, sym.kind)
+	case readings == 0 || suffix == "":
+		return r.fail(s, "unknown name %q: it is no derivative of %s, since the coordinates are %s%s", s.text, base, r.domain.names(), Suggest(s.text, r.names))
+	case readings > 1:
+		return r.fail(s, "%q can be read in more than one way; write diff(%s, ...) with each coordinate apart", s.text, base)
+	}
+	return r.derivative(s, r.scalar(&syntax{token: token{"name", base, s.column}}), axes)
+}
+
+// resolve returns a symbol's value, and works it out if this is its first use.
+func (r *reader) resolve(at *syntax, sym *symbol) value {
+	switch i := slices.Index(r.pending, sym.name); {
+	case sym.value != nil:
+		return *sym.value
+	case sym.kind == ballSymbol:
+		r.fail(at, "%s is a ball: use its coordinates %[1]s1 to %[1]s%d, or norm(%[1]s)", sym.name, len(sym.axes))
+	case sym.kind == tableSymbol:
+		r.fail(at, "%s is a table: give it an argument, as in %[1]s(t)", sym.name)
+	case i >= 0:
+		r.fail(at, "the definition is circular: %s -> %s", strings.Join(r.pending[i:], " -> "), sym.name)
+	case len(r.pending) >= MaxNesting:
+		r.fail(at, "definitions are nested more than %d deep", MaxNesting)
+	default:
+		r.pending = append(r.pending, sym.name)
+		r.within(sym.source, func(tree *syntax) {
+			v := r.value(tree)
+			if sym.value = &v; v.scalar != nil && v.scalar.Op == OpNumber {
+				r.defined(tree, v.scalar)
+			} else if sym.kind == constantSymbol {
+				r.refuse(sym.source.key, "%q is not constant; move it to [define]", sym.source.text)
+			}
+		})
+		r.pending = r.pending[:len(r.pending)-1]
+	}
+	if r.err != nil {
+		return value{scalar: r.zero}
+	}
+	return *sym.value
+}
+
+// Parse reads an expression in the problem's own names.
+func (p *Problem) Parse(text string) (*Expr, error) {
+	r := newReader(p.scope)
+	e := r.expression("", text)
+	if e.Has(opIntegral) {
+		r.refuse("", "%q: integral(...) can be used only in a condition", text)
+	}
+	if e.Has(OpNormal) {
+		r.refuse("", "%q: the normal can be used only in a condition on the boundary; write out a derivative such as u_x", text)
+	}
+	if r.checkJumps(p.Unknowns); r.err == nil && e.Has(OpCurve) {
+		r.note(p.checkRanges(&Term{Residuals: []*Expr{e}}))
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return e, nil
+}
+
+// Constant reads a number, or an expression of the problem's constants.
+func (p *Problem) Constant(text string) (float64, error) {
+	r := newReader(p.scope)
+	v := r.number("", text)
+	return v, r.err
+}

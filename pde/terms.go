@@ -1,0 +1,152 @@
+package pde
+
+import "slices"
+
+// key returns where a term stands in the experiment.
+func (t *Term) key() string {
+	if t.Name == "" {
+		return ""
+	}
+	return [...]string{Equation: "equations.", Condition: "conditions.", Data: "data."}[t.Kind] + t.Name
+}
+
+func (r *reader) readTerms(s Statement, p *Problem) {
+	seen := map[string]string{}
+	add := func(t Term) {
+		if other, ok := seen[t.Name]; ok {
+			r.refuse(t.key(), "%s has the same name; points and weights go by name, so rename one", other)
+		}
+		if r.err == nil && t.Kind != Data {
+			r.note(under(t.key(), p.checkRanges(&t)))
+		}
+		seen[t.Name], p.Terms = t.key(), append(p.Terms, t)
+	}
+	for _, e := range s.Equations {
+		add(r.readEquation(e))
+	}
+	for _, c := range s.Conditions {
+		add(r.readCondition(c))
+	}
+	for _, d := range s.Data {
+		add(r.readData(d, p, s.Seed))
+	}
+	if len(p.Terms) == 0 {
+		r.refuse("equations", "there is nothing to solve; give an equation, as in heat = \"u_t = u_xx\"")
+	}
+}
+
+// residual reads "left = right" as left - right.
+func (r *reader) residual(key, text string) *Expr {
+	e := r.zero
+	r.within(source{key, text}, func(tree *syntax) {
+		switch tree.kind {
+		case "=":
+			e = r.defined(tree, Sub(r.scalar(tree.args[0]), r.scalar(tree.args[1])))
+		case "and", "or":
+			r.fail(tree, "an equation has one =; give each equation a text of its own")
+		case "<", "<=", ">", ">=":
+			r.fail(tree, "an equation is wanted here, not an inequality; write u >= 0 as min(u, 0) = 0")
+		default:
+			r.scalar(tree)
+			r.fail(&syntax{token: token{column: len([]rune(text)) + 1}}, "an equation needs an =; add \"= 0\" if that is meant")
+		}
+	})
+	if !e.Has(OpField) {
+		r.refuse(key, "%q holds no field, or its fields cancel, so it says nothing of the solution; the fields are %s", text, r.fieldNames())
+	}
+	return e
+}
+
+func (r *reader) readEquation(e Named) Term {
+	t := Term{Name: e.Name, Kind: Equation, Text: []string{e.Text}}
+	residual := r.residual(t.key(), e.Text)
+	if residual.Has(opIntegral) {
+		r.refuse(t.key(), "integral(...) can be used only in a condition; declare an unknown c, use it here, and add the condition \"integral(...) = c\"")
+	}
+	if residual.Has(OpNormal) {
+		r.refuse(t.key(), "the normal n exists only on the boundary; move this to [conditions]")
+	}
+	t.Residuals = []*Expr{residual}
+	return t
+}
+
+func (r *reader) readCondition(c ConditionStatement) Term {
+	t := Term{Name: c.Name, Kind: Condition, Text: c.Equations}
+	key := t.key()
+	if len(c.Equations) == 0 {
+		r.refuse(key, "there is no equation; give one, as in equation = \"u = 0\"")
+	}
+	for i, text := range c.Equations {
+		e := r.residual(key+".equation", text)
+		if i > 0 && t.Integral != e.Has(opIntegral) {
+			r.refuse(key, "an equation with an integral and one without need conditions of their own")
+		}
+		if t.Integral = e.Has(opIntegral); t.Integral {
+			e = r.pointwise(key+".equation", e)
+		}
+		t.Residuals = append(t.Residuals, e)
+	}
+	if len(c.At) == 0 && !t.Integral {
+		r.refuse(key, "there is no place; give one, as in at = \"t = 0\" or at = \"boundary\"")
+	}
+	normal := slices.ContainsFunc(t.Residuals, func(e *Expr) bool { return e.Has(OpNormal) })
+	t.Place = r.readPlace(key+".at", c.At, normal, t.Integral)
+	return t
+}
+
+// pointwise rewrites an expression that is linear in integrals as the one function whose integral it is.
+func (r *reader) pointwise(key string, e *Expr) *Expr {
+	var rewrite func(*Expr) *Expr
+	uniform := func(e *Expr) *Expr {
+		if e.Has(opIntegral) {
+			r.refuse(key, "a condition must be linear in its integrals: write integral(u^2) = 4 for sqrt(integral(u^2)) = 2, and clear any fractions")
+		} else if e.Has(OpNormal) || slices.ContainsFunc(r.dependence(e), func(axis int) bool { return slices.Contains(r.space, axis) }) {
+			r.refuse(key, "outside integral(...) nothing may vary over space; declare an unknown c, and give \"integral(...) = c\" a condition of its own")
+		}
+		return e
+	}
+	done := map[digest]*Expr{}
+	rewrite = func(e *Expr) (out *Expr) {
+		if done[e.id] != nil {
+			return done[e.id]
+		}
+		switch {
+		case e.Op == opIntegral:
+			out = e.Args[0]
+		case !e.Has(opIntegral):
+			out = Mul(uniform(e), Measured(0))
+		case e.Op == OpNeg:
+			out = Neg(rewrite(e.Args[0]))
+		case e.Op == OpAdd || e.Op == OpSub:
+			out = e.withArgs([]*Expr{rewrite(e.Args[0]), rewrite(e.Args[1])})
+		case e.Op == OpMul && !e.Args[0].Has(opIntegral):
+			out = Mul(uniform(e.Args[0]), rewrite(e.Args[1]))
+		case e.Op == OpMul || e.Op == OpDiv:
+			out = e.withArgs([]*Expr{rewrite(e.Args[0]), uniform(e.Args[1])})
+		default:
+			out = uniform(e)
+		}
+		done[e.id] = out
+		return out
+	}
+	return rewrite(e)
+}
+
+// dependence returns the axes along which an expression can vary, through coordinates or fields.
+func (r *reader) dependence(e *Expr) []int {
+	axes := axesOf(e)
+	for _, leaf := range Leaves(OpField, e) {
+		axes = append(axes, r.scope.fields[leaf.Index].Axes...)
+	}
+	return axes
+}
+
+// axesOf returns the axes whose coordinates appear in an expression, in ascending order.
+func axesOf(e *Expr) []int {
+	var axes []int
+	for _, leaf := range Leaves(OpCoordinate, e) {
+		axes = append(axes, leaf.Index)
+	}
+	slices.Sort(axes)
+	return axes
+}
