@@ -1,0 +1,155 @@
+package gopinn
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+)
+
+// key identifies what a stage is computed from: its settings, and the key of its source. The backend is no part of it.
+func key(settings map[string]string, source string) string {
+	var text []byte
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		text = fmt.Appendf(text, "%q=%q\n", name, settings[name])
+	}
+	return rundir.Digest(append(text, source...))
+}
+
+// sourceKey identifies the model that a stage starts from, and is empty if it starts from none.
+func (r *runner) sourceKey(s *experiments.Stage) string {
+	if s.FromRun != "" {
+		return r.imports[s.Name].checksum
+	}
+	if source := findStage(r.experiment, s.From); source != nil {
+		return key(source.Settings, r.sourceKey(source))
+	}
+	return ""
+}
+
+func findStage(e *Experiment, name string) *experiments.Stage {
+	if i := slices.IndexFunc(e.Stages, func(s experiments.Stage) bool { return s.Name == name }); i >= 0 {
+		return &e.Stages[i]
+	}
+	return nil
+}
+
+// compare returns the stages of a checkpoint that the experiment would compute in the same way, and what has changed
+// for the others. A stage that has not taken a step may change freely.
+func (r *runner) compare(old *rundir.Checkpoint) (kept map[string]*rundir.Stage, changes []string) {
+	kept = map[string]*rundir.Stage{}
+	for _, record := range old.Stages {
+		s := findStage(r.experiment, record.Name)
+		var found []string
+		switch {
+		case s == nil:
+			found = []string{fmt.Sprintf("stage %s is no longer in the experiment", record.Name)}
+		case !maps.Equal(record.Settings, s.Settings):
+			found = differences(record.Settings, s.Settings)
+		case record.Source == r.sourceKey(s):
+			kept[s.Name] = record
+		case s.FromRun != "":
+			found = []string{fmt.Sprintf("the model in %s is not the one that stage %s started from", s.FromRun, s.Name)}
+		case len(changes) == 0: // Otherwise its source has changed, and that has been said.
+			found = []string{fmt.Sprintf("stage %s started from another model", s.Name)}
+		}
+		if !record.Finished() && record.State.Step == 0 {
+			continue
+		}
+		for _, change := range found {
+			// A change at the top of the file shows in every stage, and is given for the first.
+			if !slices.ContainsFunc(changes, func(c string) bool { return strings.HasPrefix(c, change) }) {
+				if s != nil && len(old.Stages) > 1 && !strings.Contains(change, "stage "+s.Name) {
+					change += " (stage " + s.Name + ")"
+				}
+				changes = append(changes, change)
+			}
+		}
+	}
+	return kept, changes
+}
+
+func differences(was, now map[string]string) (lines []string) {
+	show := func(settings map[string]string, name string) string {
+		if value, ok := settings[name]; ok {
+			return value
+		}
+		return "not set"
+	}
+	all := map[string]string{}
+	maps.Copy(all, was)
+	maps.Copy(all, now)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if a, b := show(was, name), show(now, name); a != b {
+			lines = append(lines, fmt.Sprintf("%s: was %s, is now %s", name, a, b))
+		}
+	}
+	return lines
+}
+
+// imported is the answer of another run.
+type imported struct {
+	model    *models.Model
+	checksum string
+}
+
+// importModels reads the runs that stages start from. If one has gone, the copy that the checkpoint keeps stands in.
+func (r *runner) importModels(old *rundir.Checkpoint) (err error) {
+	r.imports = map[string]imported{}
+	for i := range r.experiment.Stages {
+		s := &r.experiment.Stages[i]
+		if s.FromRun == "" {
+			continue
+		}
+		if sameFile(s.FromRun, r.Out) {
+			return pde.Invalid("stage %s starts from %s, which this run would write over: choose another --out", s.Name, s.FromRun)
+		}
+		source, err := importModel(s)
+		if record := old.Find(s.Name); err != nil && record != nil && record.Imported.Trained != "" {
+			if model, fault := record.Imported.Load(r.Out); fault == nil {
+				r.tell(fmt.Sprintf("%s: cannot read %s; using this run's copy of its model", s.Name, s.FromRun))
+				source, err = imported{model, record.Source}, nil
+			}
+		}
+		if err != nil {
+			return err
+		}
+		r.imports[s.Name] = source
+	}
+	return nil
+}
+
+func importModel(s *experiments.Stage) (imported, error) {
+	fail := func(err error) (imported, error) {
+		return imported{}, fmt.Errorf("stage %s cannot start from %s: %w", s.Name, s.FromRun, err)
+	}
+	result, err := ReadResult(s.FromRun)
+	if err != nil {
+		return fail(err)
+	}
+	if result.Status != Finished {
+		return fail(pde.Invalid("that run has not finished; resume it with `gopinn run %s --out %s`",
+			filepath.Join(s.FromRun, rundir.ExperimentFile), s.FromRun))
+	}
+	model, err := rundir.ReadModel(s.FromRun, result.ModelChecksum)
+	if err == nil {
+		err = model.Fits(s.Problem, s.Model)
+	}
+	if err != nil {
+		return fail(err)
+	}
+	return imported{model, result.ModelChecksum}, nil
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

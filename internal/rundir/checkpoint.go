@@ -1,0 +1,182 @@
+package rundir
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/stages"
+)
+
+const (
+	latestFile   = checkpoints + "/latest.ckpt"
+	previousFile = checkpoints + "/previous.ckpt"
+
+	// A checkpoint is this line, its content, and the SHA-256 of both. That much is the same in every format.
+	heading = "gopinn checkpoint, format %d\n"
+)
+
+// Checkpoint is the state of a whole run.
+type Checkpoint struct {
+	Stages  []*Stage // Those that have begun.
+	Seconds float64  // Wall time, summed over resumes.
+	Backend string   // The last that trained.
+}
+
+// Stage is a stage that has begun, with what it was computed from.
+type Stage struct {
+	Name     string
+	Settings map[string]string
+	Source   string // The Key of the stage that it began from, or the checksum of another run's model.
+	Imported Stored // A copy of that other run's model.
+
+	State  stages.State // Once the stage has finished, its Model is nil,
+	Stored Stored       // and is here.
+	Accept float64      // What its verdict was judged by.
+
+	Rows    int // How many it has in the history.
+	Loss    float64
+	Seconds float64
+}
+
+// Finished reports whether the stage has trained to its end.
+func (s *Stage) Finished() bool { return s.Stored.Trained != "" }
+
+// Model returns the stage's model in the run directory dir: the latest, if it has not finished.
+func (s *Stage) Model(dir string) (*models.Model, error) {
+	if s.Finished() {
+		return s.Stored.Load(dir)
+	}
+	return s.State.Model, nil
+}
+
+// Find returns the stage of that name, or nil.
+func (c *Checkpoint) Find(name string) *Stage {
+	if i := slices.IndexFunc(c.Stages, func(s *Stage) bool { return s.Name == name }); i >= 0 {
+		return c.Stages[i]
+	}
+	return nil
+}
+
+func (c *Checkpoint) encode() ([]byte, error) {
+	data := bytes.NewBufferString(fmt.Sprintf(heading, Format))
+	if err := gob.NewEncoder(data).Encode(c); err != nil {
+		return nil, err
+	}
+	return seal(data.Bytes()), nil
+}
+
+func seal(data []byte) []byte {
+	sum := sha256.Sum256(data)
+	return append(data, sum[:]...)
+}
+
+func decodeCheckpoint(path string, data []byte) (*Checkpoint, error) {
+	end := max(0, len(data)-sha256.Size)
+	if sum := sha256.Sum256(data[:end]); !bytes.Equal(sum[:], data[end:]) {
+		return nil, damaged(path, errChecksum)
+	}
+	content := bytes.NewReader(data[:end])
+	var format int
+	if _, err := fmt.Fscanf(content, heading, &format); err != nil {
+		return nil, damaged(path, err)
+	}
+	if err := CheckFormat(path, format); err != nil {
+		return nil, err
+	}
+	c := &Checkpoint{}
+	if err := gob.NewDecoder(content).Decode(c); err != nil {
+		return nil, damaged(path, err)
+	}
+	for _, s := range c.Stages {
+		if s.Finished() && s.State.Outcome == nil || !s.Finished() && s.State.Model == nil {
+			return nil, damaged(path, fmt.Errorf("stage %q is incomplete", s.Name))
+		}
+	}
+	return c, nil
+}
+
+var errChecksum = errors.New("its checksum does not match")
+
+func damaged(path string, cause error) error { return fmt.Errorf("%s is damaged: %w", path, cause) }
+
+// readFile reads a file that should be there.
+func readFile(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is missing", path)
+	}
+	return data, err
+}
+
+func readCheckpoint(path string) (*Checkpoint, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return decodeCheckpoint(path, data)
+}
+
+// ReadCheckpoint returns the latest checkpoint of the run in dir or, with a warning, the one before.
+func ReadCheckpoint(dir string) (c *Checkpoint, warning string, err error) {
+	c, latest := readCheckpoint(filepath.Join(dir, latestFile))
+	if _, later := errors.AsType[*LaterFormat](latest); latest == nil || later {
+		return c, "", latest
+	}
+	path := filepath.Join(dir, previousFile)
+	c, previous := readCheckpoint(path)
+	if previous != nil {
+		return nil, "", fmt.Errorf("no checkpoint is usable: %w; %w. Restore one from a copy, or run with --fresh to start again",
+			latest, previous)
+	}
+	return c, fmt.Sprintf("%v; falling back to the checkpoint before it, %s", latest, path), nil
+}
+
+// Checkpoint is ReadCheckpoint, but returns nil for a run that has not yet saved one.
+func (d *Dir) Checkpoint() (c *Checkpoint, warning string, err error) {
+	// The history is begun after the first checkpoint, so it shows that there has been one.
+	if !exists(d.file(latestFile)) && !exists(d.file(previousFile)) && !exists(d.file(HistoryFile)) {
+		return nil, "", nil
+	}
+	c, warning, err = ReadCheckpoint(d.Path)
+	d.latestGood = err == nil && warning == ""
+	return c, warning, err
+}
+
+// Save writes a checkpoint, and keeps the last good one as the one before.
+func (d *Dir) Save(c *Checkpoint) error {
+	data, err := c.encode()
+	if err != nil {
+		return err
+	}
+	keep := ""
+	if d.latestGood {
+		keep = d.file(previousFile)
+	}
+	if err := replace(d.file(latestFile), d.file(tempFolder), data, keep); err != nil {
+		return err
+	}
+	d.latestGood = true
+	return nil
+}
+
+// Settle makes c both the latest checkpoint and the one before, and removes the stored models that it does not use.
+func (d *Dir) Settle(c *Checkpoint) error {
+	for range 2 {
+		if err := d.Save(c); err != nil {
+			return err
+		}
+	}
+	var used []string
+	for _, s := range c.Stages {
+		used = append(used, s.Stored.Trained, s.Stored.Fixed, s.Imported.Trained, s.Imported.Fixed)
+	}
+	return d.prune(used)
+}

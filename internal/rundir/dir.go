@@ -1,0 +1,232 @@
+package rundir
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+// Format numbers the layout of a run directory and of its checkpoints. A release reads every format up to its own.
+const Format = 1
+
+// The files of a run directory.
+const (
+	ExperimentFile = "experiment.toml"
+	ResultFile     = "result.json"
+	HistoryFile    = "history.csv"
+	LogFile        = "log.txt"
+	ModelFile      = "model.safetensors"
+	ReportFile     = "report.html"
+
+	manifestFile = "gopinn-manifest.json"
+	lockFile     = ".gopinn.lock"
+	checkpoints  = "checkpoints"
+	modelsFolder = checkpoints + "/models"
+	tempFolder   = checkpoints + "/partial"
+)
+
+// outputs are gopinn's own in every directory that has a manifest.
+func outputs() []string {
+	return []string{ResultFile, HistoryFile, LogFile, ModelFile, ReportFile, checkpoints}
+}
+
+type manifest struct {
+	Format int `json:"format"`
+	// Inputs holds the SHA-256 of each version that gopinn has written of experiment.toml and the data files.
+	// People edit those, and an edited one is theirs.
+	Inputs map[string][]string `json:"inputs"`
+}
+
+// ErrInUse reports that another process holds a run directory.
+var ErrInUse = errors.New("is in use by another gopinn: wait for it to end, or choose another --out")
+
+// Dir is a run directory that this process has locked, and so may write to.
+type Dir struct {
+	Path string
+
+	lock       *flock.Flock
+	manifest   manifest
+	started    bool // The manifest is on the disk.
+	latestGood bool // The latest checkpoint is known to be whole.
+}
+
+// Lock creates a run directory or takes hold of one. The lock is the kernel's, so it ends with the process.
+func Lock(path string) (*Dir, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return nil, pde.Invalid("%s is a file, and a run needs a folder: choose another --out", path)
+	}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(path, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
+	} else if !locked {
+		return nil, fmt.Errorf("%s %w", path, ErrInUse)
+	}
+	d := &Dir{Path: path, lock: lock}
+	if err := d.inspect(); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Dir) inspect() (err error) {
+	d.manifest, err = readManifest(d.Path)
+	if d.started = !errors.Is(err, fs.ErrNotExist); d.started {
+		return err
+	}
+	for _, name := range outputs() {
+		if exists(d.file(name)) {
+			return notOurs(d.file(name))
+		}
+	}
+	return nil
+}
+
+func notOurs(path string) error {
+	return pde.Invalid("%s was not written by gopinn, or has been edited since, and this run would replace it: "+
+		"move it, or choose another --out", path)
+}
+
+// readManifest takes a damaged manifest for one that lists no inputs, which errs on the side of leaving files alone.
+func readManifest(dir string) (manifest, error) {
+	m := manifest{Inputs: map[string][]string{}}
+	path := filepath.Join(dir, manifestFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return m, err
+	}
+	if json.Unmarshal(text, &m) != nil || m.Inputs == nil {
+		m.Inputs = map[string][]string{}
+	}
+	return m, CheckFormat(path, m.Format)
+}
+
+// LaterFormat reports a file that only a later release can read.
+type LaterFormat struct {
+	Path   string
+	Format int
+}
+
+// Error names the file and its format.
+func (e *LaterFormat) Error() string {
+	return fmt.Sprintf("%s has format %d, from a later release of gopinn; this one reads up to format %d: upgrade gopinn",
+		e.Path, e.Format, Format)
+}
+
+// CheckFormat refuses the format of a later release.
+func CheckFormat(path string, format int) error {
+	if format > Format {
+		return &LaterFormat{path, format}
+	}
+	return nil
+}
+
+// Check says whether dir is a run directory that this release can read.
+func Check(dir string) error {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return pde.Invalid("%s: there is no such run directory; `gopinn run NAME` writes runs/NAME", dir)
+	}
+	if !exists(filepath.Join(dir, manifestFile)) {
+		return pde.Invalid("%s is not a run directory: it holds no %s", dir, manifestFile)
+	}
+	_, err := readManifest(dir)
+	return err
+}
+
+// Close releases the lock. A folder in which no run began is left as it was found.
+func (d *Dir) Close() error {
+	if !d.started {
+		_ = os.Remove(d.file(lockFile))
+	}
+	return d.lock.Unlock()
+}
+
+// Claim makes the directory a run's, with room for these inputs. It refuses, with nothing changed, if one would
+// replace a file that gopinn did not write. It returns those that have yet to be written.
+func (d *Dir) Claim(inputs map[string][]byte) (missing []string, err error) {
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		if filepath.Base(name) != name || !filepath.IsLocal(name) ||
+			slices.Contains(append(outputs(), manifestFile, lockFile), name) {
+			return nil, pde.Invalid("a data file cannot be called %q in a run directory: rename it", name)
+		}
+		if exists(d.file(name)) {
+			old, err := os.ReadFile(d.file(name))
+			if err == nil && bytes.Equal(old, inputs[name]) {
+				continue
+			}
+			if err != nil || !slices.Contains(d.manifest.Inputs[name], Digest(old)) {
+				return nil, notOurs(d.file(name))
+			}
+		}
+		missing = append(missing, name)
+	}
+	for _, name := range missing {
+		if sum := Digest(inputs[name]); !slices.Contains(d.manifest.Inputs[name], sum) {
+			d.manifest.Inputs[name] = append(d.manifest.Inputs[name], sum)
+		}
+	}
+	d.manifest.Format = Format
+	text, err := json.MarshalIndent(d.manifest, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	// The manifest comes before any other file or folder, since it is what marks them as gopinn's.
+	if err := WriteFile(d.file(manifestFile), append(text, '\n')); err != nil {
+		return nil, err
+	}
+	d.started = true
+	return missing, errors.Join(os.RemoveAll(d.file(tempFolder)),
+		os.MkdirAll(d.file(tempFolder), 0o777), os.MkdirAll(d.file(modelsFolder), 0o777))
+}
+
+// Write replaces an output, or an input that Claim has made room for.
+func (d *Dir) Write(name string, data []byte) error {
+	return writeFile(d.file(name), d.file(tempFolder), data)
+}
+
+// Remove removes those of these outputs that exist.
+func (d *Dir) Remove(names ...string) error {
+	for _, name := range names {
+		if err := os.Remove(d.file(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Log adds a line to the run's log.
+func (d *Dir) Log(line string) error {
+	file, err := os.OpenFile(d.file(LogFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(file, line)
+	return errors.Join(err, file.Close())
+}
+
+func (d *Dir) file(name string) string { return filepath.Join(d.Path, name) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Digest returns the SHA-256 of data in hexadecimal.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}

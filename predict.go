@@ -1,0 +1,225 @@
+package gopinn
+
+import (
+	"bufio"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gopinn/gopinn/internal/table"
+	"github.com/gopinn/gopinn/losses"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// Query says what to predict, and where. It gives just one of Points, File and Grid.
+type Query struct {
+	Points map[string][]float64 // A column for each coordinate.
+	File   string               // A table with a column for each coordinate.
+	// Grid has an entry for each coordinate: "x=101" for 101 values from end to end, "x=0:0.5:11" for 11 from 0 to 0.5,
+	// "t=@0.5" for that value alone. Commas separate them. A ball's coordinates are 0 where they are left out.
+	Grid string
+
+	Stage       string   // The run's answer unless given.
+	Expressions []string // Wanted beside the fields, such as "u_x".
+}
+
+// Prediction is a table: the coordinates, then the fields, then the expressions.
+type Prediction struct {
+	Names   []string
+	Columns [][]float64
+	Axes    int   // How many of the columns are coordinates.
+	Shape   []int // For a grid, the number of values of each coordinate. The last varies fastest.
+
+	Outside  int      // How many points lie outside the stage's domain. Their values are NaN.
+	Warnings []string // Reasons to doubt the values.
+}
+
+// Len returns the number of points.
+func (p *Prediction) Len() int { return len(p.Columns[0]) }
+
+// Column returns the column of that name, or nil.
+func (p *Prediction) Column(name string) []float64 {
+	if i := slices.Index(p.Names, name); i >= 0 {
+		return p.Columns[i]
+	}
+	return nil
+}
+
+// Predict evaluates a stage's fields, and any expressions of them.
+func (s *Solution) Predict(q Query) (p *Prediction, err error) {
+	defer xla.Recover(&err)
+	stage, result, err := s.Stage(q.Stage)
+	if err != nil {
+		return nil, err
+	}
+	problem := stage.Problem
+	p = &Prediction{Axes: len(problem.Domain.Axes)}
+	for _, axis := range problem.Domain.Axes {
+		p.Names = append(p.Names, axis.Name)
+	}
+	es, err := p.choose(problem, q.Expressions)
+	if err != nil {
+		return nil, err
+	}
+	model, err := s.Model(stage.Name)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.place(problem.Domain, q); err != nil {
+		return nil, err
+	}
+	if err := p.evaluate(model, problem, es); err != nil {
+		return nil, err
+	}
+	if result.Status != Finished || q.Stage == "" && s.Result.Status != Finished {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("the run has not finished: these values are stage %s's after %d steps", stage.Name, result.Steps))
+	}
+	if result.Verdict != nil && !result.Converged {
+		p.Warnings = append(p.Warnings, "this solution fails its verdict: "+result.Fault)
+	}
+	if p.Outside > 0 {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of %d points lie outside the trained domain, and get NaN", p.Outside, p.Len()))
+	}
+	return p, nil
+}
+
+// choose names the columns after the coordinates, and returns their expressions.
+func (p *Prediction) choose(problem *pde.Problem, texts []string) (es []*pde.Expr, err error) {
+	for i, field := range problem.Fields {
+		p.Names, es = append(p.Names, field.Name), append(es, pde.FieldValue(i, ""))
+	}
+	for _, text := range texts {
+		if text = strings.TrimSpace(text); slices.Contains(p.Names, text) {
+			continue
+		}
+		e, err := problem.Parse(text)
+		if err != nil {
+			return nil, fmt.Errorf("the expression %q: %w", text, err)
+		}
+		if e.Has(pde.OpNormal, pde.OpMeasured) {
+			return nil, pde.Invalid("the expression %q has no value at a point by itself: normals and integrals belong in conditions", text)
+		}
+		p.Names, es = append(p.Names, text), append(es, e)
+	}
+	return es, nil
+}
+
+// place fills the columns of the coordinates.
+func (p *Prediction) place(d *pde.Domain, q Query) (err error) {
+	axes := p.Names[:p.Axes]
+	switch points, file, grid := q.Points != nil, q.File != "", q.Grid != ""; {
+	case points && !file && !grid:
+		p.Columns, err = givenPoints(axes, q.Points)
+	case file && !points && !grid:
+		p.Columns, err = readPoints(q.File, table.Columns{Required: axes, Reserved: p.Names[p.Axes:]})
+	case grid && !points && !file:
+		p.Columns, p.Shape, err = gridPoints(d, q.Grid, len(p.Names))
+	default:
+		err = pde.Invalid("say where to predict, with either --at FILE or --grid %s", exampleGrid(d))
+	}
+	return err
+}
+
+func givenPoints(axes []string, given map[string][]float64) (columns [][]float64, err error) {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(axes, name) {
+			return nil, pde.Invalid("%q is not a coordinate: they are %s", name, strings.Join(axes, ", "))
+		}
+	}
+	for _, name := range axes {
+		column, ok := given[name]
+		if !ok {
+			return nil, pde.Invalid("the points have no values of %s", name)
+		}
+		if n := len(given[axes[0]]); len(column) != n {
+			return nil, pde.Invalid("the points have %d values of %s and %d of %s", n, axes[0], len(column), name)
+		}
+		if i := slices.IndexFunc(column, math.IsNaN); i >= 0 {
+			return nil, pde.Invalid("value %d of %s is NaN", i, name)
+		}
+		columns = append(columns, column)
+	}
+	return columns, nil
+}
+
+func readPoints(path string, columns table.Columns) ([][]float64, error) {
+	file, err := table.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	t, err := table.Read(path, file, columns)
+	if err != nil {
+		return nil, err
+	}
+	return t.Select(columns.Required...), nil
+}
+
+// evaluate appends a column for each expression. It goes block by block, so that it needs little memory but theirs.
+func (p *Prediction) evaluate(m *models.Model, problem *pde.Problem, es []*pde.Expr) error {
+	const block = 1 << 15
+	host, err := xla.Open("go")
+	if err != nil {
+		return err
+	}
+	defer host.Close()
+	points := pde.Points{X: p.Columns[:p.Axes]}
+	for range es {
+		p.Columns = append(p.Columns, slices.Repeat([]float64{math.NaN()}, points.Len()))
+	}
+	for from := 0; from < points.Len(); from += block {
+		part := points.Slice(from, min(from+block, points.Len()))
+		var inside []int
+		for i, in := range problem.Domain.Contains(part) {
+			if in {
+				inside = append(inside, i)
+			}
+		}
+		if p.Outside += part.Len() - len(inside); len(inside) == 0 {
+			continue
+		}
+		values, err := losses.Predict(host, m, problem, part.Take(inside), es...)
+		if err != nil {
+			return err
+		}
+		for j, column := range values {
+			for k, i := range inside {
+				p.Columns[p.Axes+j][from+i] = column[k]
+			}
+		}
+	}
+	return nil
+}
+
+// WriteCSV writes the table with a header. Each number has the fewest digits that read back exactly.
+func (p *Prediction) WriteCSV(w io.Writer) error {
+	names := slices.Clone(p.Names)
+	for i, name := range names {
+		if strings.IndexAny(name, "+-") == 0 { // A spreadsheet would take it for a formula.
+			names[i] = "(" + name + ")"
+		}
+	}
+	if err := csv.NewWriter(w).WriteAll([][]string{names}); err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(w, 1<<16)
+	var line []byte
+	for i := range p.Len() {
+		line = line[:0]
+		for _, column := range p.Columns {
+			line = append(strconv.AppendFloat(line, column[i], 'g', -1, 64), ',')
+		}
+		line[len(line)-1] = '\n'
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,69 @@
+package gopinn
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/rundir"
+)
+
+// result describes the run as it stands.
+func (r *runner) result(status Status) *Result {
+	e := r.experiment
+	result := &Result{Dir: r.Out, Format: rundir.Format, Name: e.Name, Title: e.Title, Status: status,
+		Backend: cmp.Or(r.checkpoint.Backend, r.backend.Name), Seconds: r.checkpoint.Seconds,
+		Verdict: Verdict{EstimatedError: math.NaN(), Sensitivity: math.NaN()}}
+	for i := range e.Stages {
+		s := r.stageResult(&e.Stages[i], status)
+		if s.Status != Pending {
+			result.Unknowns = s.Unknowns
+		}
+		result.Stages = append(result.Stages, s)
+	}
+	if status != Finished {
+		return result
+	}
+	last := result.Stages[len(result.Stages)-1]
+	result.Verdict, result.Score = *last.Verdict, last.Score
+	for _, s := range result.Stages {
+		if result.Converged && s.Verdict != nil && !s.Converged {
+			result.Converged, result.Fault, result.Advice = false, "stage "+s.Name+": "+s.Fault, s.Advice
+		}
+	}
+	return result
+}
+
+func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResult {
+	result := StageResult{Name: s.Name, Kind: s.Kind, Status: Pending, Loss: math.NaN(), SettingsChecksum: key(s.Settings, "")}
+	record := r.checkpoint.Find(s.Name)
+	if record == nil {
+		return result
+	}
+	result.Status, result.Steps, result.Seconds, result.Loss = unfinished, record.State.Step, record.Seconds, record.Loss
+	if !record.Finished() {
+		result.Unknowns = record.State.Model.Unknowns()
+		return result
+	}
+	outcome := record.State.Outcome
+	result.Status, result.Steps, result.Stopped = Finished, outcome.Steps, outcome.Stopped
+	result.Parameters, result.Trainable = outcome.Parameters, outcome.Trainable
+	result.Score, result.Unknowns = r.scores[s.Name], r.unknowns[s.Name]
+	result.File, result.Bytes = rundir.StoredPath(record.Stored.Trained), record.Stored.Bytes
+	result.SharedFile = rundir.StoredPath(record.Stored.Fixed)
+	if s.Final && !needsVerdict(s, record) {
+		result.Verdict = verdictOf(outcome.Verdict)
+	}
+	for _, values := range outcome.Singular {
+		result.Singular = append(result.Singular, SingularValues(values))
+	}
+	return result
+}
+
+func (r *runner) writeResult(result *Result) error {
+	text, err := encodeJSON(result)
+	if err != nil {
+		return err
+	}
+	return r.dir.Write(rundir.ResultFile, text)
+}

@@ -1,0 +1,156 @@
+package gopinn
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/stages"
+)
+
+// complete does whatever a stage still lacks: its training, its verdict, its score.
+func (r *runner) complete(ctx context.Context, s *experiments.Stage) (err error) {
+	record := r.checkpoint.Find(s.Name)
+	if record == nil {
+		if record, err = r.begin(s); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !record.Finished():
+		return r.train(ctx, s, record)
+	case needsVerdict(s, record):
+		return r.judge(s, record)
+	}
+	return nil
+}
+
+func needsVerdict(s *experiments.Stage, record *rundir.Stage) bool {
+	return s.Final && (record.State.Outcome.Verdict == nil || record.Accept != s.Accept)
+}
+
+func (r *runner) begin(s *experiments.Stage) (record *rundir.Stage, err error) {
+	record = &rundir.Stage{Name: s.Name, Settings: s.Settings, Source: r.sourceKey(s), Loss: math.NaN()}
+	var source *models.Model
+	if s.FromRun != "" {
+		source = r.imports[s.Name].model
+		record.Imported, err = r.dir.Store(source)
+	} else if s.From != "" {
+		// Always from the disk, so that it is the same model whether or not the run was stopped in between.
+		source, err = r.checkpoint.Find(s.From).Model(r.Out)
+	}
+	if err != nil {
+		return nil, err
+	}
+	state, err := stages.Begin(&s.Stage, source)
+	if err != nil {
+		return nil, err
+	}
+	record.State = *state
+	r.checkpoint.Stages = append(r.checkpoint.Stages, record)
+	return record, nil
+}
+
+func (r *runner) train(ctx context.Context, s *experiments.Stage, record *rundir.Stage) error {
+	if record.State.Step > 0 {
+		r.note("%s: resuming from step %d", s.Name, record.State.Step)
+	}
+	r.checkpoint.Backend = r.backend.Name
+	w := &watcher{runner: r, stage: s, record: record, offset: record.Seconds - r.seconds(),
+		yardstick: newYardstick(s, r.experiment.Problem.Domain, historyPoints)}
+	if err := stages.Train(ctx, r.backend, &s.Stage, &record.State, w); err != nil {
+		if ctx.Err() != nil && errors.Is(err, ctx.Err()) { // Only then is the state known to be whole.
+			if err := w.save(); err != nil {
+				return err
+			}
+		}
+		return err
+	}
+	model := record.State.Model
+	stored, err := r.dir.Store(model)
+	if err != nil {
+		return err
+	}
+	record.Stored, record.State.Model, record.Accept, record.Loss = stored, nil, s.Accept, record.State.Outcome.Loss
+	if err := r.assess(s, model); err != nil {
+		return err
+	}
+	return w.save()
+}
+
+// judge gives a new verdict on a finished stage.
+func (r *runner) judge(s *experiments.Stage, record *rundir.Stage) (err error) {
+	state, outcome := record.State, *record.State.Outcome
+	outcome.Verdict, state.Outcome = nil, &outcome
+	if state.Model, err = record.Model(r.Out); err != nil {
+		return err
+	}
+	if err := stages.Judge(r.backend, &s.Stage, &state); err != nil {
+		return err
+	}
+	record.State.Outcome, record.Accept = state.Outcome, s.Accept
+	r.note("%s: judged again, with accept = %g", s.Name, s.Accept)
+	return nil
+}
+
+// assess notes what result.json says of a finished stage's model. No checkpoint holds it, so a new reference takes effect.
+func (r *runner) assess(s *experiments.Stage, m *models.Model) (err error) {
+	r.unknowns[s.Name] = m.Unknowns()
+	r.scores[s.Name], err = finalYardstick(s).score(r.host, m)
+	return err
+}
+
+// watcher follows one stage's training: it writes the history, the log and the checkpoints.
+type watcher struct {
+	*runner
+	stage     *experiments.Stage
+	record    *rundir.Stage
+	yardstick *yardstick
+	offset    float64 // The stage's seconds, less the run's.
+}
+
+// Note writes a line of the log.
+func (w *watcher) Note(text string) { w.note("%s: %s", w.stage.Name, text) }
+
+// Step writes a row of the history, and a checkpoint when one is due.
+func (w *watcher) Step(p stages.Progress) error {
+	model := w.record.State.Model
+	row := rundir.Row{Stage: w.stage.Name, Step: p.Step, Seconds: w.seconds(), Loss: p.Loss, RelL2: math.NaN(), Terms: p.Terms}
+	if score, err := w.yardstick.score(w.host, model); err != nil {
+		return err
+	} else if score != nil {
+		row.RelL2 = score.RelL2
+	}
+	if err := errors.Join(w.logErr, w.history.Add(row)); err != nil {
+		return err
+	}
+	w.record.Rows++
+	w.record.Loss = p.Loss
+	if w.Progress != nil {
+		w.Progress(Progress{Stage: row.Stage, Kind: w.stage.Kind, Step: p.Step, Seconds: row.Seconds, Loss: p.Loss,
+			Terms: p.Terms, HeldOut: p.HeldOut, RelL2: row.RelL2, Unknowns: model.Unknowns()})
+	}
+	if time.Since(w.saved) < w.CheckpointEvery {
+		return nil
+	}
+	return w.save()
+}
+
+// save writes a checkpoint: after the rows that it counts, and before the result that describes it.
+func (w *watcher) save() error {
+	w.checkpoint.Seconds = w.seconds()
+	w.record.Seconds = w.checkpoint.Seconds + w.offset
+	if err := w.history.Sync(); err != nil {
+		return err
+	}
+	if err := w.dir.Save(w.checkpoint); err != nil {
+		return err
+	}
+	err := w.writeResult(w.result(Running))
+	w.saved = time.Now()
+	return err
+}

@@ -1,0 +1,105 @@
+package gopinn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/stages"
+)
+
+// Opinion compares a run's answer with an independent solution of the same problem.
+type Opinion struct {
+	Difference Score   // The answer, scored with the second solution as its reference.
+	Accept     float64 // The largest relative difference that passes.
+	First      *Result
+	Second     *Result
+}
+
+// Verify solves the problem of a finished run's last stage again, from nothing, with another seed, a network of
+// another size and the default strategy. Errors that the two solutions do not share show as their difference.
+//
+// The second solve lives in the run's folder "verify", resumes like any run, and ignores o.Out. If the two differ by
+// more than the experiment accepts, Verify returns the Opinion with a *Failure.
+func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
+	s, err := Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if s.Result.Status != Finished {
+		return nil, pde.Invalid("%s has not finished: run the experiment again first", dir)
+	}
+	first := &s.Experiment.Stages[len(s.Experiment.Stages)-1]
+	model, err := s.Model(first.Name)
+	if err != nil {
+		return nil, err
+	}
+	second := &Experiment{Name: s.Result.Name, Title: s.Result.Title, Problem: first.Problem,
+		Stages: []experiments.Stage{secondStage(first, model)}}
+	opinion := &Opinion{Accept: first.Accept, First: s.Result}
+	o.Out, o.Redo = filepath.Join(dir, "verify"), true
+	r := &runner{Options: o, experiment: second, conclude: func(r *runner) error { return opinion.compare(r, model) }}
+	opinion.Second, err = r.run(ctx)
+	// A second solution that fails its own verdict still has something to say.
+	if _, failed := errors.AsType[*Failure](err); err != nil && !failed {
+		return nil, err
+	}
+	return opinion, opinion.err()
+}
+
+func secondStage(first *experiments.Stage, m *models.Model) experiments.Stage {
+	spec := models.Spec{Kind: first.Model.Kind, Scales: first.Model.Scales, Features: first.Model.Features}
+	for _, width := range m.Networks[0].Hidden() {
+		other := max(width+width/4, 12+width/4)
+		if width > 32 { // A wider one would be slow.
+			other = width * 3 / 4
+		}
+		spec.Hidden = append(spec.Hidden, other)
+	}
+	return experiments.Stage{
+		Stage: stages.Stage{Name: "verify", Kind: stages.Pretrain, Problem: first.Problem, Model: spec, Automatic: true, Final: true,
+			Seed: first.Seed + 1<<32, Accept: first.Accept, Tolerance: first.Tolerance}, // Far from any seed in a sweep.
+		Reference: first.Reference,
+		Settings:  map[string]string{"the run's settings": key(first.Settings, ""), "model.hidden": fmt.Sprint(spec.Hidden)},
+	}
+}
+
+// compare scores a model against the answer of the finished run r.
+func (o *Opinion) compare(r *runner, m *models.Model) error {
+	problem := r.experiment.Problem
+	second, err := r.checkpoint.Stages[0].Model(r.Out)
+	if err != nil {
+		return err
+	}
+	y := &yardstick{problem: problem, points: problem.Domain.Sample(finalPoints, 1)}
+	for field := range problem.Fields {
+		y.fields = append(y.fields, field)
+	}
+	if y.values, err = y.measure(r.host, second); err != nil {
+		return err
+	}
+	score, err := y.score(r.host, m)
+	if err != nil {
+		return err
+	}
+	o.Difference = *score
+	return nil
+}
+
+func (o *Opinion) err() error {
+	if o.Difference.RelL2 <= o.Accept || o.Difference.L1 == 0 {
+		return nil
+	}
+	advice := "Both pass their own verdicts, so the problem may have more than one solution: look for a missing condition."
+	switch {
+	case !o.First.Converged:
+		advice = "The run fails its own verdict: " + o.First.Fault
+	case !o.Second.Converged:
+		advice = "The second fails its own verdict, so it may be the wrong one: " + o.Second.Fault
+	}
+	return &Failure{fmt.Sprintf("the two solutions differ by %.1e, and accept is %g.\n%s", o.Difference.RelL2, o.Accept, advice)}
+}
