@@ -70,11 +70,7 @@ func Install(ctx context.Context, kind string, log io.Writer) error {
 	}
 	present := func() bool {
 		path := findPlugin(kind)
-		if path == "" || checkPluginPath(kind, path) != nil {
-			return false
-		}
-		_, _ = fmt.Fprintf(log, "The XLA %s plugin is at %s\n", strings.ToUpper(kind), path)
-		return true
+		return path != "" && checkPluginPath(kind, path) == nil
 	}
 	if present() {
 		return nil
@@ -103,7 +99,6 @@ func Install(ctx context.Context, kind string, log io.Writer) error {
 	if err := w.install(ctx, dir); err != nil {
 		return fmt.Errorf("cannot install the XLA %s plugin: %w", strings.ToUpper(kind), err)
 	}
-	present()
 	return nil
 }
 

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gopinn/gopinn"
+)
+
+func predictCommand() *cobra.Command {
+	var query gopinn.Query
+	cmd := &cobra.Command{
+		Use:   "predict RUN (--at FILE | --grid GRID)",
+		Short: "Evaluate a run's solution at points or on a grid",
+		Long: `Evaluate a run's solution, and print it as CSV: the coordinates, the fields, then any expressions.
+
+A point outside the trained domain gets NaN. A grid has an entry for each coordinate: x=101 for 101 values from end
+to end, x=0:0.5:11 for 11 from 0 to 0.5, or t=@0.5 for that value alone.`,
+		Example: `  gopinn predict runs/heat --at points.csv
+  gopinn predict runs/heat --grid x=101,t=@1 --expr u_x --expr "u_t - 0.1*u_xx"
+  gopinn predict runs/heat --grid x=101,t=51 --out heat.npz`,
+		Args:              oneArgument("a run directory"),
+		ValidArgsFunction: completeRun,
+		RunE: func(_ *cobra.Command, args []string) error {
+			debug.SetGCPercent(30) // The table is most of the heap, and should not be allowed to double it.
+			solution, err := gopinn.Open(args[0])
+			if err != nil {
+				return err
+			}
+			if query.File == "-" {
+				query.File = os.Stdin.Name()
+			}
+			prediction, err := solution.Predict(query)
+			if err != nil {
+				return err
+			}
+			for _, warning := range prediction.Warnings {
+				fmt.Fprintln(os.Stderr, "warning:", warning)
+			}
+			return prediction.WriteCSV(os.Stdout)
+		},
+	}
+	cmd.Flags().StringVar(&query.File, "at", "", "a `FILE` with a header and a column for each coordinate; - for standard input")
+	cmd.Flags().StringVar(&query.Grid, "grid", "", "a `GRID` such as x=101,t=51")
+	cmd.Flags().StringVar(&query.Stage, "stage", "", "the stage `NAME` (default the last)")
+	cmd.Flags().StringArrayVar(&query.Expressions, "expr", nil, "an `EXPRESSION` to add as a column, such as u_x; may be repeated")
+	return cmd
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gopinn/gopinn"
+)
+
+func runCommand() *cobra.Command {
+	var changes overrides
+	options := gopinn.Options{Began: time.Now()}
+	cmd := &cobra.Command{
+		Use:   "run NAME|FILE",
+		Short: "Solve a shipped experiment or a file, or resume it",
+		Long: `Solve a shipped experiment or a file.
+
+The same command resumes a run that was stopped, and trains nothing for one that has finished.
+Appended stages simply run. A change to anything already trained is refused unless --redo or --fresh is given.`,
+		Example: `  gopinn run fw-longtime
+  gopinn run heat.toml --backend go --out runs/heat-go
+  gopinn run fw-longtime --set constants.lambda=0.64 --seed 3 --out runs/fw-064`,
+		Args: oneArgument("a file, or a name from `gopinn list`"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := interruptible(cmd)
+			e, err := gopinn.Load(args[0], changes.all()...)
+			if err != nil {
+				return err
+			}
+			screen := follow(&options)
+			result, err := gopinn.Run(ctx, e, options)
+			screen.close()
+			switch {
+			case result == nil:
+				return err
+			case result.Status == gopinn.Interrupted:
+				return fmt.Errorf("%w; the checkpoint is saved in %s, and the same command resumes it%s", err, result.Dir, unlessFresh(options))
+			case result.Status == gopinn.Finished:
+				if _, fault := os.Stdout.WriteString(summary(result)); fault != nil {
+					return fault
+				}
+			}
+			return err
+		},
+	}
+	backendFlag(cmd, &options.Backend)
+	changes.register(cmd)
+	cmd.Flags().StringVar(&options.Out, "out", "", "the run directory `DIR` (default runs/NAME)")
+	cmd.Flags().BoolVar(&options.Redo, "redo", false, "train again the stages that have changed")
+	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "train again from the start")
+	cmd.Flags().DurationVar(&options.CheckpointEvery, "checkpoint-every", 2*time.Second, "the `TIME` between checkpoints")
+	cmd.MarkFlagsMutuallyExclusive("redo", "fresh")
+	_ = cmd.MarkFlagDirname("out")
+	return cmd
+}
+
+func unlessFresh(o gopinn.Options) string {
+	if o.Fresh {
+		return " (without --fresh)"
+	}
+	return ""
+}
+
+func verifyCommand() *cobra.Command {
+	options := gopinn.Options{Began: time.Now()}
+	cmd := &cobra.Command{
+		Use:   "verify RUN",
+		Short: "Estimate a run's error by solving its problem again, independently",
+		Long: `Get a second opinion on a run that has no reference solution.
+
+The problem is solved again in RUN/verify, with another seed and a network of another size.
+The exit status is 3 if the two solutions differ by more than the experiment accepts.`,
+		Example:           `  gopinn verify runs/heat`,
+		Args:              oneArgument("a run directory"),
+		ValidArgsFunction: completeRun,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			screen := follow(&options)
+			opinion, err := gopinn.Verify(interruptible(cmd), args[0], options)
+			screen.close()
+			if opinion != nil {
+				if _, fault := os.Stdout.WriteString(comparison(opinion, err == nil)); fault != nil {
+					return fault
+				}
+			}
+			return err
+		},
+	}
+	backendFlag(cmd, &options.Backend)
+	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "solve again, though a second solution is there")
+	return cmd
+}

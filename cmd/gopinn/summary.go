@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/gopinn/gopinn"
+)
+
+// columns aligns rows of cells.
+func columns(rows [][]string) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	_ = w.Flush()
+	return text.String()
+}
+
+// summary describes a finished run: its stages, how far to trust it, and where it is.
+func summary(r *gopinn.Result) string {
+	table := [][]string{{"stage", "kind", "steps", "seconds", "loss", "trained", "estimated error", "rel L2", "stopped"}}
+	for _, s := range r.Stages {
+		estimate, score := "-", "-"
+		if s.Verdict != nil {
+			estimate = fmt.Sprintf("%.1e", s.EstimatedError)
+		}
+		if s.Score != nil {
+			score = fmt.Sprintf("%.1e", s.RelL2)
+		}
+		table = append(table, []string{s.Name, string(s.Kind), strconv.Itoa(s.Steps), fmt.Sprintf("%.1f", s.Seconds),
+			fmt.Sprintf("%.1e", s.Loss), fmt.Sprintf("%d of %d", s.Trainable, s.Parameters), estimate, score, s.Stopped})
+	}
+
+	verdict := "passed"
+	if !r.Converged {
+		verdict = "FAILED"
+	}
+	facts := [][]string{{"verdict", fmt.Sprintf("%s, with an estimated relative error of %.1e", verdict, r.EstimatedError)}}
+	if r.Score != nil {
+		facts = append(facts, []string{"error", fmt.Sprintf("%.2e in relative L2 against the reference%s", r.RelL2, byField(*r.Score))})
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Unknowns)) {
+		facts = append(facts, []string{name, unknown(r, name)})
+	}
+	facts = append(facts, []string{"time", fmt.Sprintf("%.1f s on %s", r.Seconds, r.Backend)}, []string{"files", r.Dir})
+	report := filepath.Join(r.Dir, "report.html")
+	if _, err := os.Stat(report); err == nil {
+		facts = append(facts, []string{"pictures", report})
+	}
+	return "\n" + columns(table) + "\n" + columns(facts)
+}
+
+func unknown(r *gopinn.Result, name string) string {
+	value := r.Unknowns[name]
+	switch spread, known := r.StandardErrors[name]; {
+	case slices.Contains(r.Undetermined, name):
+		return fmt.Sprintf("not determined by the data (training left it at %.4g)", value)
+	case !known || spread <= 0:
+		return fmt.Sprintf("%.12g", value)
+	default:
+		digits := 2 + math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(spread)) // Down to the error's second.
+		return fmt.Sprintf("%#.*g ± %.1e", int(min(15, max(2, digits))), value, spread)
+	}
+}
+
+func byField(s gopinn.Score) string {
+	if len(s.ByField) < 2 {
+		return ""
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(s.ByField)) {
+		parts = append(parts, fmt.Sprintf("%s %.1e", name, s.ByField[name]))
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}
+
+// comparison sets a run beside its second opinion.
+func comparison(o *gopinn.Opinion, agree bool) string {
+	table := [][]string{{"", "the run", "second opinion"}}
+	row := func(name string, cell func(*gopinn.Result) string) {
+		table = append(table, []string{name, cell(o.First), cell(o.Second)})
+	}
+	row("parameters", func(r *gopinn.Result) string { return strconv.Itoa(r.Stages[len(r.Stages)-1].Parameters) })
+	row("estimated error", func(r *gopinn.Result) string { return fmt.Sprintf("%.1e", r.EstimatedError) })
+	for _, name := range slices.Sorted(maps.Keys(o.First.Unknowns)) {
+		row(name, func(r *gopinn.Result) string { return unknown(r, name) })
+	}
+	word := "agree"
+	if !agree {
+		word = "DISAGREE"
+	}
+	return fmt.Sprintf("\n%s\nThe two solutions %s: their relative L2 difference is %.2e%s.\n",
+		columns(table), word, o.Difference.RelL2, byField(o.Difference))
+}
