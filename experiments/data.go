@@ -1,0 +1,141 @@
+package experiments
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gopinn/gopinn/internal/table"
+	"github.com/gopinn/gopinn/pde"
+)
+
+// curve reads one of the [tables].
+func (l *loader) curve(n *node) pde.TableStatement {
+	const example = `{ file = "inflow.csv", of = "t", column = "q" }`
+	l.only(n, "file", "of", "column")
+	of, column := l.text(l.need(n, "of", example)), l.text(l.need(n, "column", example))
+	if of == column {
+		l.fail(n, "of and column are the same; name the argument's column and the value's, as in %s", example)
+	}
+	t := l.table(l.need(n, "file", example), table.Columns{Required: []string{of, column}})
+	return pde.TableStatement{Name: n.key, X: t.Values[of], Y: t.Values[column]}
+}
+
+// data reads one set of measurements, from a file or synthetic.
+func (l *loader) data(n *node, s pde.Statement) pde.DataStatement {
+	d := pde.DataStatement{Name: n.key}
+	if l.err != nil {
+		return d
+	}
+	synthetic := append(s.FieldNames(), "points", "noise")
+	l.only(n, append(synthetic, "file")...)
+	if file := l.fileOr(n, synthetic); file != nil {
+		d.File = file.string()
+		t := l.measurements(file, s)
+		d.Columns, d.Lines = t.Values, t.Lines
+		return d
+	}
+	for _, field := range s.FieldNames() {
+		if value := n.get(field); value != nil {
+			d.Values = append(d.Values, pde.Named{Name: field, Text: l.expression(value)})
+		}
+	}
+	const example = `{ u = "sin(x)", points = 100 }`
+	if len(d.Values) == 0 {
+		l.expected(n, `a file, as in { file = "probes.csv" }, or synthetic values, as in `+example)
+	}
+	d.Points = l.count(l.need(n, "points", example), pde.MaxData)
+	d.Noise = l.nonNegative(n.ensure("noise", int64(0)))
+	return d
+}
+
+// fileOr returns a table's file key, which cannot stand beside these other keys. Where one was laid over the other,
+// by extends or an override, the later stays and the earlier goes.
+func (l *loader) fileOr(n *node, others []string) *node {
+	file := n.get("file")
+	if file == nil {
+		return nil
+	}
+	earlier := func(key string) bool { return n.get(key) == nil || n.get(key).origin.layer < file.origin.layer }
+	if i := slices.IndexFunc(others, func(key string) bool { return !earlier(key) }); i >= 0 {
+		if n.get(others[i]).origin.layer == file.origin.layer {
+			l.fail(n.get(others[i]), "this would be ignored, since the values come from the file; remove it or the file")
+		}
+		n.remove("file")
+		return nil
+	}
+	for _, key := range others {
+		n.remove(key)
+	}
+	return file
+}
+
+// measurements reads a file of coordinates and the values of some fields.
+func (l *loader) measurements(file *node, s pde.Statement) *table.Table {
+	columns := table.Columns{Required: s.AxisNames(), Optional: s.FieldNames()}
+	if slices.ContainsFunc(s.Fields, func(f pde.FieldStatement) bool { return f.Of != nil }) {
+		// Which coordinates are needed depends on which fields the file has.
+		columns = table.Columns{Optional: slices.Concat(columns.Required, columns.Optional)}
+	}
+	path := file.string()
+	t := l.table(file, columns)
+	if !slices.ContainsFunc(s.FieldNames(), func(field string) bool { return t.Values[field] != nil }) {
+		l.fail(file, "%s has no column for any field; call the column of values %s", path, strings.Join(s.FieldNames(), " or "))
+	}
+	return t
+}
+
+// table reads the file that a key names, keeps a copy of it, and points the key at the copy.
+func (l *loader) table(file *node, columns table.Columns) *table.Table {
+	path := l.text(file)
+	if l.err != nil {
+		return &table.Table{}
+	}
+	var text []byte
+	var err error
+	if name, ok := strings.CutPrefix(path, shippedPrefix); ok {
+		text, err = shippedTable(name)
+	} else {
+		path = resolve(file.origin.dir, path)
+		text, err = readFile(path, maxDataBytes)
+	}
+	l.check(file, err)
+	total := len(text)
+	for _, other := range l.files {
+		total += len(other)
+	}
+	if total > maxDataBytes {
+		l.check(file, tooLarge("the size of the experiment's files together", maxDataBytes))
+	}
+	if l.err != nil {
+		return &table.Table{}
+	}
+	t, err := table.Read(path, bytes.NewReader(text), columns)
+	if l.check(file, err); err != nil {
+		return &table.Table{}
+	}
+	digest := fmt.Sprintf("%x", sha256.Sum256(text))
+	name := l.copyName(path, digest)
+	l.files[name], l.digests[file], file.value = text, digest, name
+	return t
+}
+
+// copyName names the copy of a file. It keeps its own name, unless that is unusual, or is the name of a run
+// directory's own file or of another copy.
+func (l *loader) copyName(path, digest string) string {
+	name := filepath.Base(strings.TrimPrefix(path, shippedPrefix))
+	clashes := !plainFileName.MatchString(name) || slices.Contains([]string{"history.csv", "sweep.csv", "log.txt"}, strings.ToLower(name))
+	for file, other := range l.digests {
+		clashes = clashes || strings.EqualFold(file.string(), name) && (file.string() != name || other != digest)
+	}
+	if clashes {
+		return "data-" + digest[:16] + ".csv"
+	}
+	return name
+}
+
+var plainFileName = regexp.MustCompile(`^\w[\w.-]{0,63}\.(?i:csv|tsv|txt|dat)$`)

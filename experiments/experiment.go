@@ -1,0 +1,161 @@
+package experiments
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/stages"
+)
+
+// Experiment is a problem and the stages that solve it.
+type Experiment struct {
+	Name, Title string
+	Problem     *pde.Problem // As the top of the file states it.
+	Reference   *Reference   // Nil if there is none.
+	Stages      []Stage
+
+	root  *node
+	files map[string][]byte
+}
+
+// Stage is one stage of an experiment, and where its weights come from.
+type Stage struct {
+	stages.Stage
+	From    string // The name of an earlier stage,
+	FromRun string // or the absolute path of a run directory. Both are empty for a pretrain stage.
+	// Reference has this stage's constants. It is nil if there is none, or if it is a file and the constants differ.
+	Reference *Reference
+	// Settings holds every key that the stage's training depends on, each in one spelling, with data files as their
+	// SHA-256. Two stages with equal Settings that start from equal weights end with equal weights.
+	Settings map[string]string
+}
+
+// Load reads a shipped experiment or a file. Each of sets overrides one key, as in "constants.lambda=0.64".
+func Load(nameOrPath string, sets ...string) (*Experiment, error) {
+	s, err := find(nameOrPath, "")
+	if err != nil {
+		return nil, err
+	}
+	return Parse(s.name, s.text, s.dir, sets...)
+}
+
+// Parse reads the text of an experiment file whose paths are relative to dir. Messages call it by name, and the
+// experiment's Name is that without its folder and extension.
+func Parse(name string, text []byte, dir string, sets ...string) (*Experiment, error) {
+	root, err := source{name, text, dir}.tree()
+	if err != nil {
+		return nil, err
+	}
+	for i, set := range sets {
+		if err := override(root, set, i+1); err != nil {
+			return nil, err
+		}
+	}
+	l := loader{root: root, files: map[string][]byte{}, digests: map[*node]string{}}
+	e := l.experiment()
+	if l.err != nil {
+		return nil, l.err
+	}
+	// The name becomes a folder, so it may not be "..".
+	e.Name = strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+	if strings.Trim(e.Name, "./") == "" {
+		e.Name = "experiment"
+	}
+	if e.Title == "" {
+		e.Title = e.Name
+	}
+	root.ensure("title", strings.ToValidUTF8(e.Title, "?"))
+	return e, nil
+}
+
+// Files returns experiment.toml, which extends nothing and has the overrides and defaults filled in, and the copies
+// of the data files that it names. Written to one folder, they load as an experiment with the same Settings.
+func (e *Experiment) Files() map[string][]byte {
+	files := maps.Clone(e.files)
+	files["experiment.toml"] = encode(e.root)
+	return files
+}
+
+// settings are the keys at the top of a file, and sections are its tables, both in the order that they are written.
+func settings() []string {
+	return []string{"extends", "title", "seed", "precision", "tolerance", "accept", "fields", "resample", "keep_teacher",
+		"points", "weights", "optimizer"}
+}
+
+func sections() []string {
+	return []string{"domain", "constants", "unknowns", "define", "tables", "equations", "conditions", "data",
+		"reference", "model", "stages"}
+}
+
+func topKeys() []string { return slices.Concat(settings(), sections()) }
+
+// loader reads one experiment from its tree.
+type loader struct {
+	reader
+	root    *node
+	files   map[string][]byte // The data files, by the names of their copies.
+	digests map[*node]string  // The SHA-256 of the file that each file key names.
+}
+
+func (l *loader) experiment() *Experiment {
+	l.only(l.root, topKeys()...)
+	e := &Experiment{Title: l.root.get("title").string(), root: l.root, files: l.files}
+	if title := l.root.get("title"); title != nil && title.value != "" {
+		l.text(title)
+	}
+	base := l.commonSettings()
+	statement := l.statement(base.Seed)
+	if e.Problem = l.problem(statement, nil); l.err != nil {
+		return nil
+	}
+	if !math.IsInf(base.Accept, 1) {
+		l.locate(e.Problem.Determined())
+	}
+	base.Model = l.model(l.root.get("model"), e.Problem)
+	e.Reference = l.reference(statement, e.Problem)
+	l.stages(e, base, statement)
+	return e
+}
+
+// commonSettings reads what every stage has in common.
+func (l *loader) commonSettings() stages.Stage {
+	seed := l.root.ensure("seed", int64(0))
+	whole, ok := seed.value.(int64)
+	if !ok || whole < 0 {
+		l.expected(seed, "a whole number, 0 or above")
+	}
+	return stages.Stage{
+		Seed:    uint64(whole),
+		Float32: l.choice(l.root.ensure("precision", "float64"), "float64", "float32") == "float32",
+		Accept:  l.number(l.root.ensure("accept", 1e-2), "a number above 0, or inf", func(v float64) bool { return v > 0 }),
+	}
+}
+
+// problem understands a statement. A fault is put down to changed, if that is what a stage has changed in it.
+func (l *loader) problem(s pde.Statement, changed *node) *pde.Problem {
+	if l.err != nil {
+		return nil
+	}
+	p, err := s.Problem()
+	if err != nil && changed != nil {
+		l.fail(changed, "with these constants, %v", err)
+	}
+	l.locate(err)
+	return p
+}
+
+// locate records an error from pde at the key that it names.
+func (l *loader) locate(err error) {
+	n := l.root
+	if input, ok := errors.AsType[*pde.InputError](err); ok {
+		if n = n.nearest(input.Key); n == l.root {
+			err = pde.Invalid("%v", err) // The file lacks the key, so keep it in the message.
+		}
+	}
+	l.check(n, err)
+}

@@ -1,0 +1,181 @@
+package experiments
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+// explanation is a text of headed parts, each with aligned rows.
+type explanation struct {
+	rows    *tabwriter.Writer
+	heading string // Written before the next row, so that a part with no rows does not appear.
+}
+
+func (x *explanation) row(name, format string, args ...any) {
+	if x.heading != "" {
+		_, _ = fmt.Fprintf(x.rows, "\n%s\n", x.heading) // The rows go to memory.
+		x.heading = ""
+	}
+	_, _ = fmt.Fprintf(x.rows, "  %s\t%s\n", name, strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " "))
+}
+
+// Explain says how the experiment was understood: each coordinate, term, place, derivative and stage.
+func (e *Experiment) Explain() string {
+	var text strings.Builder
+	text.WriteString(strings.Trim(quote(e.Title), `"`) + "\n")
+	x := &explanation{rows: tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	e.explainDomain(x)
+	e.explainNames(x)
+	for i := range e.Problem.Terms {
+		explainTerm(x, e.Problem, i)
+	}
+	for _, part := range [][2]string{{"reference", "Reference, for scoring alone"}, {"model", "Model"}} {
+		x.heading = part[1]
+		for _, key := range e.root.get(part[0]).keys() {
+			x.row(key, "%s", encodeValue(e.root.get(part[0], key)))
+		}
+	}
+	x.heading = "Stages"
+	for i, s := range e.Stages {
+		e.explainStage(x, s, i)
+	}
+	_ = x.rows.Flush()
+	return text.String()
+}
+
+func (e *Experiment) explainDomain(x *explanation) {
+	x.heading = "Domain"
+	d := e.Problem.Domain
+	for i, axis := range d.Axes {
+		b := slices.IndexFunc(d.Balls, func(b pde.Ball) bool { return slices.Contains(b.Axes, i) })
+		if b < 0 {
+			role := map[pde.Role]string{pde.Space: "space", pde.Time: "time", pde.Parameter: "a parameter"}[axis.Role]
+			if axis.Periodic {
+				role += ", periodic"
+			}
+			x.row(axis.Name, "from %g to %g (%s)", axis.Low, axis.High, role)
+		} else if ball := d.Balls[b]; ball.Axes[0] == i {
+			x.row(axis.Name+" to "+d.Axes[ball.Axes[len(ball.Axes)-1]].Name, "a ball of radius %g (space), with points uniform in %s",
+				ball.Radius, e.root.get("domain", ball.Name, "sampling").string())
+		}
+	}
+	for _, inside := range e.root.get("domain", "inside").items() {
+		x.row("inside", "%s", inside.string())
+	}
+}
+
+func (e *Experiment) explainNames(x *explanation) {
+	p := e.Problem
+	x.heading = "To be found"
+	for _, field := range p.Fields {
+		var of []string
+		for _, axis := range field.Axes {
+			of = append(of, p.Domain.Axes[axis].Name)
+		}
+		x.row(field.Name, "a function of %s", strings.Join(of, ", "))
+	}
+	for _, u := range p.Unknowns {
+		bounds := ""
+		if !math.IsInf(u.Min, 0) || !math.IsInf(u.Max, 0) {
+			bounds = fmt.Sprintf(", kept in [%g, %g]", u.Min, u.Max)
+		}
+		x.row(u.Name, "a number, first guessed as %g%s", u.Start, bounds)
+	}
+	x.heading = "Constants"
+	for _, name := range e.root.get("constants").keys() {
+		if value, err := p.Constant(name); err == nil {
+			x.row(name, "%g", value)
+		}
+	}
+	x.heading = "Tables"
+	for _, name := range e.root.get("tables").keys() {
+		t := e.root.get("tables", name)
+		x.row(name, "%s against %s, from %s", t.get("column").string(), t.get("of").string(), t.get("file").string())
+	}
+}
+
+func explainTerm(x *explanation, p *pde.Problem, i int) {
+	t := &p.Terms[i]
+	switch {
+	case t.Kind == pde.Equation:
+		x.heading = "Equation " + t.Name
+		x.row("holds", "inside the domain")
+	case t.Kind == pde.Data:
+		x.heading = "Data " + t.Name
+		x.row("holds", "at %d points", t.Data.Len())
+	default:
+		x.heading = "Condition " + t.Name
+		var place []string
+		if t.Integral {
+			place = append(place, "over all of space")
+		}
+		if len(t.Place.Text) > 0 {
+			place = append(place, "at "+strings.Join(t.Place.Text, " or "))
+		}
+		if dimension := p.Dimension(t); dimension > 0 {
+			place = append(place, fmt.Sprintf("a %d-dimensional set", dimension))
+		} else {
+			place = append(place, fmt.Sprintf("%d point(s)", p.Sample(t, 1, 0).Len()))
+		}
+		x.row("holds", "%s", strings.Join(place, ", "))
+	}
+	for k, residual := range t.Residuals {
+		if k < len(t.Text) {
+			x.row("typed", "%s", t.Text[k])
+		}
+		const longest = 200 // A forcing that is derived by differentiation can fill pages.
+		formula := []rune(p.Format(residual))
+		if len(formula) > longest {
+			formula = append(formula[:longest], []rune(" ...")...)
+		}
+		x.row("residual", "%s", string(formula))
+	}
+	var needs []string
+	for _, leaf := range slices.Concat(pde.Leaves(pde.OpField, t.Residuals...), pde.Leaves(pde.OpUnknown, t.Residuals...)) {
+		needs = append(needs, p.Format(leaf))
+	}
+	x.row("uses", "%s", strings.Join(needs, ", "))
+}
+
+func (e *Experiment) explainStage(x *explanation, s Stage, i int) {
+	how := []string{string(s.Kind)}
+	if from := s.From + s.FromRun; from != "" {
+		how[0] += " from " + from
+	}
+	if s.Automatic {
+		how = []string{"automatic: chooses what the file leaves open"}
+	}
+	if s.Train != "" {
+		how = append(how, "trains "+string(s.Train))
+	}
+	for k, axis := range s.Problem.Domain.Axes {
+		if whole := e.Problem.Domain.Axes[k]; axis.Low != whole.Low || axis.High != whole.High {
+			how = append(how, fmt.Sprintf("%s from %g to %g", axis.Name, axis.Low, axis.High))
+		}
+	}
+	if s.Final {
+		how = append(how, fmt.Sprintf("passes at an estimated error of %g", s.Accept))
+	}
+	x.row(s.Name, "%s", strings.Join(how, "; "))
+	var own *node
+	if items := e.root.get("stages").items(); i < len(items) {
+		own = items[i]
+	}
+	var settings []string
+	for _, key := range slices.Sorted(maps.Keys(s.Settings)) {
+		section, name, _ := strings.Cut(key, ".")
+		if slices.Contains([]string{"optimizer", "points", "weights", "tolerance", "resample", "keep_teacher"}, section) ||
+			section == "constants" && own.get(section, name) != nil {
+			settings = append(settings, key+" = "+s.Settings[key])
+		}
+	}
+	if len(settings) > 0 {
+		x.row("", "%s", strings.Join(settings, ", "))
+	}
+}

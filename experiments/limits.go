@@ -1,0 +1,22 @@
+package experiments
+
+import "github.com/gopinn/gopinn/pde"
+
+// The limits on an experiment. Those on its expressions are in pde.
+const (
+	maxFileBytes  = 1 << 20
+	maxValues     = 20_000
+	maxDepth      = 32
+	maxExtends    = 16
+	maxDataBytes  = 128 << 20 // All the data, reference and table files together.
+	maxParameters = 10_000_000
+	maxLayers     = 100
+	maxStages     = 256
+	maxPoints     = 10_000_000 // Of one term.
+	maxCount      = 1_000_000_000
+	maxName       = 64
+)
+
+func tooLarge(name string, limit int) error {
+	return pde.Invalid("%s is past the limit of %d MiB; name the right file, or thin this one", name, limit>>20)
+}

@@ -1,0 +1,151 @@
+package experiments
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/stages"
+)
+
+// domainKeys are the keys of [domain] that are not coordinates.
+func domainKeys() []string { return []string{"time", "parameters", "periodic", "inside"} }
+
+// statement reads the problem as it was typed.
+func (l *loader) statement(seed uint64) pde.Statement {
+	s := pde.Statement{Seed: seed}
+	l.domain(&s, l.need(l.root, "domain", "[domain] x = [0, 1]"))
+	s.Fields = l.fields()
+	s.Constants = l.named(l.root.get("constants"), l.expression)
+	s.Defines = l.named(l.root.get("define"), l.expression)
+	s.Equations = l.named(l.root.get("equations"), l.text)
+	l.termNames()
+	for _, n := range l.entries(l.root.get("unknowns")) {
+		s.Unknowns = append(s.Unknowns, l.unknown(n))
+	}
+	for _, n := range l.entries(l.root.get("conditions")) {
+		s.Conditions = append(s.Conditions, l.condition(n))
+	}
+	for _, n := range l.entries(l.root.get("tables")) {
+		s.Tables = append(s.Tables, l.curve(n))
+	}
+	for _, n := range l.entries(l.root.get("data")) {
+		s.Data = append(s.Data, l.data(n, s))
+	}
+	return s
+}
+
+func (l *loader) named(table *node, read func(*node) string) []pde.Named {
+	var all []pde.Named
+	for _, n := range l.entries(table) {
+		all = append(all, pde.Named{Name: n.key, Text: read(n)})
+	}
+	return all
+}
+
+func (l *loader) domain(s *pde.Statement, domain *node) {
+	s.Time = l.text(domain.get("time"))
+	s.Parameters = l.texts(domain.get("parameters"))
+	s.Periodic = l.texts(domain.get("periodic"))
+	s.Inside = l.texts(domain.get("inside"))
+	for _, n := range l.entries(domain) {
+		if slices.Contains(domainKeys(), n.key) {
+			continue
+		}
+		c := pde.CoordinateStatement{Name: n.key}
+		switch hint := pde.Suggest(n.key, domainKeys()); {
+		case n.isTable():
+			const example = "{ ball = 1, dim = 10 }"
+			l.only(n, "ball", "dim", "sampling")
+			c.Ball = l.expression(l.need(n, "ball", example))
+			c.Dim = l.count(l.need(n, "dim", example), pde.MaxAxes)
+			c.Sampling = l.choice(n.ensure("sampling", "volume"), "volume", "radius")
+		case hint != "" && len(n.key) > 3 && !slices.ContainsFunc(n.items(), func(n *node) bool { return n.string() == "" }):
+			l.fail(n, "unknown key%s", hint)
+		default:
+			c.Low, c.High = l.interval(n)
+		}
+		s.Coordinates = append(s.Coordinates, c)
+	}
+}
+
+func (l *loader) fields() []pde.FieldStatement {
+	if l.root.get("fields") == nil {
+		l.root.ensure("fields", isList{}).put("", &node{value: "u", origin: l.root.origin})
+	}
+	n := l.root.get("fields")
+	var fields []pde.FieldStatement
+	if n.isTable() {
+		for _, field := range n.children {
+			if len(field.items()) == 0 {
+				l.fail(field, "the field depends on no coordinate; list some, or make it one of the [unknowns]")
+			}
+			fields = append(fields, pde.FieldStatement{Name: field.key, Of: l.texts(field)})
+		}
+	} else {
+		for _, name := range l.texts(n) {
+			fields = append(fields, pde.FieldStatement{Name: name})
+		}
+	}
+	if len(fields) == 0 {
+		l.expected(n, `one name or more, such as ["u"]`)
+	}
+	return fields
+}
+
+func (l *loader) unknown(n *node) pde.UnknownStatement {
+	if !n.isTable() {
+		return pde.UnknownStatement{Name: n.key, Start: l.expression(n)}
+	}
+	bound := func(key string, sign int) string {
+		if b := n.get(key); b != nil && math.IsInf(b.number(), sign) {
+			return ""
+		}
+		return l.expression(n.get(key))
+	}
+	l.only(n, "start", "min", "max")
+	start := l.expression(l.need(n, "start", "{ start = 0.5, min = 0 }"))
+	return pde.UnknownStatement{Name: n.key, Start: start, Min: bound("min", -1), Max: bound("max", 1)}
+}
+
+func (l *loader) condition(n *node) pde.ConditionStatement {
+	const example = `{ at = "x = 0", equation = "u = 0" }`
+	if !n.isTable() {
+		l.expected(n, "a place and an equation, such as "+example)
+	}
+	l.only(n, "at", "equation")
+	return pde.ConditionStatement{Name: n.key, At: l.texts(n.get("at")), Equations: l.texts(l.need(n, "equation", example))}
+}
+
+// termNames checks the names that become columns of history.csv.
+func (l *loader) termNames() {
+	taken := map[string]string{stages.Teacher: "the teacher term of an adapt stage"}
+	for _, column := range []string{"stage", "step", "seconds", "loss", "rel_l2"} {
+		taken[column] = "a column of history.csv"
+	}
+	for _, section := range []string{"equations", "conditions", "data"} {
+		for _, n := range l.entries(l.root.get(section)) {
+			if owner, clash := taken[n.key]; clash {
+				l.fail(n, "the name is already that of %s; choose another", owner)
+			}
+			if !isTermName(n.key) {
+				l.fail(n, "a name begins with a letter, a digit or _, goes on with those, spaces, dots and -, "+
+					"and has at most %d characters; choose another", maxName)
+			}
+			taken[n.key] = n.path()
+		}
+	}
+}
+
+// isTermName admits nothing that a spreadsheet would take for a formula or for the end of a cell.
+func isTermName(name string) bool {
+	runes := []rune(name)
+	for i, r := range runes {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && (i == 0 || !strings.ContainsRune(" .-", r)) {
+			return false
+		}
+	}
+	return len(runes) > 0 && len(runes) <= maxName
+}
