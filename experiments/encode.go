@@ -22,7 +22,7 @@ func encode(root *node) []byte {
 	}
 	for _, key := range topKeys() {
 		switch n := root.get(key); {
-		case n == nil:
+		case n == nil || n.isTable() && len(n.children) == 0:
 		case key == "stages":
 			for _, stage := range n.items() {
 				section("[[stages]]", stage)

@@ -134,7 +134,11 @@ func explainTerm(x *explanation, p *pde.Problem, i int) {
 		if len(formula) > longest {
 			formula = append(formula[:longest], []rune(" ...")...)
 		}
-		x.row("residual", "%s", string(formula))
+		if t.Integral { // What stands outside the integral is spread over the volume, by the term's one measured column.
+			x.row("residual", "integral(%s)", strings.ReplaceAll(string(formula), p.Format(pde.Measured(0)), "(1/volume)"))
+		} else {
+			x.row("residual", "%s", string(formula))
+		}
 	}
 	var needs []string
 	for _, leaf := range slices.Concat(pde.Leaves(pde.OpField, t.Residuals...), pde.Leaves(pde.OpUnknown, t.Residuals...)) {

@@ -5,9 +5,13 @@ import (
 	"github.com/gopinn/gopinn/pde"
 )
 
+func modelKeys() []string {
+	return []string{"kind", "hidden", "activation", "scales", "train_scales", "init", "features"}
+}
+
 // model reads [model].
 func (l *loader) model(n *node, p *pde.Problem) models.Spec {
-	l.only(n, "kind", "hidden", "activation", "scales", "train_scales", "init", "features")
+	l.only(n, modelKeys()...)
 	spec := models.Spec{
 		Kind:        l.text(n.get("kind")),
 		Activation:  l.text(n.get("activation")),
