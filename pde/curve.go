@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -16,10 +17,11 @@ type Curve struct {
 	Knots        []float64
 	Coefficients [][]float64 // By piece, then by power of x - Knots[piece].
 
-	name      string
-	low, high float64 // The range of the table's rows.
-	steps     []jump
-	id        digest
+	name       string
+	low, high  float64 // The range of the table's rows.
+	steps      []jump
+	id         digest
+	derivative func() *Curve // Made once, when first wanted.
 }
 
 // jump is a step in a curve: a break, or a rise so short that it stands for one.
@@ -88,6 +90,7 @@ func newCurve(t TableStatement) (*Curve, error) {
 	data, _ := binary.Append(nil, binary.LittleEndian, slices.Concat(c.Knots, slices.Concat(c.Coefficients...)))
 	sum := sha256.Sum256(data)
 	copy(c.id[:], sum[:])
+	c.derivative = sync.OnceValue(c.differentiate)
 	return c, nil
 }
 
@@ -172,7 +175,7 @@ func (c *Curve) findRises(rows [][2]float64) {
 	}
 }
 
-func (c *Curve) derivative() *Curve {
+func (c *Curve) differentiate() *Curve {
 	d := &Curve{Knots: c.Knots, name: c.name + "'", low: c.low, high: c.high}
 	all := make([]float64, 4*len(c.Coefficients))
 	for i, piece := range c.Coefficients {
@@ -184,5 +187,6 @@ func (c *Curve) derivative() *Curve {
 	d.findBreaks()
 	sum := sha256.Sum256(c.id[:])
 	copy(d.id[:], sum[:])
+	d.derivative = sync.OnceValue(d.differentiate)
 	return d
 }

@@ -29,11 +29,12 @@ func (r *reader) checkJumps(unknowns []Unknown) {
 			return
 		}
 		components := r.components(f)
-		for _, s := range r.switches(components) {
+		switches := r.switches(components)
+		for i, s := range switches {
 			if r.exhausted() {
 				break
 			}
-			if where := r.findJump(f, components, s, unknowns); where != "" {
+			if where := r.findJump(f, components, s, switches[max(0, i-5):min(len(switches), i+6)], unknowns); where != "" {
 				r.note(f.source.errorAt(f.column, "what is differentiated here jumps %s, and a derivative would drop the jump and give a wrong answer; "+
 					"use the flux form: add a field q to fields, and write for example \"q = k*u_x\" and \"q_x = 0\" in place of \"diff(k*u_x, x) = 0\"", where))
 				return
@@ -102,7 +103,7 @@ func (r *reader) switches(es []*Expr) []*Expr {
 			factors(e.Args[1])
 		case e.Name == "sign", e.Op == OpPow && (e.Args[1].Op != OpNumber || e.Args[1].Value < 0):
 			factors(e.Args[0])
-		case e.Name == "tan":
+		case e.Name == "tan" && e.ofCoordinates():
 			factors(Call("cos", e.Args[0]))
 		}
 	}, es...)
@@ -111,7 +112,7 @@ func (r *reader) switches(es []*Expr) []*Expr {
 }
 
 // findJump says where a flux jumps on the surface s = 0, or returns "" if it does not.
-func (r *reader) findJump(f flux, components []*Expr, s *Expr, unknowns []Unknown) string {
+func (r *reader) findJump(f flux, components []*Expr, s *Expr, neighbours []*Expr, unknowns []Unknown) string {
 	d := r.domain
 	if s.ofCoordinates() && !enclose(s)(d.box()).holdsZero() {
 		return ""
@@ -133,6 +134,7 @@ func (r *reader) findJump(f flux, components []*Expr, s *Expr, unknowns []Unknow
 		}
 		return sizes[axis][i]
 	}
+	d.gather(points, neighbours)
 	surface.project(points, scale)
 
 	// Each side is seen from three distances. A jump is as large from the nearest as from the next, unlike a slope or a
@@ -153,9 +155,9 @@ func (r *reader) findJump(f flux, components []*Expr, s *Expr, unknowns []Unknow
 	}
 	flows, normal := compile(components...), Evaluate(Values{Points: points}, crossing...)
 	r.work += len(flows.steps)
-	var gaps, magnitudes [3][]float64
+	var gaps, fronts, magnitudes [3][]float64
 	for k, pair := range sides {
-		gaps[k], magnitudes[k] = make([]float64, len(crossed)), make([]float64, len(crossed))
+		gaps[k], fronts[k], magnitudes[k] = make([]float64, len(crossed)), make([]float64, len(crossed)), make([]float64, len(crossed))
 		a, b := flows.run(Values{Points: pair[0]}), flows.run(Values{Points: pair[1]})
 		for c := range components {
 			for i, weight := range normal[c] {
@@ -163,6 +165,7 @@ func (r *reader) findJump(f flux, components []*Expr, s *Expr, unknowns []Unknow
 					weight = math.Abs(weight)
 				}
 				gaps[k][i] += weight * (b[c][i] - a[c][i])
+				fronts[k][i] += weight * b[c][i]
 				if size := math.Abs(weight) * (math.Abs(a[c][i]) + math.Abs(b[c][i])); finite(size) {
 					magnitudes[k][i] += size
 				}
@@ -170,8 +173,8 @@ func (r *reader) findJump(f flux, components []*Expr, s *Expr, unknowns []Unknow
 		}
 	}
 	for i, ok := range crossed {
-		ratio := gaps[0][i] / gaps[1][i]
-		if ok && ratio > 0.75 && ratio < 1.33 && math.Abs(gaps[0][i]) > 1e-9*max(magnitudes[0][i], magnitudes[2][i]) {
+		gap, drift := math.Abs(gaps[0][i]), max(math.Abs(gaps[1][i]-gaps[0][i]), math.Abs(fronts[1][i]-fronts[0][i]))
+		if ok && gap > 10*drift && gap > 1e-9*max(magnitudes[0][i], magnitudes[2][i]) {
 			if s.Has(OpField) {
 				return "where " + (&Problem{Domain: d, Fields: r.scope.fields, Unknowns: unknowns}).Format(s) + " = 0"
 			}
@@ -184,12 +187,12 @@ func (r *reader) findJump(f flux, components []*Expr, s *Expr, unknowns []Unknow
 // trial turns the expressions' fields and unknowns into further coordinates, and returns points that give them arbitrary
 // values of many sizes. It also returns the size of each coordinate at each point, or nil for one that must not move.
 func (d *Domain) trial(es []*Expr, unknowns []Unknown) (_ []*Expr, points Points, sizes [][]float64) {
-	const n = 128
+	const n = 256
 	points = d.Sample(n, 1)
 	if s := es[0]; s.ofCoordinates() && len(axesOf(s)) <= 3 {
-		// Half the points start beside the surface, in case it is hard to find from afar.
+		// Some points start beside the surface, in case it is hard to find from afar.
 		bound, axes := enclose(s), axesOf(s)
-		cells := cover(d.box(), axes, n/4, func(b box) bool { return bound(b).holdsZero() })
+		cells := cover(d.box(), axes, n/8, func(b box) bool { return bound(b).holdsZero() })
 		for i, cell := range cells {
 			for _, axis := range axes {
 				points.X[axis][i] = cell[axis].at(0.4)
@@ -223,6 +226,28 @@ func (d *Domain) trial(es []*Expr, unknowns []Unknown) (_ []*Expr, points Points
 		return Coordinate(len(points.X) - 1)
 	}, es...)
 	return es, points, sizes
+}
+
+// gather moves the second half of the points to just beside some of the surfaces, picked at random. A small rectangular
+// inclusion jumps only on the stretch of each side that lies between the others.
+func (d *Domain) gather(points Points, surfaces []*Expr) {
+	random := rand.New(rand.NewPCG(3, 4))
+	half := points.Slice(points.Len()/2, points.Len())
+	for _, s := range surfaces {
+		if len(surfaces) == 1 || !s.ofCoordinates() || len(axesOf(s)) > 3 {
+			continue
+		}
+		surface, moved := newLevel(s), Join(half)
+		surface.project(moved, d.size)
+		sides := [2]Points{surface.shifted(moved, -1e-5, d.size), surface.shifted(moved, 1e-5, d.size)}
+		for i := range half.Len() {
+			if side := random.IntN(4); side < 2 {
+				for _, axis := range surface.axes {
+					half.X[axis][i] = sides[side].X[axis][i]
+				}
+			}
+		}
+	}
 }
 
 // locate describes some of a point's coordinates, rounded to the domain's size.

@@ -116,7 +116,7 @@ func rootFinder(e *Expr, axis int) func(x []float64, within span) []float64 {
 		}
 		if derivative.Op == OpNumber { // So that "x = 0.3" gives just that number.
 			if root := -f(0) / derivative.Value; !e.Has(OpIf) && root >= within.low && root <= within.high {
-				return []float64{root + 0}
+				return []float64{Number(root).Value}
 			}
 		}
 		budget := 20 * MaxPieces
@@ -139,8 +139,10 @@ func rootFinder(e *Expr, axis int) func(x []float64, within span) []float64 {
 				search(span{s.at(0.5), s.high})
 			}
 		}
-		search(within)
-		return slices.CompactFunc(roots, func(a, b float64) bool { return math.Abs(a-b) < 1e-10*within.width() })
+		if search(within); budget == 0 {
+			return roots // They are too many to find, and must not pass for a few.
+		}
+		return slices.CompactFunc(roots, func(a, b float64) bool { return math.Abs(a-b) < 2e-8*within.width() })
 	}
 }
 

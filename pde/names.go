@@ -7,11 +7,14 @@ import (
 )
 
 // greek spells out Greek letters, so that λ and lambda are one name.
-var greek = strings.NewReplacer(
+var greek = strings.NewReplacer(greekLetters...)
+
+var greekLetters = []string{
 	"α", "alpha", "β", "beta", "γ", "gamma", "δ", "delta", "ε", "epsilon", "ϵ", "epsilon", "ζ", "zeta", "η", "eta",
 	"θ", "theta", "κ", "kappa", "λ", "lambda", "μ", "mu", "µ", "mu", "ν", "nu", "ξ", "xi", "π", "pi", "ρ", "rho",
 	"σ", "sigma", "τ", "tau", "φ", "phi", "ϕ", "phi", "χ", "chi", "ψ", "psi", "ω", "omega",
-	"Γ", "Gamma", "Δ", "Delta", "Θ", "Theta", "Λ", "Lambda", "Σ", "Sigma", "Φ", "Phi", "Ψ", "Psi", "Ω", "Omega")
+	"Γ", "Gamma", "Δ", "Delta", "Θ", "Theta", "Λ", "Lambda", "Σ", "Sigma", "Φ", "Phi", "Ψ", "Psi", "Ω", "Omega",
+}
 
 func functionNames() []string {
 	return strings.Fields(unaryNames + " min max if norm diff laplace div grad dot integral")

@@ -60,60 +60,22 @@ func levels(es []*Expr) []*level {
 	return out
 }
 
-// flatWalls returns the sides of the box that bound space, each at most zero within.
-func (d *Domain) flatWalls() []*Expr {
-	var walls []*Expr
-	for _, i := range d.Space() {
-		a, radius := d.Axes[i], math.Inf(1)
-		for _, b := range d.Balls {
-			if slices.Contains(b.Axes, i) {
-				radius = b.Radius
-			}
-		}
-		if !a.Periodic && a.Low > -radius {
-			walls = append(walls, Sub(Number(a.Low), Coordinate(i)))
-		}
-		if !a.Periodic && a.High < radius {
-			walls = append(walls, Sub(Coordinate(i), Number(a.High)))
-		}
-	}
-	return walls
-}
-
-// spatialWalls returns the sides of the box and the inequalities that bound space. Balls are apart.
-func (d *Domain) spatialWalls() []*Expr {
-	return append(d.flatWalls(), slices.DeleteFunc(d.Inside(), func(e *Expr) bool { return !d.anySpace(axesOf(e)) })...)
-}
-
-// sides returns the pieces of the spatial boundary on which a clause holds.
-func (d *Domain) sides(c *clause) []*piece {
-	var found []*piece
-	for _, wall := range d.spatialWalls() {
-		equations := append([]*Expr{wall}, c.equations...)
-		for _, p := range (&piece{domain: d, limits: c.limits, equations: levels(equations)}).solve(equations) {
-			repeated := slices.ContainsFunc(found, func(q *piece) bool {
-				return len(p.surfaces)+len(q.surfaces) == 0 && maps.Equal(p.fixed, q.fixed)
-			})
-			if !repeated && (len(c.limits) > 0 || !p.grazes()) {
-				found = append(found, p)
-			}
-		}
-	}
-	for i := range d.Balls {
-		found = append(found, (&piece{domain: d, sphere: &d.Balls[i], limits: c.limits, equations: levels(c.equations)}).solve(c.equations)...)
-	}
-	return found
-}
-
-// grazes reports whether a flat piece only touches the domain, like a side of the square around a disc.
-func (p *piece) grazes() bool {
-	return len(p.surfaces) == 0 && slices.ContainsFunc(p.free(), func(axis int) bool {
-		return p.box[axis].width() < 1e-5*p.domain.size(0, axis)
-	})
-}
-
-// solve fixes each coordinate that an equation holds alone, with a piece for each root. It returns those that have points.
+// solve returns the parts of the piece on which equations hold, and which have points. More than MaxPieces are returned
+// unprepared, only to be refused.
 func (p *piece) solve(equations []*Expr) []*piece {
+	parts := p.branch(equations)
+	if len(parts) > MaxPieces {
+		return parts
+	}
+	effort := patience / max(1, len(parts))
+	return slices.DeleteFunc(parts, func(q *piece) bool { return !q.prepare(effort) })
+}
+
+// patience is about how many coordinates are drawn in search of a piece's points before it is taken to have none.
+const patience = 1 << 18
+
+// branch fixes each coordinate that an equation holds alone, with a piece for each root.
+func (p *piece) branch(equations []*Expr) []*piece {
 	d := p.domain
 	equations = slices.DeleteFunc(p.substitute(equations), func(e *Expr) bool { return !e.Has(OpCoordinate) })
 	for i, e := range equations {
@@ -133,16 +95,27 @@ func (p *piece) solve(equations []*Expr) []*piece {
 			q := *p
 			q.fixed = map[int]float64{axis: root}
 			maps.Copy(q.fixed, p.fixed)
-			if found = append(found, q.solve(slices.Delete(slices.Clone(equations), i, i+1))...); len(found) > MaxPieces {
+			if found = append(found, q.branch(slices.Delete(slices.Clone(equations), i, i+1))...); len(found) > MaxPieces {
 				break
 			}
 		}
 		return found
 	}
-	if p.surfaces = levels(equations); !p.prepare() {
-		return nil
+	for _, e := range equations {
+		// "boundary and x^2 + y^2 = 1" may name one surface twice.
+		if !slices.ContainsFunc(p.surfaces, func(s *level) bool { return s.expr.id == e.id || s.expr.id == reversed(e).id }) {
+			p.surfaces = append(p.surfaces, newLevel(e))
+		}
 	}
 	return []*piece{p}
+}
+
+// reversed returns b - a for a - b.
+func reversed(e *Expr) *Expr {
+	if e.Op == OpSub {
+		return Sub(e.Args[1], e.Args[0])
+	}
+	return Neg(e)
 }
 
 // substitute puts in the fixed coordinates.
@@ -186,18 +159,18 @@ func (p *piece) narrowedInSpace() bool {
 
 // constraints returns expressions that are at most zero on the piece, balls apart.
 func (p *piece) constraints() []*Expr {
-	es := p.domain.Inside()
-	for _, l := range p.limits {
-		es = append(es, l.expr)
-	}
+	var es []*Expr
 	for _, s := range p.surfaces {
 		es = append(es, s.expr, Neg(s.expr))
 	}
-	return es
+	for _, l := range p.limits {
+		es = append(es, l.expr)
+	}
+	return append(es, p.domain.Inside()...)
 }
 
 // prepare finds the piece's extent, area and walls, and reports whether it has any point.
-func (p *piece) prepare() bool {
+func (p *piece) prepare(effort int) bool {
 	d := p.domain
 	p.box = d.box()
 	for axis, v := range p.fixed {
@@ -206,9 +179,8 @@ func (p *piece) prepare() bool {
 	p.dimension = max(0, len(p.free())-len(p.surfaces)-int(truth(p.sphere != nil, 0, 0)))
 	constraints := p.constraints()
 	possible := feasible(d.box(), constraints...)
-	patience := 1 << 16
 	if !possible(p.box) {
-		patience = 0 // A point may still be within the tolerance.
+		effort = 0 // A point may still be within the tolerance.
 	} else if axes := p.constrained(constraints); len(axes) <= 8 {
 		p.box = shrink(p.box, axes, possible)
 	}
@@ -217,10 +189,10 @@ func (p *piece) prepare() bool {
 			return false
 		}
 	} else if len(p.surfaces) > 0 {
-		patience = 0
+		effort = 0
 	}
 	draw, tried := p.stream(0), 0
-	for n := 256; tried == 0 || tried*len(d.Axes) < 4*patience && p.probes.Len() < 16; n *= 2 {
+	for n := 256; tried == 0 || tried*len(d.Axes) < effort && p.probes.Len() < 16; n *= 2 {
 		p.probes, tried = Join(p.probes, draw(n)), tried+n
 	}
 	if p.probes.Len() == 0 {
