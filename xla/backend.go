@@ -15,11 +15,12 @@ type Backend struct {
 
 	// Graphs runs the network and the loss terms.
 	Graphs *Device
-	// Algebra runs large matrix products. On cpu it is GoMLX's Go backend, whose float64 product is several times
-	// faster than the XLA plugin's.
-	Algebra *Device
 
+	// host runs large matrix products on cpu too: its float64 product is several times faster than the XLA plugin's.
 	host *Device
+	// On a GPU the linear algebra stays on the device, and these make and free what factors a matrix there.
+	newFactoriser  func() factoriser
+	freeFactoriser func()
 }
 
 // Open starts the backend of that name: cpu, gpu or go, or for auto the first of gpu, cpu and go that works.
@@ -59,7 +60,9 @@ func open(name string) (b *Backend, err error) {
 		}
 		device := &Device{backend: plugin, Fuses: true}
 		b = &Backend{Name: name, Description: "XLA through the PJRT plugin " + path, Graphs: device, host: hostDevice()}
-		b.Algebra = b.host
+		if name == "gpu" {
+			b.newFactoriser, b.freeFactoriser = factorisers(path)
+		}
 		return b, nil
 	}
 	return nil, errors.New("no such backend: choose auto, cpu, gpu or go")
@@ -73,7 +76,7 @@ func hostDevice() *Device {
 
 // Host returns the Go backend that every backend has beside it. It compiles in no time, so it suits small jobs.
 func (b *Backend) Host() *Backend {
-	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.host, Algebra: b.host, host: b.host}
+	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.host, host: b.host}
 }
 
 // BatchSize returns how many points a graph should take at once, for a Jacobian with so many parameters: on a CPU,
@@ -93,6 +96,9 @@ func (b *Backend) BatchSize(parameters int) int {
 func (b *Backend) Close() {
 	b.Graphs.backend.Finalize()
 	b.host.backend.Finalize()
+	if b.freeFactoriser != nil {
+		b.freeFactoriser()
+	}
 }
 
 // Recover, when deferred, turns a panic into the function's error.

@@ -23,11 +23,14 @@ type Normal interface {
 
 // NewNormal returns room for a Jacobian with that many rows and columns.
 func (b *Backend) NewNormal(rows, cols int, dual bool) Normal {
+	if b.newFactoriser != nil {
+		return &residentNormal{device: b.Graphs, solver: b.newFactoriser(), dual: dual, blocks: map[int]block{}}
+	}
 	n := &hostNormal{dual: dual}
 	if !dual {
 		rows, cols = cols, rows
 	}
-	n.a, n.gram, n.factor = b.Algebra.newBanded(rows, cols), make([]float64, rows*rows), b.Algebra.newShared(rows, rows)
+	n.a, n.gram, n.factor = b.host.newBanded(rows, cols), make([]float64, rows*rows), b.host.newShared(rows, rows)
 	return n
 }
 
@@ -94,11 +97,13 @@ func (n *hostNormal) Hold(held []bool) {
 	}
 }
 
-func (n *hostNormal) Trace() (trace float64) {
-	for i := range n.a.rows {
-		trace += n.gram[i*n.a.rows+i]
+func (n *hostNormal) Trace() float64 { return trace(n.gram, n.a.rows) }
+
+func trace(matrix []float64, size int) (sum float64) {
+	for i := range size {
+		sum += matrix[i*size+i]
 	}
-	return trace
+	return sum
 }
 
 func (n *hostNormal) Pull(w []float64) []float64 {

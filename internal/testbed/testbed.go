@@ -1,0 +1,54 @@
+// Package testbed holds what the numerical packages' tests share.
+package testbed
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// Open returns a backend that lasts as long as the test. A missing plugin fails the test.
+func Open(tb testing.TB, name string) *xla.Backend {
+	tb.Helper()
+	b, err := xla.Open(name)
+	require.NoError(tb, err)
+	tb.Cleanup(b.Close)
+	return b
+}
+
+// Backends names those that tests run on: cpu and go, and gpu where there is one.
+func Backends() []string {
+	if _, err := xla.Plugin("gpu"); err == nil {
+		return []string{"cpu", "go", "gpu"}
+	}
+	return []string{"cpu", "go"}
+}
+
+// Each runs a test on each backend.
+func Each(t *testing.T, test func(t *testing.T, b *xla.Backend)) {
+	t.Helper()
+	for _, name := range Backends() {
+		t.Run(name, func(t *testing.T) { test(t, Open(t, name)) })
+	}
+}
+
+// Box returns coordinates from words such as "x:-1:1".
+func Box(axes ...string) (coordinates []pde.CoordinateStatement) {
+	for _, axis := range axes {
+		parts := strings.Split(axis, ":")
+		coordinates = append(coordinates, pde.CoordinateStatement{Name: parts[0], Low: parts[1], High: parts[2]})
+	}
+	return coordinates
+}
+
+// Problem returns a statement, understood.
+func Problem(tb testing.TB, s pde.Statement) *pde.Problem {
+	tb.Helper()
+	p, err := s.Problem()
+	require.NoError(tb, err)
+	return p
+}
