@@ -1,6 +1,7 @@
 package gopinn
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"runtime/debug"
@@ -43,15 +44,20 @@ func Install(ctx context.Context, backend string, log io.Writer) error {
 	return err
 }
 
-func openBackend(name string) (*xla.Backend, error) {
+// checkBackend refuses a name that is no backend's. No name stands for auto.
+func checkBackend(name string) error {
 	names := []string{"auto", "cpu", "gpu", "go"}
-	if name == "" {
-		name = names[0]
+	if name != "" && !slices.Contains(names, name) {
+		return pde.Invalid("there is no backend %q: choose auto, cpu, gpu or go%s", name, pde.Suggest(name, names))
 	}
-	if !slices.Contains(names, name) {
-		return nil, pde.Invalid("there is no backend %q: choose auto, cpu, gpu or go%s", name, pde.Suggest(name, names))
+	return nil
+}
+
+func openBackend(name string) (*xla.Backend, error) {
+	if err := checkBackend(name); err != nil {
+		return nil, err
 	}
-	return xla.Open(name)
+	return xla.Open(cmp.Or(name, "auto"))
 }
 
 func describe(b *xla.Backend) string {

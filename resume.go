@@ -120,6 +120,7 @@ func (r *runner) keep(records map[string]*rundir.Stage) (warnings []string, err 
 // clear removes the outputs that no longer describe the run, and finds whether there is work to do.
 func (r *runner) clear(anew, dropped bool) error {
 	untrained := false
+	r.working = dropped
 	for i := range r.experiment.Stages {
 		s := &r.experiment.Stages[i]
 		record := r.checkpoint.Find(s.Name)

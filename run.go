@@ -148,6 +148,9 @@ func (r *runner) work(ctx context.Context) (result *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := rundir.ReadModel(r.Out, checksum); err != nil && !r.working {
+		r.note("warning: %v; restoring it from the checkpoints", err)
+	}
 	if err := r.dir.Write(rundir.ModelFile, data); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,8 @@ import (
 
 func predictCommand() *cobra.Command {
 	var query gopinn.Query
+	var out string
+	var force bool
 	cmd := &cobra.Command{
 		Use:   "predict RUN (--at FILE | --grid GRID)",
 		Short: "Evaluate a run's solution at points or on a grid",
@@ -26,6 +28,11 @@ to end, x=0:0.5:11 for 11 from 0 to 0.5, or t=@0.5 for that value alone.`,
 		ValidArgsFunction: completeRun,
 		RunE: func(_ *cobra.Command, args []string) error {
 			debug.SetGCPercent(30) // The table is most of the heap, and should not be allowed to double it.
+			if out != "" {
+				if err := gopinn.CheckExport(out, force); err != nil {
+					return err
+				}
+			}
 			solution, err := gopinn.Open(args[0])
 			if err != nil {
 				return err
@@ -40,6 +47,9 @@ to end, x=0:0.5:11 for 11 from 0 to 0.5, or t=@0.5 for that value alone.`,
 			for _, warning := range prediction.Warnings {
 				fmt.Fprintln(os.Stderr, "warning:", warning)
 			}
+			if out != "" {
+				return gopinn.Export(prediction, out, force)
+			}
 			return prediction.WriteCSV(os.Stdout)
 		},
 	}
@@ -47,5 +57,7 @@ to end, x=0:0.5:11 for 11 from 0 to 0.5, or t=@0.5 for that value alone.`,
 	cmd.Flags().StringVar(&query.Grid, "grid", "", "a `GRID` such as x=101,t=51")
 	cmd.Flags().StringVar(&query.Stage, "stage", "", "the stage `NAME` (default the last)")
 	cmd.Flags().StringArrayVar(&query.Expressions, "expr", nil, "an `EXPRESSION` to add as a column, such as u_x; may be repeated")
+	cmd.Flags().StringVar(&out, "out", "", "write a `FILE` ending in .csv, .npz or .vtk, and print nothing")
+	cmd.Flags().BoolVar(&force, "force", false, "let --out replace a file that gopinn did not write")
 	return cmd
 }

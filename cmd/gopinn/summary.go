@@ -68,7 +68,7 @@ func unknown(r *gopinn.Result, name string) string {
 		return fmt.Sprintf("%.12g", value)
 	default:
 		digits := 2 + math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(spread)) // Down to the error's second.
-		return fmt.Sprintf("%#.*g ± %.1e", int(min(15, max(2, digits))), value, spread)
+		return fmt.Sprintf("%s ± %.1e", strings.TrimSuffix(fmt.Sprintf("%#.*g", int(min(15, max(2, digits))), value), "."), spread)
 	}
 }
 

@@ -1,0 +1,72 @@
+package gopinn_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/internal/table"
+)
+
+var writeFixtures = flag.Bool("write-fixtures", false, "write testdata/formats/N, for a format that has not been released")
+
+// TestEveryFormatStillWorks holds this release to the run directories of all before it. Each folder of testdata/formats
+// has a finished run and an interrupted one, and what each predicted when it was written.
+func TestEveryFormatStillWorks(t *testing.T) {
+	if *writeFixtures {
+		writeFormat(t, fmt.Sprint("testdata/formats/", rundir.Format))
+	}
+	for format := 1; format <= rundir.Format; format++ {
+		for _, name := range []string{"finished", "interrupted"} {
+			t.Run(fmt.Sprint(format, "/", name), func(t *testing.T) {
+				fixture := fmt.Sprintf("testdata/formats/%d/%s", format, name)
+				require.DirExists(t, fixture, "go test . -run EveryFormat -write-fixtures makes it")
+				dir := copyOf(t, fixture)
+				s, err := gopinn.Open(dir)
+				require.NoError(t, err)
+				p, err := s.Predict(gopinn.Query{File: fixture + ".csv"})
+				require.NoError(t, err)
+				want, err := table.Read("", strings.NewReader(readText(t, fixture+".csv")), table.Columns{Required: []string{"u"}})
+				require.NoError(t, err)
+				assert.InDeltaSlice(t, want.Values["u"], p.Column("u"), 1e-12)
+
+				done := finish(t, s.Experiment, dir)
+				assert.NotContains(t, done.notes, "warning")
+				assert.Less(t, done.RelL2, 2e-3)
+				assert.True(t, strings.HasPrefix(readText(t, dir, "history.csv"), readText(t, fixture, "history.csv")))
+				if name == "finished" {
+					assert.Empty(t, done.trained)
+				} else {
+					assert.Contains(t, done.notes, "whole: resuming from step 5")
+				}
+			})
+		}
+	}
+}
+
+func writeFormat(t *testing.T, folder string) {
+	require.NoError(t, os.RemoveAll(folder))
+	finished, interrupted := filepath.Join(folder, "finished"), filepath.Join(folder, "interrupted")
+	finish(t, heatWith(t, ""), finished)
+	interruptAt(t, heatWith(t, ""), gopinn.Options{Out: interrupted}, "whole", 5)
+	for _, dir := range []string{finished, interrupted} {
+		s, err := gopinn.Open(dir)
+		require.NoError(t, err)
+		p, err := s.Predict(gopinn.Query{Grid: "x=4,t=3"})
+		require.NoError(t, err)
+		var text strings.Builder
+		require.NoError(t, p.WriteCSV(&text))
+		writeText(t, text.String(), dir+".csv")
+		for _, unneeded := range []string{"report.html", ".gopinn.lock"} {
+			require.NoError(t, os.RemoveAll(filepath.Join(dir, unneeded)))
+		}
+	}
+}

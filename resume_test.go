@@ -1,0 +1,182 @@
+package gopinn_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn"
+)
+
+func TestResumeFromEveryRow(t *testing.T) {
+	methods, err := gopinn.Load("testdata/every-method.toml")
+	require.NoError(t, err)
+	single, err := gopinn.Parse("float32", decay, "precision=float32", "accept=inf", "model.hidden=[4]",
+		`optimizer=[{method = "adam", steps = 40}, {method = "lbfgs", steps = 40}]`)
+	require.NoError(t, err)
+	automatic, err := gopinn.Parse("automatic", decay, "tolerance=1e-5")
+	require.NoError(t, err)
+	for _, e := range []*gopinn.Experiment{methods, single, automatic} {
+		t.Run(e.Name, func(t *testing.T) {
+			unbroken, dir := t.TempDir(), t.TempDir()
+			finish(t, e, unbroken)
+			for err = context.Canceled; errors.Is(err, context.Canceled); {
+				err = attempt(t, e, gopinn.Options{Out: dir}, func(gopinn.Progress) bool { return true }).err
+			}
+			require.NoError(t, err)
+			requireSameRun(t, unbroken, dir)
+
+			s, err := gopinn.Open(dir)
+			require.NoError(t, err)
+			history, err := s.History()
+			require.NoError(t, err)
+			assert.True(t, slices.IsSortedFunc(history.Rows, func(a, b gopinn.Row) int { return int(1e6 * (a.Seconds - b.Seconds)) }),
+				"seconds are summed over resumes")
+		})
+	}
+}
+
+func TestResumeOnAnotherBackend(t *testing.T) {
+	for _, backends := range [][2]string{{"cpu", "go"}, {"go", "cpu"}} {
+		dir := t.TempDir()
+		interruptAt(t, heatWith(t, ""), gopinn.Options{Out: dir, Backend: backends[0]}, "whole", 5)
+		done := attempt(t, heatWith(t, ""), gopinn.Options{Out: dir, Backend: backends[1]}, nil)
+		require.NoError(t, done.err)
+		assert.Equal(t, []string{"whole", "polish"}, done.trained)
+		assert.Equal(t, backends[1], done.Backend)
+		assert.Less(t, done.RelL2, 2e-3)
+	}
+}
+
+func TestChangeIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	interruptAt(t, heatWith(t, ""), gopinn.Options{Out: dir}, "whole", 5)
+	before := snapshot(t, dir)
+	for set, shown := range map[string]string{
+		"constants.k=0.2":                 "constants.k: was 0.1, is now 0.2",
+		"seed=1":                          "seed: was 0, is now 1",
+		"equations.heat=u_t = 2*k*u_xx":   "equations.heat",
+		"stages.whole.optimizer.steps=31": "optimizer.steps: was 30, is now 31 (stage whole)",
+	} {
+		err := attempt(t, heatWith(t, "", set), gopinn.Options{Out: dir}, nil).err
+		requireStatus(t, 2, err, "--redo", "--fresh")
+		assert.Equal(t, 1, strings.Count(err.Error(), shown), "%v", err)
+		assert.Equal(t, before, snapshot(t, dir))
+	}
+	// A stage that has not begun may change.
+	assert.Equal(t, []string{"whole", "polish"}, finish(t, heatWith(t, "", "stages.polish.train=last"), dir).trained)
+}
+
+func TestChangedDataFileIsRefused(t *testing.T) {
+	home, dir := t.TempDir(), t.TempDir()
+	file := writeText(t, decay+"[data]\nprobes = { file = 'probes.csv' }\n", home, "decay.toml")
+	run := func(data string, redo bool) turn {
+		writeText(t, data, home, "probes.csv")
+		e, err := gopinn.Load(file, "tolerance=1e-3")
+		require.NoError(t, err)
+		return attempt(t, e, gopinn.Options{Out: dir, Redo: redo}, nil)
+	}
+	const first, second = "t,u\n1,0.367879\n", "t,u\n1,0.367880\n"
+	require.NoError(t, run(first, false).err)
+	requireStatus(t, 2, run(second, false).err, "data.probes")
+	assert.Equal(t, first, readText(t, dir, "probes.csv"))
+	require.NoError(t, run(second, true).err)
+	assert.Equal(t, second, readText(t, dir, "probes.csv"))
+}
+
+func TestEarlierStagesAreReused(t *testing.T) {
+	dir := t.TempDir()
+	finish(t, heatWith(t, ""), dir)
+	writeText(t, "mine", dir, "notes.txt")
+	writeText(t, "mine", dir, "checkpoints", "models", "notes.txt")
+	for _, c := range []struct {
+		name    string
+		e       *gopinn.Experiment
+		options gopinn.Options
+		trained []string
+	}{
+		{"appended", heatWith(t, members), gopinn.Options{}, []string{"slow", "fast"}},
+		{"the last changed", heatWith(t, members, "stages.fast.train=last"), gopinn.Options{Redo: true}, []string{"fast"}},
+		{"removed", heatWith(t, ""), gopinn.Options{Redo: true}, nil},
+		{"a source changed", heatWith(t, "", "stages.whole.optimizer.steps=32"), gopinn.Options{Redo: true}, []string{"whole", "polish"}},
+		{"fresh", heatWith(t, "", "stages.whole.optimizer.steps=32"), gopinn.Options{Fresh: true}, []string{"early", "whole", "polish"}},
+	} {
+		if c.options.Redo {
+			requireStatus(t, 2, attempt(t, c.e, gopinn.Options{Out: dir}, nil).err)
+		}
+		c.options.Out = dir
+		done := attempt(t, c.e, c.options, nil)
+		require.NoError(t, done.err, c.name)
+		assert.Equal(t, c.trained, done.trained, c.name)
+		assert.NotContains(t, done.notes, "warning", c.name)
+		unbroken := finish(t, c.e, t.TempDir()).Dir
+		requireSameRun(t, unbroken, dir)
+		assert.Len(t, snapshot(t, dir), len(snapshot(t, unbroken))+2, "%s: the user's files stay, and no old model does", c.name)
+	}
+}
+
+func TestRedoKeepsTheOtherMembers(t *testing.T) {
+	dir := t.TempDir()
+	finish(t, heatWith(t, members), dir)
+	done := attempt(t, heatWith(t, members, "stages.slow.constants.k=0.0995"), gopinn.Options{Out: dir, Redo: true}, nil)
+	require.NoError(t, done.err)
+	assert.Equal(t, []string{"slow"}, done.trained)
+}
+
+func TestUsersFilesAreNeverReplaced(t *testing.T) {
+	for _, name := range []string{"experiment.toml", "result.json", "history.csv", "log.txt", "model.safetensors", "report.html", "checkpoints"} {
+		dir := t.TempDir()
+		writeText(t, "mine", dir, name)
+		requireStatus(t, 2, attempt(t, heatWith(t, ""), gopinn.Options{Out: dir, Fresh: true}, nil).err, name)
+		assert.Equal(t, map[string]string{name: "mine"}, snapshot(t, dir))
+	}
+}
+
+func TestExperimentInItsOwnRunDirectory(t *testing.T) {
+	dir, text := t.TempDir(), readText(t, "testdata/heat.toml")
+	run := func(text string, sets ...string) turn {
+		e, err := gopinn.Load(writeText(t, text, dir, "experiment.toml"), sets...)
+		require.NoError(t, err)
+		done := attempt(t, e, gopinn.Options{Out: dir, Redo: true}, nil)
+		assert.Equal(t, text, readText(t, dir, "experiment.toml"))
+		return done
+	}
+	require.NoError(t, run(text).err)
+	assert.Equal(t, []string{"slow", "fast"}, run(text+members).trained)
+	requireStatus(t, 2, run(text, "seed=1").err, "experiment.toml", "--out")
+
+	_, err := gopinn.Open(dir)
+	requireStatus(t, 1, err, "has changed since it was run")
+}
+
+func TestSecondRunIsRefusedAtOnce(t *testing.T) {
+	dir := t.TempDir()
+	var second error
+	attempt(t, heatWith(t, ""), gopinn.Options{Out: dir}, func(gopinn.Progress) bool {
+		second = attempt(t, heatWith(t, ""), gopinn.Options{Out: dir, Fresh: true}, nil).err
+		return true
+	})
+	assert.ErrorIs(t, second, gopinn.ErrInUse)
+	requireStatus(t, 1, second, dir)
+	finish(t, heatWith(t, ""), dir)
+}
+
+func TestNewNeverReplaces(t *testing.T) {
+	path, err := gopinn.New(filepath.Join(t.TempDir(), "mine"), "")
+	require.NoError(t, err)
+	e, err := gopinn.Load(path)
+	require.NoError(t, err)
+	require.NoError(t, gopinn.Check(e))
+
+	require.NoError(t, os.WriteFile(path, []byte("edited"), 0o644))
+	_, err = gopinn.New(path, "fw-longtime")
+	requireStatus(t, 2, err, "exists")
+	assert.Equal(t, "edited", readText(t, path))
+}

@@ -1,0 +1,253 @@
+package gopinn_test
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn"
+)
+
+func TestRunDirectory(t *testing.T) {
+	dir := t.TempDir()
+	done := finish(t, heatWith(t, ""), dir)
+
+	var result map[string]any
+	require.NoError(t, json.Unmarshal([]byte(readText(t, dir, "result.json")), &result))
+	assert.Subset(t, result, map[string]any{"status": "finished", "converged": true, "backend": "go", "rel_l2": done.RelL2})
+	for _, key := range []string{"estimated_error", "seconds", "unknowns", "standard_errors", "l1"} {
+		assert.NotNil(t, result[key], key)
+	}
+	for _, key := range []string{"name", "kind", "steps", "seconds", "loss", "rel_l2", "parameters", "trainable"} {
+		assert.NotNil(t, result["stages"].([]any)[0].(map[string]any)[key], key)
+	}
+	assert.True(t, strings.HasPrefix(readText(t, dir, "history.csv"), "stage,step,seconds,loss,rel_l2,heat,initial,walls,teacher\n"))
+
+	s, err := gopinn.Open(dir)
+	require.NoError(t, err)
+	history, err := s.History()
+	require.NoError(t, err)
+	steps := map[string]int{}
+	for _, row := range history.Rows {
+		steps[row.Stage]++
+		require.Equal(t, steps[row.Stage], row.Step, "one row an LM step")
+	}
+	for _, stage := range s.Result.Stages {
+		assert.Equal(t, stage.Steps, steps[stage.Name])
+	}
+	// The first stage is scored on its own half of the time, and its history on the whole.
+	assert.Greater(t, history.Rows[steps["early"]-1].RelL2, 3*s.Result.Stages[0].RelL2)
+
+	p, err := s.Predict(gopinn.Query{Grid: "x=201,t=201"})
+	require.NoError(t, err)
+	var distance, size, sum float64
+	for i, u := range p.Column("u") {
+		exact := math.Sin(math.Pi*p.Column("x")[i]) * math.Exp(-0.1*math.Pi*math.Pi*p.Column("t")[i])
+		distance, size, sum = math.Hypot(distance, u-exact), math.Hypot(size, exact), sum+math.Abs(u-exact)
+	}
+	assert.InEpsilon(t, distance/size, done.RelL2, 0.1)
+	assert.InEpsilon(t, sum/float64(p.Len()), done.L1, 0.1)
+}
+
+func TestFinishedRunTrainsNothing(t *testing.T) {
+	dir := t.TempDir()
+	finish(t, heatWith(t, ""), dir)
+	before := snapshot(t, dir)
+	again := attempt(t, heatWith(t, ""), gopinn.Options{Out: dir, Backend: "cpu"}, nil)
+	require.NoError(t, again.err)
+	assert.Empty(t, again.trained)
+	assert.Equal(t, before, snapshot(t, dir))
+
+	stored, err := gopinn.Load(filepath.Join(dir, "experiment.toml"))
+	require.NoError(t, err)
+	assert.Empty(t, finish(t, stored, dir).trained)
+	elsewhere := t.TempDir()
+	finish(t, stored, elsewhere)
+	requireSameRun(t, dir, elsewhere)
+}
+
+func TestReferenceNeverReachesTraining(t *testing.T) {
+	for name, text := range map[string]string{"staged": readText(t, "testdata/heat.toml"), "automatic": "tolerance = 1e-4\n" + decay} {
+		t.Run(name, func(t *testing.T) {
+			before, after, _ := strings.Cut(text, "[reference]\n")
+			_, after, _ = strings.Cut(after, "\n")
+			var models []string
+			for _, text := range []string{text, before + after} {
+				e, err := gopinn.Parse("problem", text)
+				require.NoError(t, err)
+				done := finish(t, e, t.TempDir())
+				assert.Equal(t, e.Reference == nil, !strings.Contains(readText(t, done.Dir, "result.json"), "rel_l2"))
+				models = append(models, readText(t, done.Dir, "model.safetensors"))
+			}
+			assert.True(t, models[0] == models[1])
+		})
+	}
+}
+
+// decay has no model and no stages, and so is solved by the default strategy.
+const decay = `
+[domain]
+t = [0, 2]
+[equations]
+decay = "u_t = -u"
+[conditions]
+start = { at = "t = 0", equation = "u = 1" }
+[reference]
+u = "exp(-t)"
+`
+
+func TestTitleReferenceAndAcceptTrainNothing(t *testing.T) {
+	dir := t.TempDir()
+	first := finish(t, heatWith(t, ""), dir)
+	model := readText(t, dir, "model.safetensors")
+
+	done := finish(t, heatWith(t, "", "title=Other", "reference.u=2*sin(pi*x)*exp(-k*pi^2*t)"), dir)
+	assert.Empty(t, done.trained)
+	assert.InDelta(t, 0.5, done.RelL2, 0.01)
+	assert.Equal(t, "Other", done.Title)
+
+	for range 2 {
+		done = attempt(t, heatWith(t, "", "accept=1e-12"), gopinn.Options{Out: dir}, nil)
+		requireStatus(t, 3, done.err, "polish", "fails its verdict")
+		assert.Empty(t, done.trained)
+		assert.Equal(t, gopinn.Finished, done.Status)
+		assert.NotEmpty(t, done.Advice)
+	}
+	assert.Equal(t, first.EstimatedError, finish(t, heatWith(t, ""), dir).EstimatedError)
+	assert.True(t, model == readText(t, dir, "model.safetensors"))
+}
+
+const members = `
+[[stages]]
+name = "slow"
+kind = "finetune"
+from = "whole"
+train = "sigma"
+constants = { k = 0.099 }
+optimizer = { method = "lm", steps = 5 }
+
+[[stages]]
+name = "fast"
+kind = "finetune"
+from = "whole"
+train = "sigma"
+constants = { k = 0.101 }
+optimizer = { method = "lm", steps = 5 }
+`
+
+func TestFamilySharesItsBases(t *testing.T) {
+	done := finish(t, heatWith(t, members), t.TempDir())
+	files := snapshot(t, done.Dir)
+	slow, fast := done.Stages[3], done.Stages[4]
+	assert.Equal(t, slow.SharedFile, fast.SharedFile)
+	assert.NotEqual(t, slow.File, fast.File)
+	assert.Len(t, files[fast.File], fast.Bytes)
+	assert.Less(t, fast.Bytes, 8*fast.Trainable+1024)
+	assert.Len(t, fast.Singular[0].After, 8)
+	stored, err := os.ReadDir(filepath.Join(done.Dir, filepath.Dir(fast.File)))
+	require.NoError(t, err)
+	assert.Len(t, stored, len(done.Stages)+1)
+
+	// A wider network makes the checkpoint no larger but for its singular values: it holds no copy of a model.
+	wide := finish(t, heatWith(t, members, "model.hidden=[16, 16]"), t.TempDir())
+	for _, name := range []string{"latest.ckpt", "previous.ckpt"} {
+		assert.InDelta(t, len(files["checkpoints/"+name]), len(readText(t, wide.Dir, "checkpoints", name)), 3*2*8*9+100)
+	}
+}
+
+func TestEveryMemberMustPass(t *testing.T) {
+	done := attempt(t, heatWith(t, members, "stages.slow.constants.k=3"), gopinn.Options{Out: t.TempDir()}, nil)
+	requireStatus(t, 3, done.err, "stage slow")
+	assert.False(t, done.Converged)
+	assert.True(t, done.Stages[4].Converged)
+}
+
+func TestStageFromAnotherRun(t *testing.T) {
+	source, dir := filepath.Join(t.TempDir(), "source"), t.TempDir()
+	top, _, _ := strings.Cut(readText(t, "testdata/heat.toml"), "[[stages]]")
+	member := func(sets ...string) *gopinn.Experiment {
+		e, err := gopinn.Parse("member", top+"[[stages]]\nname = 'next'\nkind = 'finetune'\ntrain = 'all'\n"+
+			"optimizer = { steps = 10 }\nfrom = '"+source+"'", append(sets, "constants.k=0.11")...)
+		require.NoError(t, err)
+		return e
+	}
+	interruptAt(t, heatWith(t, ""), gopinn.Options{Out: source}, "whole", 1)
+	requireStatus(t, 2, gopinn.Check(member()), "has not finished")
+	finish(t, heatWith(t, ""), source)
+	requireStatus(t, 2, attempt(t, member("model.hidden=[8, 9]"), gopinn.Options{Out: dir}, nil).err, "9")
+	requireStatus(t, 2, attempt(t, member(), gopinn.Options{Out: source, Fresh: true}, nil).err, "write over")
+
+	e, unbroken := member(), t.TempDir()
+	finish(t, e, unbroken)
+	interruptAt(t, e, gopinn.Options{Out: dir}, "next", 3)
+	require.NoError(t, attempt(t, heatWith(t, "", "seed=1"), gopinn.Options{Out: source, Redo: true}, nil).err)
+	requireStatus(t, 2, attempt(t, e, gopinn.Options{Out: dir}, nil).err, "is not the one that stage next started from")
+
+	require.NoError(t, os.RemoveAll(source))
+	finish(t, e, dir)
+	requireSameRun(t, unbroken, dir)
+	s, err := gopinn.Open(dir)
+	require.NoError(t, err)
+	_, err = s.Predict(gopinn.Query{Grid: "x=3,t=3"})
+	assert.NoError(t, err)
+}
+
+func TestUndeterminedUnknownIsNull(t *testing.T) {
+	e, err := gopinn.Parse("product", `
+optimizer = { steps = 40 }
+[domain]
+t = [0, 1]
+[unknowns]
+a = 1
+b = 2
+[equations]
+decay = "u_t = -a*b*u"
+[data]
+probes = { u = "exp(-t)", points = 20, noise = 0.001 }
+[model]
+hidden = [6]`)
+	require.NoError(t, err)
+	done := attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
+	require.NotNil(t, done.Result, "%v", done.err)
+	var raw struct {
+		StandardErrors map[string]any `json:"standard_errors"`
+		Undetermined   []string
+	}
+	require.NoError(t, json.Unmarshal([]byte(readText(t, done.Dir, "result.json")), &raw))
+	assert.Equal(t, map[string]any{"a": nil, "b": nil}, raw.StandardErrors)
+	assert.Equal(t, []string{"a", "b"}, raw.Undetermined)
+	result, err := gopinn.ReadResult(done.Dir)
+	require.NoError(t, err)
+	assert.Equal(t, done.StandardErrors, result.StandardErrors)
+}
+
+func TestVerify(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		sets   []string
+		status int
+	}{
+		{"a good run", []string{"tolerance=1e-5"}, 0},
+		{"too few steps", []string{"tolerance=1e-5", "optimizer.method=adam", "optimizer.steps=10"}, 3},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			e, err := gopinn.Parse("decay", decay, c.sets...)
+			require.NoError(t, err)
+			done := attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
+			before := snapshot(t, done.Dir)
+			opinion, err := gopinn.Verify(t.Context(), done.Dir, gopinn.Options{Backend: "go"})
+			requireStatus(t, c.status, err)
+			assert.NotEqual(t, done.Stages[0].Parameters, opinion.Second.Stages[0].Parameters)
+			// The triangle inequality, with room for the different points.
+			assert.InDelta(t, done.RelL2, opinion.Difference.RelL2, 1.2*opinion.Second.RelL2+0.05*done.RelL2)
+			assert.Positive(t, opinion.Difference.RelL2)
+			assert.Subset(t, snapshot(t, done.Dir), before)
+		})
+	}
+}
