@@ -135,12 +135,17 @@ func syntaxError(o *origin, err error) error {
 	}
 	line, column := e.Position()
 	fault := &pde.InputError{Message: "this is not valid TOML: " + cause}
-	if !strings.Contains(cause, "already") {
-		fault.Message += `; write key = value, with a text, an expression or a key such as "λ" in straight quotes`
-	}
 	if lines := strings.Split(string(o.text), "\n"); line >= 1 && line <= len(lines) && column >= 1 {
 		fault.Text = lines[line-1]
 		fault.Column = 1 + len([]rune(fault.Text[:min(column-1, len(fault.Text))]))
+	}
+	switch {
+	case strings.Contains(cause, "already"):
+		fault.Message += "; keep one of the two"
+	case strings.ContainsAny(strings.TrimSuffix(fault.Text, "\r"), "\u00a0\r"):
+		fault.Message += "; replace the line's non-breaking spaces or carriage returns by plain spaces and line ends"
+	default:
+		fault.Message += `; write key = value, with a text, an expression or a key such as "λ" in straight quotes`
 	}
 	return fmt.Errorf("%s:%d: %w", o.name, line, fault)
 }

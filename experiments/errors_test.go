@@ -40,6 +40,7 @@ func TestFaultsInAFile(t *testing.T) {
 		{edit(`"u = 0"`, "[\n\"u = 0\",\n\"u = (\"]"), "f.toml:11: conditions.walls.equation: column"},
 		{edit(`"u_t = alpha*u_xx"`, "u_t = u_xx"), "f.toml:7: ~ not valid TOML ~ in straight quotes ~ ^"},
 		{edit("alpha = 0.1", "alpha = 0.1\nalpha = 2"), "f.toml:6: ~ already"},
+		{edit("alpha = 0.1", "alpha\u00a0= 0.1"), "f.toml:5: ~ non-breaking spaces"},
 		{edit("walls =", "#"), "f.toml:7: equations.heat: ~ accept = inf"},
 		{edit("t = 0", "t = 2"), "f.toml:10: conditions.initial.at ~ no point"},
 		{edit("walls", "heat"), "f.toml:9: conditions.heat: the name is already that of equations.heat"},
@@ -109,6 +110,7 @@ func TestFaultsInAFile(t *testing.T) {
 func TestFaultsInAnOverride(t *testing.T) {
 	for set, want := range map[string]string{
 		"seed":                            "--set seed: write KEY=VALUE",
+		"modle=false":                     "modle: unknown key ~ model",
 		"sed=1":                           "--set sed=1: sed: unknown key ~ seed",
 		"seed=one":                        `--set seed=one: seed: expected a whole number, 0 or above, but found "one"`,
 		"constants.alpha.x=1":             "constants.alpha is not a table",
@@ -128,6 +130,40 @@ func TestFaultsInAnOverride(t *testing.T) {
 	}
 	_, err := experiments.Parse("f.toml", []byte(heat+"[[stages]]\nname = \"a\"\noptimizer.steps = 1"), "", "optimizer.steps=5")
 	refused(t, err, "this would be ignored ~ stages.a.optimizer")
+}
+
+// A value of any shape at any key is refused as bad input, or else is understood well enough to be saved.
+func TestAnyValueAtAnyKey(t *testing.T) {
+	text := staged + `[unknowns]
+c = { start = 1 }
+[define]
+f = "c*wall(t)"
+[tables]
+wall = { file = "shipped:wall.csv", of = "t", column = "temperature" }
+[data]
+made = { u = "x", points = 5 }
+read = { file = "shipped:sensors.csv" }
+`
+	const keys = `title seed accept fields fields.u points points.made weights weights.teacher optimizer optimizer.method
+		optimizer.sigma optimizer.sigma.rate domain domain.x domain.time domain.periodic domain.inside domain.parameters
+		constants constants.alpha unknowns unknowns.c unknowns.c.min define define.f tables tables.wall tables.wall.of
+		equations equations.heat conditions conditions.walls conditions.walls.at conditions.walls.equation data data.made
+		data.made.u data.read.file reference reference.u reference.c reference.file model model.hidden model.features
+		stages stages.1.name stages.1.domain stages.1.domain.t stages.2.kind stages.2.from stages.2.optimizer
+		stages.2.points stages.3.train stages.3.constants stages.3.constants.alpha`
+	for key := range strings.FieldsSeq(keys) {
+		for _, value := range []string{"true", "false", "0", "0.5", "nan", "-inf", `""`, "x", "[]", "[[]]", "[0, 1]", `["x"]`,
+			"[{}]", "{}", "{ a = {} }", "2020-01-01"} {
+			t.Run(key+"="+value, func(t *testing.T) {
+				e, err := experiments.Parse("f.toml", []byte(text), "", "equations.heat=u_t = alpha*u_xx + f", key+"="+value)
+				if err != nil {
+					require.ErrorAs(t, err, new(*pde.InputError))
+					return
+				}
+				requireReloads(t, e)
+			})
+		}
+	}
 }
 
 func TestLoadSuggestsAName(t *testing.T) {

@@ -15,8 +15,9 @@ import (
 // Experiment is a problem and the stages that solve it.
 type Experiment struct {
 	Name, Title string
-	Problem     *pde.Problem // As the top of the file states it.
-	Reference   *Reference   // Nil if there is none.
+	Statement   pde.Statement // The problem as it was typed at the top of the file,
+	Problem     *pde.Problem  // and as it was understood.
+	Reference   *Reference    // Nil if there is none.
 	Stages      []Stage
 
 	root  *node
@@ -67,9 +68,9 @@ func Parse(name string, text []byte, dir string, sets ...string) (*Experiment, e
 		e.Name = "experiment"
 	}
 	if e.Title == "" {
-		e.Title = e.Name
+		e.Title = strings.ToValidUTF8(e.Name, "?")
+		root.put("title", &node{value: e.Title, origin: root.origin})
 	}
-	root.ensure("title", strings.ToValidUTF8(e.Title, "?"))
 	return e, nil
 }
 
@@ -109,16 +110,16 @@ func (l *loader) experiment() *Experiment {
 		l.text(title)
 	}
 	base := l.commonSettings()
-	statement := l.statement(base.Seed)
-	if e.Problem = l.problem(statement, nil); l.err != nil {
+	e.Statement = l.statement(base.Seed)
+	if e.Problem = l.problem(e.Statement, nil); l.err != nil {
 		return nil
 	}
 	if !math.IsInf(base.Accept, 1) {
 		l.locate(e.Problem.Determined())
 	}
 	base.Model = l.model(l.root.get("model"), e.Problem)
-	e.Reference = l.reference(statement, e.Problem)
-	l.stages(e, base, statement)
+	e.Reference = l.reference(e.Statement, e.Problem)
+	l.stages(e, base)
 	return e
 }
 

@@ -152,6 +152,8 @@ func TestOverrides(t *testing.T) {
 	assert.Nil(t, e.Reference)
 	requireReloads(t, e)
 
+	assert.Equal(t, settingsOf(parse(t, heat)), settingsOf(parse(t, heat, "model=false", "stages=false", "model.scales=false")))
+	assert.False(t, parse(t, staged, "resample=true", "stages.early.resample=false").Stages[0].Resample)
 	assert.Equal(t, 5, parse(t, heat, "stages.solve.optimizer.steps=5").Stages[0].Optimizers[0].Steps)
 }
 

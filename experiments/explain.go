@@ -102,11 +102,11 @@ func (e *Experiment) explainNames(x *explanation) {
 
 func explainTerm(x *explanation, p *pde.Problem, i int) {
 	t := &p.Terms[i]
-	switch {
-	case t.Kind == pde.Equation:
+	switch t.Kind {
+	case pde.Equation:
 		x.heading = "Equation " + t.Name
 		x.row("holds", "inside the domain")
-	case t.Kind == pde.Data:
+	case pde.Data:
 		x.heading = "Data " + t.Name
 		x.row("holds", "at %d points", t.Data.Len())
 	default:

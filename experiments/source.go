@@ -122,13 +122,14 @@ func overlay(under, over *node) {
 	}
 }
 
-// assign sets a key, except that false takes away a key that is not itself true or false.
+// assign sets a key, except that false takes away a key that is not a flag. A key that is not there, and is none of
+// the file format's own, is set all the same, so that it is refused as the typo that it is.
 func assign(table *node, key string, value *node) {
-	if old := table.get(key); old != nil && value.value == false {
-		if _, isFlag := old.value.(bool); !isFlag {
-			table.remove(key)
-			return
-		}
+	isFlag := slices.Contains([]string{"resample", "keep_teacher", "train_scales"}, key)
+	isKnown := table.get(key) != nil || slices.Contains(slices.Concat(topKeys(), stageKeys(), modelKeys(), domainKeys()), key)
+	if value.value == false && isKnown && !isFlag {
+		table.remove(key)
+		return
 	}
 	table.put(key, value)
 }

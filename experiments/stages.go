@@ -20,7 +20,7 @@ func stageKeys() []string {
 }
 
 // stages reads the stages of an experiment whose problem is known.
-func (l *loader) stages(e *Experiment, base stages.Stage, statement pde.Statement) {
+func (l *loader) stages(e *Experiment, base stages.Stage) {
 	list := l.root.get("stages")
 	if list != nil && (!list.isList() || len(list.children) == 0) {
 		l.expected(list, "one stage or more, each under the heading [[stages]]")
@@ -43,7 +43,7 @@ func (l *loader) stages(e *Experiment, base stages.Stage, statement pde.Statemen
 		}
 		s := Stage{Stage: base}
 		l.lineage(&s, n, e.Stages)
-		if l.stageProblem(&s, n, e, statement); l.err != nil {
+		if l.stageProblem(&s, n, e); l.err != nil {
 			return
 		}
 		l.training(&s, n, used)
@@ -113,7 +113,8 @@ func (l *loader) runDirectory(from *node, earlier []string) string {
 }
 
 // stageProblem gives a stage the problem and the reference, with its own constants and on its own domain.
-func (l *loader) stageProblem(s *Stage, n *node, e *Experiment, statement pde.Statement) {
+func (l *loader) stageProblem(s *Stage, n *node, e *Experiment) {
+	statement := e.Statement
 	s.Problem, s.Reference = e.Problem, e.Reference
 	constants := slices.Clone(statement.Constants)
 	for _, entry := range l.entries(n.get("constants")) {
