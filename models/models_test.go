@@ -49,7 +49,7 @@ func TestReshapingKeepsTheFunction(t *testing.T) {
 			return m
 		},
 		"widen": func(m *models.Model) *models.Model {
-			m.Networks[0].Widen(rand.New(rand.NewPCG(1, 1)), [][]float64{{0, 0.5}, {1, -1}}, 4)
+			m.Networks[0].Widen(rand.New(rand.NewPCG(1, 1)), 0, [][]float64{{0, 0.5}, {1, -1}}, 4)
 			return m
 		},
 	} {

@@ -30,7 +30,14 @@ func New(p *pde.Problem, spec Spec, seed uint64) (*Model, error) {
 			in := widths[i]
 			n.Layers = append(n.Layers, Layer{In: in, Out: out, Weight: xavier(rng, in, out, in*out), Bias: make([]float64, out)})
 		}
-		n.Layers[0].spread(rng, spec)
+		if spec.Kind == Mscale {
+			for unit := range spec.Hidden[0] {
+				n.Layers[0].Scale = append(n.Layers[0].Scale, spec.Scales[unit*len(spec.Scales)/spec.Hidden[0]])
+			}
+		}
+		if spec.Init != Xavier {
+			n.spread(rng)
+		}
 		m.Networks = append(m.Networks, n)
 	}
 	return m, nil
@@ -104,19 +111,30 @@ func xavier(rng *rand.Rand, in, out, count int) []float64 {
 	return weights
 }
 
-// spread gives a first layer its scales, and centres each unit on a random point, so that at any scale the units
-// turn over inside the domain.
-func (l *Layer) spread(rng *rand.Rand, spec Spec) {
-	for unit := range l.Out {
-		if spec.Kind == Mscale {
-			l.Scale = append(l.Scale, spec.Scales[unit*len(spec.Scales)/l.Out])
-		}
-		if spec.Init != Xavier {
-			for _, w := range l.Weight[unit*l.In:][:l.In] {
-				l.Bias[unit] -= w * (2*rng.Float64() - 1)
-			}
-		}
+// spread centres each first-layer unit on a random point, so that at any scale it turns over inside the domain, and
+// starts the fields near their levels.
+func (n *Network) spread(rng *rand.Rand) {
+	steepness := 0.7
+	if n.Activation == "sin" { // A sine is of use over several turns.
+		steepness = 1.8
 	}
+	first := &n.Layers[0]
+	first.Weight, first.Bias = nil, nil
+	for range first.Out {
+		centre := make([]float64, first.In)
+		for i := range centre {
+			centre[i] = 2*rng.Float64() - 1
+		}
+		first.addUnit(rng, centre, steepness)
+	}
+	floats.Scale(0.1, n.Layers[len(n.Layers)-1].Weight)
+}
+
+// addUnit appends a row of weights, of about that length, and the bias that makes it zero at the centre.
+func (l *Layer) addUnit(rng *rand.Rand, centre []float64, steepness float64) {
+	row := xavier(rng, l.In, l.In, l.In)
+	floats.Scale(steepness, row)
+	l.Weight, l.Bias = append(l.Weight, row...), append(l.Bias, -floats.Dot(row, centre))
 }
 
 // Fits says how a trained model does not fit a problem and the architecture that is asked for.

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -58,33 +59,33 @@ func (m *Model) KeepUnknowns(p *pde.Problem) {
 	}
 }
 
-// Widen adds a unit to each hidden layer of an unfactored network for each centre, a point in its scaled inputs.
-// The new first-layer units turn over at their centres, gain times as sharply as a new network's. No old unit
-// listens to a new one until training makes it.
-func (n *Network) Widen(rng *rand.Rand, centres [][]float64, gain float64) {
-	for i := range n.Layers {
-		l := &n.Layers[i]
-		if i > 0 {
-			var padded []float64
-			for row := range slices.Chunk(l.Weight, l.In) {
-				padded = append(append(padded, row...), make([]float64, len(centres))...)
-			}
-			l.Weight, l.In = padded, l.In+len(centres)
+// Steepness returns the root mean square length of the first layer's rows, scales included.
+func (n *Network) Steepness() float64 {
+	l, sum := n.Layers[0], 0.0
+	for unit := range l.Out {
+		length := floats.Norm(l.Weight[unit*l.In:][:l.In], 2)
+		if l.Scale != nil {
+			length *= l.Scale[unit]
 		}
-		if i == len(n.Layers)-1 {
-			break
-		}
-		for _, centre := range centres {
-			row, bias := xavier(rng, l.In, l.Out, l.In), 0.0
-			if i == 0 {
-				floats.Scale(gain, row)
-				bias = -floats.Dot(row, centre)
-			}
-			l.Weight, l.Bias = append(l.Weight, row...), append(l.Bias, bias)
-			if l.Scale != nil {
-				l.Scale = append(l.Scale, 1)
-			}
-		}
-		l.Out += len(centres)
+		sum += length * length
 	}
+	return math.Sqrt(sum / float64(l.Out))
+}
+
+// Widen adds units to a hidden layer of an unfactored network, one for each centre: a point in the layer's inputs,
+// where the unit turns over about that steeply. The next layer ignores them until training makes it listen.
+func (n *Network) Widen(rng *rand.Rand, layer int, centres [][]float64, steepness float64) {
+	l, next := &n.Layers[layer], &n.Layers[layer+1]
+	for _, centre := range centres {
+		l.addUnit(rng, centre, steepness)
+		if l.Scale != nil {
+			l.Scale = append(l.Scale, 1)
+		}
+	}
+	var padded []float64
+	for row := range slices.Chunk(next.Weight, next.In) {
+		padded = append(append(padded, row...), make([]float64, len(centres))...)
+	}
+	l.Out += len(centres)
+	next.Weight, next.In = padded, l.Out
 }

@@ -47,6 +47,7 @@ type linearised struct {
 	sampler
 	loss     *losses.Loss
 	points   []pde.Points
+	weights  [][]float64
 	inside   pde.Points // Where the fields' values are taken.
 	r        []float64  // With the ghost rows zero.
 	values   []float64  // The ghost rows.
@@ -57,13 +58,17 @@ type linearised struct {
 // assess estimates a model's error. With thorough it also finds the sensitivity and the unknowns' standard errors.
 func assess(b *xla.Backend, p sampler, m *models.Model, sizes []models.Output, seed uint64, count func(term int) int, thorough bool) assessment {
 	m = m.Dense()
+	// What is left of the error is what the network is poor at, so the step may use steeper units than it has.
+	if k := int(tune("ENRICH", 12)); k > 0 {
+		sharpen(p.Problem, m, p.Domain.Sample(k, seed), tune("ESTEEP", 3), seed)
+	}
 	for _, train := range []models.Train{models.Frozen, models.Last} {
 		if len(m.Theta()) > mostAssessed {
 			m.Train = train
 		}
 	}
 	theta := m.Theta()
-	l := linearised{sampler: p, inside: p.Domain.Sample(1024, seed)}
+	l := linearised{sampler: p, inside: p.Domain.Sample(1024, seed), weights: naturalWeights(p.Problem, m.Constants, sizes)}
 	l.points = p.drawAll(seed, func(i int) int {
 		if p.Terms[i].Kind == pde.Equation { // With too few rows the step would fit them, and run wild in between.
 			return max(count(i), 3*len(theta)/len(p.Fields))
@@ -71,11 +76,11 @@ func assess(b *xla.Backend, p sampler, m *models.Model, sizes []models.Output, s
 		return count(i)
 	})
 	l.inside.Measured = slices.Repeat([][]float64{make([]float64, l.inside.Len())}, len(sizes))
-	terms := append(termsOf(p.Problem, l.points, naturalWeights(p.Problem, m.Constants, sizes)), misfit("", l.inside, sizes, ghost)...)
+	terms := append(termsOf(p.Problem, l.points, l.weights), misfit("", l.inside, sizes, ghost)...)
 	for i, u := range m.Constants {
 		terms = append(terms, losses.Term{Residuals: []*pde.Expr{pde.UnknownValue(i)}, Weights: []float64{ghost / (u.Scale * u.Scale)}, Points: l.inside.Slice(0, 1)})
 	}
-	l.loss = losses.New(b, m, p.Problem, terms, false)
+	l.loss = losses.New(b.Brief(), m, p.Problem, terms, false)
 	defer l.loss.Free()
 	l.values = l.loss.Residuals(theta)
 	l.r = slices.Clone(l.values)
@@ -101,7 +106,7 @@ func assess(b *xla.Backend, p sampler, m *models.Model, sizes []models.Output, s
 	}
 	change := l.jacobian.Push(l.solve(l.r))
 	a.error, a.sharpError = l.relative(change, sizes)
-	a.unmet = l.unmet(change)
+	a.unmet = l.unmet(b, m, sizes, change)
 	if thorough {
 		a.sensitivity, a.looseField, a.loosePoint = l.sensitivity(seed)
 		a.standardErrors = l.standardErrors(m.Constants, change, mu/4)
@@ -135,14 +140,44 @@ func (l *linearised) relative(change []float64, sizes []models.Output) (plain, s
 	return plain, sharp
 }
 
-func (l *linearised) unmet(change []float64) (largest float64) {
+// unmet returns the largest mean absolute residual that a change would leave, as a share of its natural size or of
+// the size of its parts, whichever is more. A contradiction shows in that mean, and a singular corner does not.
+func (l *linearised) unmet(b *xla.Backend, m *models.Model, sizes []models.Output, change []float64) (largest float64) {
 	left := floats.AddTo(make([]float64, len(change)), l.r, change)
 	for i, t := range l.Terms {
-		if t.Kind != pde.Data {
-			largest = max(largest, math.Sqrt(floats.Sum(squares(l.loss.Of(left, i)))))
+		points := l.points[i]
+		if t.Kind == pde.Data || points.Len() == 0 {
+			continue
+		}
+		for k, r := range l.loss.Of(left, i) {
+			missed, parts := floats.Norm(r, 1)/math.Sqrt(float64(len(r))), 0.0
+			if !l.fixed(i) {
+				missed = 0
+				for j, part := range must(losses.Predict(b.Host(), m, l.Problem, points, partsOf(t.Residuals[k], sizes)))[0] {
+					missed += points.Weight[j] * math.Abs(r[j]) / math.Sqrt(float64(len(r)))
+					parts += points.Weight[j] * points.Weight[j] * part * math.Sqrt(l.weights[i][k]) / float64(len(r))
+				}
+			}
+			if finite(parts) {
+				missed /= max(1, parts)
+			}
+			largest = max(largest, missed)
 		}
 	}
 	return largest
+}
+
+// partsOf returns the sum of the absolute values of what each derivative of a field adds to a residual.
+func partsOf(residual *pde.Expr, sizes []models.Output) *pde.Expr {
+	sum := pde.Number(0)
+	for _, leaf := range pde.Leaves(pde.OpField, residual) {
+		varying := leaf
+		if leaf.Derivative == "" {
+			varying = pde.Sub(leaf, pde.Number(sizes[leaf.Index].Shift))
+		}
+		sum = pde.Add(sum, pde.Call("abs", pde.Mul(pde.PartialBy(residual, leaf), varying)))
+	}
+	return sum
 }
 
 // worst names the equation or condition with the largest residual, and the point where it is largest.

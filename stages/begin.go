@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -38,8 +37,8 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 	}
 	s.Round = st.firstRound(st.Problem, s)
 	if st.Kind == Adapt {
-		s.Round.Teacher, err = st.lesson(source, s.Model)
-		return s, err
+		s.Round.Teacher = st.lesson(st.Problem, source, s.Model)
+		return s, nil
 	}
 	s.Source = s.Model.Clone()
 	return s, st.trainsSomething(s.Model)
@@ -47,10 +46,7 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 
 // fresh starts from random weights.
 func (s *State) fresh(st *Stage, p *pde.Problem, spec models.Spec) {
-	m, err := models.New(p, spec, seedOf(st.Seed, "weights", s.Strategy.Attempt))
-	if err != nil {
-		panic(err)
-	}
+	m := must(models.New(p, spec, seedOf(st.Seed, "weights", s.Strategy.Attempt)))
 	s.Model, s.Sizes = m, sizes(p, m.Constants)
 	for _, size := range s.Sizes {
 		network, unit := m.Find(size.Field)
@@ -66,7 +62,7 @@ func (st *Stage) spec() models.Spec {
 		width := min(12+4*max(len(p.Domain.Axes)-1, 1)+2*(len(p.Fields)-1), 28)
 		spec.Hidden = slices.Repeat([]int{int(tune("W", float64(max(width, len(spec.Scales)))))}, int(tune("D", 3)))
 	}
-	spec.Activation = cmp.Or(spec.Activation, []string{"tanh", "swish", "sin"}[int(tune("ACT", 0))])
+	spec.Activation = cmp.Or(spec.Activation, []string{"tanh", "swish", "sin"}[int(tune("ACT", 2))])
 	if spec.Kind == models.Mscale && spec.Scales == nil {
 		spec.Scales = []float64{1, 2, 4, 8}
 	}
@@ -80,51 +76,10 @@ func (st *Stage) trainsSomething(m *models.Model) error {
 	return pde.Invalid(`stage %s: train = "sigma" needs at least two hidden layers: it trains the matrices between them`, st.Name)
 }
 
-// lesson returns points where the source was trained and this stage is too, with the source's fields there.
-func (st *Stage) lesson(source, m *models.Model) (pde.Points, error) {
-	p, domain := st.Problem, st.Problem.Domain
-	for _, n := range source.Networks {
-		for _, in := range n.Inputs {
-			axis := slices.IndexFunc(domain.Axes, func(a pde.Axis) bool { return a.Name == in.Expression })
-			if axis < 0 {
-				continue
-			}
-			a := domain.Axes[axis]
-			low, high := max(a.Low, in.Centre-in.Radius), min(a.High, in.Centre+in.Radius)
-			if low >= high {
-				return pde.Points{}, pde.Invalid("stage %s: its %s does not overlap that of the stage it adapts, so there is nothing to teach: use a finetune stage", st.Name, a.Name)
-			}
-			if high-low < (a.High-a.Low)*(1-1e-9) {
-				domain = domain.Narrow(axis, low, high)
-			}
-		}
-	}
-	host, err := xla.Open("go")
-	if err != nil {
-		return pde.Points{}, err
-	}
-	defer host.Close()
-	points := domain.Sample(cmp.Or(st.Points[Teacher], 256), seedOf(st.Seed, Teacher))
-	points.Measured, err = losses.Predict(host, m, p, points, fieldValues(p)...)
-	return points, err
-}
-
 // fieldValues returns an expression for each field.
 func fieldValues(p *pde.Problem) (values []*pde.Expr) {
 	for i := range p.Fields {
 		values = append(values, pde.FieldValue(i, ""))
 	}
 	return values
-}
-
-// misfit returns a term that holds each field to its measured column, relative to its size.
-func misfit(name string, points pde.Points, sizes []models.Output, weight float64) (terms []losses.Term) {
-	for i, size := range sizes {
-		// One term for each field, of a Dirichlet condition's form, shares that condition's executables.
-		terms = append(terms, losses.Term{
-			Name: name, Points: points, Weights: []float64{weight / (size.Scale * size.Scale)},
-			Residuals: []*pde.Expr{pde.Sub(pde.FieldValue(i, ""), pde.Measured(i))},
-		})
-	}
-	return terms
 }

@@ -37,6 +37,9 @@ func (t *trainer) finish(why string) {
 func (t *trainer) adopt(m *models.Model) {
 	t.close()
 	t.Model, t.Optim = m.Clone(), optim.State{}
+	if t.stage.Automatic { // The round's points and weights may be those of another attempt.
+		t.Round = t.stage.firstRound(t.stage.Problem, t.State)
+	}
 	t.open()
 }
 

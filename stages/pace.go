@@ -29,6 +29,14 @@ const (
 	leastGain = 1.5
 )
 
+// latest returns the last held-out loss, or NaN.
+func (p Pace) latest() float64 {
+	if len(p.Readings) == 0 {
+		return math.NaN()
+	}
+	return p.Readings[len(p.Readings)-1].HeldOut
+}
+
 // gain returns by what factor the held-out loss fell over the last quarter of the steps, or the last 40 if that is more.
 func (p Pace) gain() float64 {
 	if len(p.Readings) == 0 {
@@ -66,7 +74,7 @@ func (t *trainer) goalMet() bool {
 	if settings.Method != optim.LM && t.stage.Tolerance == 0 {
 		return false
 	}
-	if settings.Steps == 0 && t.Pace.Work >= budget {
+	if settings.Steps == 0 && t.Pace.Work >= tune("BUDGET", budget) {
 		t.stop("spent the work allowed")
 		return true
 	}
@@ -74,13 +82,11 @@ func (t *trainer) goalMet() bool {
 		return false
 	}
 	// An estimate costs a few steps, so it is made only where the held-out loss says that it may have changed enough.
-	held := t.Pace.Readings[len(t.Pace.Readings)-1].HeldOut
-	fall := math.Sqrt(held / t.Pace.EstimatedAt)
+	fall := math.Sqrt(t.Pace.latest() / t.Pace.EstimatedAt)
 	if t.Pace.EstimatedAt > 0 && fall > 0.03 && fall*t.Pace.Estimate > t.goal() {
 		return false
 	}
-	a := t.estimate()
-	if a.sharpError > t.goal() {
+	if t.estimate().score() > t.goal() {
 		return false
 	}
 	t.finish(fmt.Sprintf("the estimated error is below %.1g", t.goal()))
@@ -91,6 +97,6 @@ func (t *trainer) goalMet() bool {
 func (t *trainer) estimate() assessment {
 	a := assess(t.backend, t.problem, t.Model, t.Sizes, seedOf(t.stage.Seed, "estimate"), t.heldOutCount, false)
 	t.Pace.Work += a.work
-	t.Pace.Estimate, t.Pace.EstimatedAt = a.sharpError, t.Pace.Readings[len(t.Pace.Readings)-1].HeldOut
+	t.Pace.Estimate, t.Pace.EstimatedAt = a.score(), t.Pace.latest()
 	return a
 }

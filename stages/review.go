@@ -56,24 +56,6 @@ func (t *trainer) stop(why string) {
 	t.Optimizer, t.Spent, t.Damping, t.Pace.Readings = t.Optimizer+1, 0, 0, nil
 }
 
-// releaseTeacher drops the teacher once it has done its work, so that its own error cannot cap the stage's.
-func (t *trainer) releaseTeacher() bool {
-	if t.Round.Teacher.Len() == 0 || t.stage.KeepTeacher || t.Optimizer+1 < len(t.stage.Optimizers) {
-		return false
-	}
-	limit, taken := t.settings().Steps, t.Spent+t.Optim.Step
-	due := t.Optim.Stop != optim.Running || limit > 0 && 2*taken >= limit
-	if t.settings().Method == optim.LM {
-		due = due || taken >= 20
-	}
-	if due {
-		t.note("released the teacher at step %d", t.Step)
-		t.Round.Teacher, t.Pace.Readings = pde.Points{}, nil
-		t.nextRound()
-	}
-	return due
-}
-
 // shrink flattens a new network whose loss is not finite, as when a field under a root or a logarithm dips below zero.
 func (t *trainer) shrink() bool {
 	if t.Step > 0 || t.stage.Kind != Pretrain || t.Round.Number > 1 {
@@ -120,11 +102,7 @@ func (t *trainer) resize() bool {
 }
 
 func (t *trainer) predict(points pde.Points, es ...*pde.Expr) [][]float64 {
-	values, err := losses.Predict(t.backend.Host(), t.Model, t.problem.Problem, points, es...)
-	if err != nil {
-		panic(err)
-	}
-	return values
+	return must(losses.Predict(t.backend.Host(), t.Model, t.problem.Problem, points, es...))
 }
 
 // resample adds points where the residual is large, to each term that fits its own points much better than others.

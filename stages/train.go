@@ -3,10 +3,9 @@ package stages
 import (
 	"context"
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/gopinn/gopinn/losses"
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -73,7 +72,7 @@ func (t *trainer) intervals() (report, review int) {
 // open puts the round's losses on the device, and starts its optimiser if that has not begun.
 func (t *trainer) open() {
 	p := t.Strategy.narrow(t.stage.Problem)
-	if t.problem.Problem == nil || t.problem.Domain.Axes[max(marchAxis(p), 0)] != p.Domain.Axes[max(marchAxis(p), 0)] {
+	if t.problem.Problem == nil || !slices.Equal(t.problem.Domain.Axes, p.Domain.Axes) {
 		t.problem = newSampler(p)
 	}
 	terms := termsOf(p, t.Round.Points, t.Round.Weights)
@@ -81,7 +80,7 @@ func (t *trainer) open() {
 		terms = append(terms, t.teacher()...)
 	}
 	t.loss = losses.New(t.backend, t.Model, p, terms, t.stage.Float32)
-	t.heldOut = t.lossAt(t.problem.drawAll(seedOf(t.stage.Seed, "held out"), t.heldOutCount))
+	t.heldOut = t.lossAt(t.heldOutPoints())
 
 	settings := t.settings()
 	if settings.Steps > 0 {
@@ -90,10 +89,7 @@ func (t *trainer) open() {
 	if t.Damping > 0 {
 		settings.Damping = t.Damping
 	}
-	var err error
-	if t.method, err = optim.New(settings); err != nil {
-		panic(err)
-	}
+	t.method = must(optim.New(settings))
 	if t.Optim.Theta == nil {
 		t.Optim = t.method.Init(t.loss, t.Model.Theta())
 		t.Model.SetTheta(t.Optim.Theta)
@@ -105,23 +101,12 @@ func (t *trainer) lossAt(points []pde.Points) *losses.Loss {
 	return losses.New(t.backend, t.Model, t.problem.Problem, termsOf(t.problem.Problem, points, t.Round.Weights), t.stage.Float32)
 }
 
-func (t *trainer) heldOutCount(term int) int {
-	return min(max(2*t.Round.Points[term].Len(), 256), 16384)
+func (t *trainer) heldOutPoints() []pde.Points {
+	return t.problem.drawAll(seedOf(t.stage.Seed, "held out"), t.heldOutCount)
 }
 
-func (t *trainer) teacher() []losses.Term {
-	weight, given := t.stage.Weights[Teacher]
-	if !given {
-		weight = 1
-	}
-	sizes := t.Sizes
-	if t.stage.plainWeights() {
-		sizes = make([]models.Output, len(sizes))
-		for i := range sizes {
-			sizes[i].Scale = 1
-		}
-	}
-	return misfit(Teacher, t.Round.Teacher, sizes, weight)
+func (t *trainer) heldOutCount(term int) int {
+	return min(max(2*t.Round.Points[term].Len(), 256), 16384)
 }
 
 func (t *trainer) close() {
@@ -154,11 +139,7 @@ func (t *trainer) residuals() []float64 {
 }
 
 func (t *trainer) progress() Progress {
-	p := Progress{Step: t.Step, Loss: t.Optim.Loss, Terms: t.loss.Shares(t.residuals()), HeldOut: math.NaN()}
-	if checks := t.Pace.Readings; len(checks) > 0 {
-		p.HeldOut = checks[len(checks)-1].HeldOut
-	}
-	return p
+	return Progress{Step: t.Step, Loss: t.Optim.Loss, Terms: t.loss.Shares(t.residuals()), HeldOut: t.Pace.latest()}
 }
 
 // nextRound ends a round whose loss has been changed. The optimiser starts again, with the steps that it has left.
@@ -173,3 +154,11 @@ func (t *trainer) nextRound() {
 }
 
 func (t *trainer) note(format string, args ...any) { t.observer.Note(fmt.Sprintf(format, args...)) }
+
+// must passes an error on as a panic, which this package's exported functions recover.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -45,7 +45,7 @@ func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
 	case a.error > st.Accept:
 		v.Fault = fmt.Sprintf("the estimated error is %.1e, above the %.1e accepted; %s", a.error, st.Accept, worst)
 		v.Advice = st.advice(s.Outcome)
-	case a.unmet > max(st.Accept, 1e-2) || a.sensitivity > mostSensitive:
+	case a.unmet > max(st.Accept, 1e-2)/2 || a.sensitivity > mostSensitive:
 		v.Fault = fmt.Sprintf("the equations and conditions are not met together, and miss by %.1e of their size; %s", a.unmet, worst)
 		v.Advice = "Check that the conditions agree with each other and with the equation there. " + st.advice(s.Outcome)
 	default:

@@ -79,6 +79,15 @@ func (b *Backend) Host() *Backend {
 	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.host, host: b.host}
 }
 
+// Brief returns the backend for graphs that run only once or twice. On a CPU, XLA would take longer to compile them
+// than the Go backend takes to run them.
+func (b *Backend) Brief() *Backend {
+	if b.Name == "gpu" {
+		return b
+	}
+	return b.Host()
+}
+
 // BatchSize returns how many points a graph should take at once, for a Jacobian with so many parameters: on a CPU,
 // few enough to stay in the cache.
 func (b *Backend) BatchSize(parameters int) int {
