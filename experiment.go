@@ -58,7 +58,7 @@ func checkStages(e *Experiment) error {
 
 // inStage says which stage an error belongs to, if there is more than one.
 func inStage(e *Experiment, s *experiments.Stage, err error) error {
-	if err == nil || len(e.Stages) == 1 {
+	if len(e.Stages) == 1 || strings.HasPrefix(err.Error(), "stage "+s.Name+":") {
 		return err
 	}
 	return fmt.Errorf("stage %s: %w", s.Name, err)

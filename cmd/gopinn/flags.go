@@ -33,7 +33,7 @@ func (o *overrides) all() []string {
 }
 
 func backendFlag(cmd *cobra.Command, backend *string) {
-	cmd.Flags().StringVar(backend, "backend", "auto", "`NAME`: cpu or gpu (XLA), go (pure Go), or auto for the first of gpu, cpu and go that works")
+	cmd.Flags().StringVar(backend, "backend", "auto", "the backend's `NAME`: cpu or gpu (XLA), go (pure Go), or auto for the first of gpu, cpu and go that works")
 	_ = cmd.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions([]string{"auto", "cpu", "gpu", "go"}, cobra.ShellCompDirectiveNoFileComp))
 }
 

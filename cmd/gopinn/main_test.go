@@ -115,7 +115,7 @@ func TestBadInputExitsTwo(t *testing.T) {
 	for line, words := range map[string][]string{
 		"run key.toml":                  {"key.toml", "hiden", "hidden"},
 		"run expression.toml":           {"expression.toml", "equations.heat", "^"},
-		"run undefined.toml":            {"heat", "not defined at x = "},
+		"run undefined.toml":            {"undefined.toml", "heat", "not defined at x = "},
 		"check undefined.toml":          {"not defined at x = "},
 		"run walls.toml":                {"condition"},
 		"run fw-longtim":                {"fw-longtime"},

@@ -35,7 +35,7 @@ Appended stages simply run. A change to anything already trained is refused unle
 			screen.close()
 			switch {
 			case result == nil:
-				return err
+				return fmt.Errorf("cannot run %s: %w", args[0], err)
 			case result.Status == gopinn.Interrupted:
 				return fmt.Errorf("%w; the checkpoint is saved in %s, and the same command resumes it%s", err, result.Dir, unlessFresh(options))
 			case result.Status == gopinn.Finished:
