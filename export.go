@@ -1,0 +1,93 @@
+package gopinn
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
+
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/report"
+)
+
+// exportMark is the extended attribute in which an export carries its own checksum. Nothing in a CSV file could
+// tell it from a user's measurements, and the checksum shows whether it has been edited since.
+const exportMark = "user.gopinn.sha256"
+
+// Export writes a prediction to a .csv, .npz or .vtk file, whole or not at all. Unless force is set, it replaces only
+// an earlier export that has not been edited.
+func Export(p *Prediction, path string, force bool) error {
+	if err := CheckExport(path, force); err != nil {
+		return err
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	defer func() { _ = file.Cleanup() }()
+	sum := sha256.New()
+	if err = exporter(path)(p, io.MultiWriter(file, sum)); err == nil {
+		_ = unix.Fsetxattr(int(file.Fd()), exportMark, sum.Sum(nil), 0) // Where this fails, the next export needs force.
+		err = file.CloseAtomicallyReplace()
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// CheckExport makes the checks that Export makes of its path, so that a refusal can come before a long prediction.
+func CheckExport(path string, force bool) error {
+	if exporter(path) == nil {
+		return pde.Invalid("%s: the name gives the format, so end it with .csv, .npz or .vtk", path)
+	}
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return pde.Invalid("%s: there is no folder %s", path, filepath.Dir(path))
+	}
+	switch info, err := os.Lstat(path); {
+	case err != nil:
+	case !info.Mode().IsRegular():
+		return pde.Invalid("%s is a folder, a link or a device, and not a plain file: choose another name", path)
+	case !force && !exported(path):
+		return pde.Invalid("%s exists, and is not known to be an unedited export of gopinn's: choose another name, or use --force", path)
+	}
+	return nil
+}
+
+// exporter returns what writes the format that a file's name gives, or nil.
+func exporter(path string) func(*Prediction, io.Writer) error {
+	return map[string]func(*Prediction, io.Writer) error{
+		".csv": (*Prediction).WriteCSV, ".npz": (*Prediction).WriteNPZ, ".vtk": (*Prediction).WriteVTK,
+	}[strings.ToLower(filepath.Ext(path))]
+}
+
+func exported(path string) bool {
+	mark := make([]byte, sha256.Size)
+	if _, err := unix.Getxattr(path, exportMark, mark); err != nil {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return err == nil && bytes.Equal(sum.Sum(nil), mark)
+}
+
+// WriteNPZ writes a NumPy archive with an array for each column. On a grid each has the grid's shape.
+func (p *Prediction) WriteNPZ(w io.Writer) error { return p.table().WriteNPZ(w) }
+
+// WriteVTK writes a legacy VTK file: a rectilinear grid for a grid, and otherwise a cloud of points.
+func (p *Prediction) WriteVTK(w io.Writer) error { return p.table().WriteVTK(w) }
+
+func (p *Prediction) table() report.Table {
+	return report.Table{Names: p.Names, Columns: p.Columns, Axes: p.Axes, Shape: p.Shape}
+}

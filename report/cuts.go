@@ -1,0 +1,239 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+// point has a value for each axis.
+type point []float64
+
+func (p point) with(axis int, value float64) point {
+	p = slices.Clone(p)
+	p[axis] = value
+	return p
+}
+
+// repeat returns n copies of the point.
+func (p point) repeat(n int) pde.Points {
+	var points pde.Points
+	for _, value := range p {
+		points.X = append(points.X, slices.Repeat([]float64{value}, n))
+	}
+	return points
+}
+
+func part(a pde.Axis, share float64) float64 { return a.Low*(1-share) + a.High*share }
+
+// plane is where two axes vary and the others are as in a point.
+type plane struct {
+	a, b int
+	at   point
+}
+
+// cells returns the centres of n × n cells, a fastest.
+func (p plane) cells(d *pde.Domain, n int) pde.Points {
+	points := p.at.repeat(n * n)
+	for i := range n * n {
+		points.X[p.a][i] = part(d.Axes[p.a], (float64(i%n)+0.5)/float64(n))
+		points.X[p.b][i] = part(d.Axes[p.b], (float64(i/n)+0.5)/float64(n))
+	}
+	return points
+}
+
+// profile is a few paths through the domain that share a horizontal axis.
+type profile struct {
+	along     string
+	where     string // What all the paths have in common.
+	paths     []path
+	unordered bool
+}
+
+type path struct {
+	label  string
+	s      []float64 // The position along it.
+	points pde.Points
+}
+
+func (p profile) title(q quantity) string { return q.name + " against " + p.along + p.where }
+
+// pathPoints is enough for a hundred oscillations where there is one path, and a family shares them out.
+const pathPoints = 1000
+
+// ball returns the ball that an axis belongs to, or nil.
+func (v *view) ball(axis int) *pde.Ball {
+	if i := slices.IndexFunc(v.domain.Balls, func(b pde.Ball) bool { return slices.Contains(b.Axes, axis) }); i >= 0 {
+		return &v.domain.Balls[i]
+	}
+	return nil
+}
+
+// centre returns the point through which cuts pass: at the last time, and otherwise in the middle. In a plain box
+// it is off the middle, where a symmetric solution often vanishes.
+func (v *view) centre() (p point) {
+	for i, a := range v.domain.Axes {
+		switch {
+		case a.Role == pde.Time:
+			p = append(p, a.High)
+		case a.Role == pde.Space && v.ball(i) == nil && len(v.domain.Inside()) == 0:
+			p = append(p, part(a, 0.3))
+		default:
+			p = append(p, part(a, 0.5))
+		}
+	}
+	return p
+}
+
+// origin returns the centre, or some point of the domain if the cut that the centre gives would miss it.
+func (v *view) origin(cut func(point) pde.Points) point {
+	p := v.centre()
+	if !slices.Contains(v.domain.Contains(cut(p)), true) {
+		for i, column := range v.domain.Sample(1, 0).X {
+			p[i] = column[0]
+		}
+	}
+	return p
+}
+
+// arrange sorts axes into space, then time, then parameters, and says how many are space.
+func (v *view) arrange(axes []int) (order []int, space int) {
+	order = slices.SortedStableFunc(slices.Values(axes), func(a, b int) int { return cmp.Compare(v.domain.Axes[a].Role, v.domain.Axes[b].Role) })
+	for space < len(order) && v.domain.Axes[order[space]].Role == pde.Space {
+		space++
+	}
+	return order, space
+}
+
+// planes chooses the maps of something that depends on two or more axes. The first has the most of space in it.
+// If evolving is set, it is repeated at earlier times.
+func (v *view) planes(axes []int, evolving bool) (planes []plane) {
+	order, space := v.arrange(axes)
+	add := func(a, b int) {
+		at := v.origin(func(at point) pde.Points { return plane{a, b, at}.cells(v.domain, 24) })
+		planes = append(planes, plane{a, b, at})
+	}
+	add(order[0], order[1])
+	if t := v.domain.Time(); evolving && slices.Contains(order[2:], t) {
+		last := planes[0]
+		earlier := func(share float64) plane { return plane{last.a, last.b, last.at.with(t, part(v.domain.Axes[t], share))} }
+		planes = []plane{earlier(0), earlier(0.5), last}
+	}
+	if ball := v.ball(order[0]); space >= 3 && (ball == nil || len(ball.Axes) <= 3) {
+		add(order[0], order[2])
+		add(order[1], order[2])
+	}
+	for _, axis := range order[max(space, 2):min(len(order), max(space, 2)+2)] {
+		add(order[0], axis)
+	}
+	return planes
+}
+
+// profiles chooses the curves of something that depends on these axes.
+func (v *view) profiles(axes []int) (profiles []profile) {
+	order, space := v.arrange(axes)
+	first, ball := order[0], v.ball(order[0])
+	if ball != nil && slices.ContainsFunc(ball.Axes, func(axis int) bool { return !slices.Contains(axes, axis) }) {
+		ball = nil
+	}
+	along, trace := v.domain.Axes[first].Name, func(at point, n int) path { return v.line(at, first, n) }
+	if ball != nil {
+		along, trace = "radius", func(at point, n int) path { return ray(at, ball, []float64{1}, n) }
+	}
+	at := v.origin(func(at point) pde.Points { return trace(at, 64).points })
+	across := order[max(space, 1):]
+	if len(across) == 0 && ball == nil {
+		across = order[1:min(2, len(order))]
+	}
+	for _, axis := range across[:min(len(across), 3)] {
+		a, shares := v.domain.Axes[axis], []float64{0, 0.25, 0.5, 0.75, 1}
+		if a.Role == pde.Space {
+			shares = []float64{0.1, 0.3, 0.5, 0.7, 0.9}
+		}
+		p := profile{along: along, where: v.where(at, axes, first, axis)}
+		if ball != nil {
+			p.where = " along " + v.domain.Axes[first].Name + v.where(at, axes, append([]int{axis}, ball.Axes...)...)
+		}
+		for _, share := range shares {
+			path := trace(at.with(axis, part(a, share)), pathPoints/len(shares))
+			path.label = v.equals(axis, part(a, share))
+			p.paths = append(p.paths, path)
+		}
+		profiles = append(profiles, p)
+	}
+	if ball != nil {
+		profiles = append(profiles, v.directions(at, axes, ball))
+	}
+	if len(profiles) == 0 {
+		return []profile{{along: along, paths: []path{trace(at, pathPoints)}}}
+	}
+	return profiles
+}
+
+// directions is a profile along several rays of a ball, which coincide if the solution is radial.
+func (v *view) directions(at point, axes []int, ball *pde.Ball) profile {
+	dim := len(ball.Axes)
+	p := profile{along: "radius", where: v.where(at, axes, ball.Axes...), unordered: true}
+	first, last := v.domain.Axes[ball.Axes[0]].Name, v.domain.Axes[ball.Axes[dim-1]].Name
+	labels := []string{"along " + first, "along −" + last, "diagonal"}
+	for i, direction := range [][]float64{{1}, append(make([]float64, dim-1), -1), slices.Repeat([]float64{1 / math.Sqrt(float64(dim))}, dim)} {
+		path := ray(at, ball, direction, pathPoints/5)
+		path.label = labels[i]
+		p.paths = append(p.paths, path)
+	}
+	return p
+}
+
+func (v *view) line(at point, axis, n int) path {
+	p := path{s: floats.Span(make([]float64, n), v.domain.Axes[axis].Low, v.domain.Axes[axis].High), points: at.repeat(n)}
+	p.points.X[axis] = p.s
+	return p
+}
+
+// ray runs from a ball's centre to its edge, along a unit vector whose missing components are zero.
+func ray(at point, ball *pde.Ball, direction []float64, n int) path {
+	p := path{s: floats.Span(make([]float64, n), 0, ball.Radius), points: at.repeat(n)}
+	for k, axis := range ball.Axes {
+		clear(p.points.X[axis])
+		if k < len(direction) {
+			floats.ScaleTo(p.points.X[axis], direction[k], p.s)
+		}
+	}
+	return p
+}
+
+func (v *view) equals(axis int, value float64) string {
+	a := v.domain.Axes[axis]
+	if math.Abs(value) < 1e-12*(a.High-a.Low) {
+		return a.Name + " = 0"
+	}
+	offset := math.Log10(max(1, math.Abs(value)/(a.High-a.Low))) // The digits that all of the range shares.
+	return a.Name + " = " + plain(value, 4+int(offset))
+}
+
+// where says at what values those of axes are held that are not free, as in " at t = 1".
+func (v *view) where(at point, axes []int, free ...int) string {
+	var parts []string
+	var zeros []int
+	for _, axis := range axes {
+		if ball := v.ball(axis); slices.Contains(free, axis) {
+			continue
+		} else if ball != nil && len(ball.Axes) > 4 && at[axis] == 0 {
+			zeros = append(zeros, axis)
+		} else {
+			parts = append(parts, v.equals(axis, at[axis]))
+		}
+	}
+	if zeros != nil {
+		parts = append(parts, v.domain.Axes[zeros[0]].Name+"…"+v.domain.Axes[zeros[len(zeros)-1]].Name+" = 0")
+	}
+	if parts == nil {
+		return ""
+	}
+	return " at " + strings.Join(parts, ", ")
+}

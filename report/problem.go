@@ -1,0 +1,157 @@
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+// problem states the problem as it was typed at the top of the file.
+func (r *Run) problem(s *section) error {
+	statement, group := r.Experiment.Statement, ""
+	add := func(title, name string, formulas ...template.HTML) {
+		if len(formulas) == 0 {
+			return
+		}
+		d := definition{Name: name, Formulas: formulas}
+		if title != group {
+			d.Group, group = title, title
+		}
+		s.Terms = append(s.Terms, d)
+	}
+	for _, e := range statement.Equations {
+		add("Equations", e.Name, display(formula(e.Text)))
+	}
+	add("Domain", "", domain(statement)...)
+	for _, c := range statement.Conditions {
+		add("Conditions", c.Name, condition(c)...)
+	}
+	for i := range r.Experiment.Problem.Terms {
+		if t := &r.Experiment.Problem.Terms[i]; t.Kind == pde.Data {
+			d := statement.Data[slices.IndexFunc(statement.Data, func(d pde.DataStatement) bool { return d.Name == t.Name })]
+			add("Data", t.Name, measurements(d, t)...)
+		}
+	}
+	for _, d := range statement.Defines {
+		add("Where", "", definitions(d)...)
+	}
+	for _, t := range statement.Tables {
+		add("Where", "", display(symbol(t.Name), words(fmt.Sprintf("is a table of %d values", len(t.X)))))
+	}
+	add("Constants", "", definitions(statement.Constants...)...)
+	var unknowns []markup
+	for _, u := range statement.Unknowns {
+		unknowns = append(unknowns, symbol(u.Name))
+	}
+	if unknowns != nil {
+		add("Unknown", "", display(list(unknowns)))
+	}
+	return nil
+}
+
+func definitions(named ...pde.Named) (formulas []template.HTML) {
+	for _, n := range named {
+		formulas = append(formulas, display(symbol(n.Name), operator("="), formula(n.Text)))
+	}
+	return formulas
+}
+
+func domain(s pde.Statement) (formulas []template.HTML) {
+	for _, c := range s.Coordinates {
+		parts := []markup{symbol(c.Name), operator("∈"), fence("[", "]", formula(c.Low), formula(c.High))}
+		switch {
+		case c.Ball != "":
+			parts = append(parts[:2], element("msup", leaf("mi", "ℝ"), leaf("mn", strconv.Itoa(c.Dim))), operator(","),
+				fence("‖", "‖", symbol(c.Name)), operator("≤"), formula(c.Ball))
+		case slices.Contains(s.Periodic, c.Name):
+			parts = append(parts, words("periodic"))
+		case slices.Contains(s.Parameters, c.Name):
+			parts = append(parts, words("as a parameter"))
+		}
+		formulas = append(formulas, display(parts...))
+	}
+	for _, text := range s.Inside {
+		formulas = append(formulas, display(formula(text)))
+	}
+	return formulas
+}
+
+func condition(c pde.ConditionStatement) (formulas []template.HTML) {
+	for _, text := range c.Equations {
+		formulas = append(formulas, display(formula(text)))
+	}
+	var places []markup
+	for i, text := range c.At {
+		lead, place := "at", formula(text)
+		if strings.TrimSpace(text) == "boundary" {
+			lead, place = "on", leaf("mtext", "the boundary")
+		}
+		if i > 0 {
+			places = append(places, operator(","))
+		}
+		if i == 0 || lead == "on" {
+			places = append(places, words(lead))
+		}
+		places = append(places, place)
+	}
+	if places != nil {
+		formulas = append(formulas, display(places...))
+	}
+	return formulas
+}
+
+func measurements(d pde.DataStatement, t *pde.Term) []template.HTML {
+	formulas, where := definitions(d.Values...), fmt.Sprintf("at %d points", t.Data.Len())
+	if t.Data.Len() == 1 {
+		where = "at one point"
+	}
+	if d.Noise > 0 {
+		where += fmt.Sprintf(", with %s%% noise", plain(100*d.Noise, 4))
+	}
+	if d.Values != nil {
+		return append(formulas, display(words(where)))
+	}
+	var fields []markup
+	for _, text := range t.Text {
+		name, _, _ := strings.Cut(text, " ")
+		fields = append(fields, symbol(name))
+	}
+	return []template.HTML{display(list(fields), words("measured "+where))}
+}
+
+// unknowns tabulates what the answer makes of each unknown.
+func (r *Run) unknowns(s *section) error {
+	answer := r.answer()
+	if len(answer.Unknowns) == 0 {
+		return nil
+	}
+	t := &table{Head: []string{"Unknown", "Found", "Standard error", "True value", "Off by", "First guess"}}
+	for _, u := range answer.Problem.Unknowns {
+		value, spread := answer.Unknowns[u.Name], math.NaN()
+		cells := append([]cell{{Math: display(symbol(u.Name))}}, texts(plain(value, 10), "", "", "", plain(u.Start, 6))...)
+		if answer.Verdict != nil {
+			if v, ok := answer.Verdict.StandardErrors[u.Name]; ok {
+				spread, cells[2].Text = v, scientific(v)
+			}
+		}
+		if math.IsInf(spread, 0) {
+			cells[2] = cell{Text: "not determined by the data", Tone: bad}
+		}
+		if answer.Reference != nil {
+			if truth, ok := answer.Reference.Unknowns[u.Name]; ok {
+				cells[3].Text, cells[4].Text = plain(truth, 10), scientific(math.Abs(value-truth))
+				if truth != 0 {
+					cells[4].Text += fmt.Sprintf(" (%s%%)", plain(100*math.Abs(value/truth-1), 2))
+				}
+			}
+		}
+		t.Rows = append(t.Rows, cells)
+	}
+	s.Table = t.trim()
+	return nil
+}

@@ -1,0 +1,194 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/stages"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// Run is what a run's report shows. The run need not have finished.
+type Run struct {
+	Experiment *experiments.Experiment
+	Status     string // running, interrupted, failed or finished.
+	Error      string // Why it failed.
+	Backend    string
+	Seconds    float64
+	Stages     []Stage // One for each of the experiment's.
+	History    *rundir.History
+	Log        string
+}
+
+// Stage is a stage and what has come of it so far.
+type Stage struct {
+	*experiments.Stage
+	stages.Outcome
+	Begun, Finished bool
+	Seconds         float64
+	RelL2, L1       float64 // NaN without a reference.
+	Unknowns        map[string]float64
+	Load            func() (*models.Model, error) // Reads its latest model.
+}
+
+// HTML returns the page.
+func (r *Run) HTML() (text []byte, err error) {
+	defer xla.Recover(&err)
+	host, err := xla.Open("go")
+	if err != nil {
+		return nil, err
+	}
+	defer host.Close()
+	answer := r.answer()
+	p := &page{Title: r.Experiment.Title, Verdict: r.verdict()}
+	if answer.Verdict != nil {
+		p.fact("Estimated relative error", scientific(answer.Verdict.EstimatedError))
+	}
+	p.fact("Relative L2 error", scientific(answer.RelL2))
+	p.fact("Mean absolute error", scientific(answer.L1))
+	p.fact("Time", duration(r.Seconds))
+	p.fact("Backend", r.Backend)
+	p.add("Problem", r.problem)
+	p.add("Unknowns", r.unknowns)
+
+	var v *view
+	p.add("Solution", func(s *section) (err error) {
+		if !answer.Begun {
+			s.Text = []string{"There is nothing to draw yet."}
+			return nil
+		}
+		if v, err = newView(host, answer); err != nil {
+			return err
+		}
+		if len(r.Stages) > 1 || !answer.Finished {
+			s.Text = []string{r.whose(answer)}
+		}
+		return v.solution(s)
+	})
+	if v != nil {
+		p.add("Data against fit", v.data)
+		p.add("Error against the reference", v.errors)
+		p.add("Residual", v.residuals)
+	}
+	p.add("The other members of the family", func(s *section) error { return r.family(s, host) })
+	p.add("Training", r.training)
+	p.add("Singular values", r.singularValues)
+	p.add("The experiment as run", func(s *section) error {
+		s.Listing = string(r.Experiment.Files()[rundir.ExperimentFile])
+		return nil
+	})
+	p.add("The log", func(s *section) error {
+		s.Listing = r.Log
+		return nil
+	})
+	return p.html()
+}
+
+// answer returns the last stage that has begun, or else the first.
+func (r *Run) answer() *Stage {
+	i := len(r.Stages) - 1
+	for i > 0 && !r.Stages[i].Begun {
+		i--
+	}
+	return &r.Stages[i]
+}
+
+func (r *Run) verdict() banner {
+	answer := r.answer()
+	progress := fmt.Sprintf("It has reached step %d of stage %s, and has no verdict. The same command resumes it.", answer.Steps, answer.Name)
+	switch r.Status {
+	case "failed":
+		return banner{bad, "The run could not go on", []string{r.Error, progress}}
+	case "interrupted":
+		return banner{neutral, "Unfinished: the run was interrupted", []string{progress}}
+	case "running":
+		return banner{neutral, "Unfinished: the run is still going, or was killed", []string{progress}}
+	}
+	failed := banner{Tone: bad, Head: "Do not trust this solution: it fails its verdict"}
+	for _, s := range r.Stages {
+		if v := s.Verdict; v != nil && !v.Passed {
+			fault := v.Fault
+			if len(r.Stages) > 1 {
+				fault = "in stage " + s.Name + ", " + fault
+			}
+			failed.Lines = append(failed.Lines, sentence(fault), sentence(v.Advice))
+		}
+	}
+	if failed.Lines != nil {
+		return failed
+	}
+	limit := "and up to " + plain(answer.Accept, 3) + " passes"
+	if math.IsInf(answer.Accept, 1) {
+		limit = "but with accept = inf any error passes"
+	}
+	return banner{good, "The solution passes its verdict", []string{fmt.Sprintf(
+		"Its relative error is estimated at %s from points that it never trained on, %s.", scientific(answer.Verdict.EstimatedError), limit)}}
+}
+
+// sentence gives a message its full stop, and its capital if it begins with a word and not a symbol.
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	if word, _, _ := strings.Cut(text, " "); strings.Contains(" the its it in a an this some no ", " "+word+" ") {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	return strings.TrimSuffix(text, ".") + "."
+}
+
+// whose says which stage is drawn.
+func (r *Run) whose(s *Stage) string {
+	text := "This is stage " + s.Name
+	if changes := r.changes(s); changes != "" {
+		text += ", with " + changes
+	}
+	if !s.Finished {
+		text += fmt.Sprintf(", as it was saved at step %d", s.Steps)
+	}
+	return text + "."
+}
+
+// changes lists what a stage changes in the problem at the top of the file.
+func (r *Run) changes(s *Stage) string {
+	var changes []string
+	for _, c := range r.Experiment.Statement.Constants {
+		if text := s.Settings["constants."+c.Name]; text != "" && text != strings.Join(strings.Fields(c.Text), "") {
+			changes = append(changes, c.Name+" = "+text)
+		}
+	}
+	for i, a := range s.Problem.Domain.Axes {
+		if a != r.Experiment.Problem.Domain.Axes[i] {
+			changes = append(changes, fmt.Sprintf("%s in [%s, %s]", a.Name, plain(a.Low, 6), plain(a.High, 6)))
+		}
+	}
+	return strings.Join(changes, ", ")
+}
+
+// family draws the first field of each finished stage, beside the answer, that no other starts from.
+func (r *Run) family(s *section, host *xla.Backend) error {
+	for i := range r.Stages {
+		stage := &r.Stages[i]
+		if !stage.Final || !stage.Finished || stage == r.answer() {
+			continue
+		}
+		if len(s.Figures) == mostPanels {
+			s.Text = []string{fmt.Sprintf("The first %d are drawn. For the rest, use gopinn predict --stage.", mostPanels)}
+			break
+		}
+		v, err := newView(host, stage)
+		if err != nil {
+			return err
+		}
+		field := v.field(0)
+		profile := v.profiles(field.axes)[0]
+		s.show(stage.Name+": "+profile.title(field), r.whose(stage), v.chart(field, profile))
+		if v.err != nil {
+			return v.err
+		}
+	}
+	return nil
+}

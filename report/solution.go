@@ -1,0 +1,173 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+const (
+	mostPanels = 6   // Of fields, equations, data sets or stages. The rest are left to `gopinn predict`.
+	mostDots   = 400 // In one chart.
+)
+
+// first returns as many of some things as are drawn, and has the section say so if that is not all.
+func first[T any](s *section, what string, all []T) []T {
+	if len(all) > mostPanels {
+		s.Text = append(s.Text, fmt.Sprintf("The first %d of %d %s are drawn.", mostPanels, len(all), what))
+	}
+	return all[:min(len(all), mostPanels)]
+}
+
+func (v *view) solution(s *section) error {
+	for i := range first(s, "fields", v.Problem.Fields) {
+		q := v.field(i)
+		if len(q.axes) > 1 {
+			v.maps(s, q, v.planes(q.axes, true))
+		}
+		for _, p := range v.profiles(q.axes) {
+			s.show(p.title(q), "", v.chart(q, p))
+		}
+	}
+	return v.err
+}
+
+// maps draws q on planes, with one colour scale.
+func (v *view) maps(s *section, q quantity, planes []plane) {
+	var maps []*heatmap
+	for _, p := range planes {
+		maps = append(maps, v.heatmap(q, p))
+	}
+	clipped := shareScale(q.signed, maps...)
+	for i, p := range planes {
+		caption := ""
+		if q.signed {
+			caption = sizes(maps[i].values, clipped)
+		}
+		s.show(q.name+v.where(p.at, q.axes, p.a, p.b), caption, maps[i])
+	}
+}
+
+// sizes is the caption of something that should be zero.
+func sizes(values []float64, clipped bool) string {
+	var squares, largest, n float64
+	for _, v := range values {
+		if finite(v) {
+			squares, largest, n = squares+v*v, max(largest, math.Abs(v)), n+1
+		}
+	}
+	caption := fmt.Sprintf("Root mean square %s, largest %s", scientific(math.Sqrt(squares/n)), scientific(largest))
+	if clipped {
+		return caption + ". The colours stop short of a few extremes."
+	}
+	return caption + "."
+}
+
+// deviation draws something that should be zero.
+func (v *view) deviation(s *section, q quantity) {
+	q.signed = true
+	if len(q.axes) == 1 {
+		ch := v.chart(q, v.profiles(q.axes)[0])
+		s.show(q.name, sizes(ch.series[0].y, false), ch)
+		return
+	}
+	planes := v.planes(q.axes, false)
+	if len(planes) > 2 {
+		planes = []plane{planes[0], planes[len(planes)-1]}
+	}
+	v.maps(s, q, planes)
+	if len(q.axes) > 3 { // Planes see little of so many dimensions.
+		points := v.domain.Sample(mostDots, 1)
+		v.cloud(s, q, points, v.values(q, points), "at points all over the domain")
+	}
+}
+
+// cloud draws the size of values at scattered points, against the radius of a ball or else the first axis.
+func (v *view) cloud(s *section, q quantity, points pde.Points, values []float64, where string) {
+	order, _ := v.arrange(q.axes)
+	ch := &chart{x: axis{label: v.domain.Axes[order[0]].Name}, y: axis{label: "absolute value", log: true}}
+	cloud := series{colour: distinct(1)[0], style: dots}
+	ball := v.ball(order[0])
+	for _, i := range spaced(len(values), mostDots) {
+		x := points.X[order[0]][i]
+		if ball != nil {
+			ch.x.label, x = "radius", 0
+			for _, axis := range ball.Axes {
+				x = math.Hypot(x, points.X[axis][i])
+			}
+		}
+		cloud.x, cloud.y = append(cloud.x, x), append(cloud.y, math.Abs(values[i]))
+	}
+	ch.add(cloud)
+	s.show(q.name+" "+where, sizes(values, false), ch)
+}
+
+// scattered draws something that should be zero and is known only at some points.
+func (v *view) scattered(s *section, q quantity, points pde.Points, values []float64, where string) {
+	if len(q.axes) != 2 {
+		v.cloud(s, q, points, values, where)
+		return
+	}
+	order, _ := v.arrange(q.axes)
+	m := scatterMap(v.domain, order[0], order[1], points, values)
+	s.show(q.name+" "+where, sizes(values, shareScale(true, m)), m)
+}
+
+// spaced returns at most n indices below total, evenly spaced from the first to the last.
+func spaced(total, n int) (indices []int) {
+	n = min(n, total)
+	for i := range n {
+		indices = append(indices, i*(total-1)/max(n-1, 1))
+	}
+	return indices
+}
+
+func (v *view) errors(s *section) error {
+	if v.Reference == nil {
+		return nil
+	}
+	const mostRows = 30000
+	n := 1 // Enough to learn the fields of a reference that is a formula.
+	if _, _, formula := v.Reference.At(v.domain.Sample(1, 0)); !formula {
+		n = mostRows
+	}
+	rows, fields, known := v.Reference.Sample(v.domain, n)
+	for k, field := range first(s, "fields", fields) {
+		q := v.field(field)
+		q.name, q.less, q.reference = q.name+" − reference", q.reference, nil
+		if q.less != nil {
+			v.deviation(s, q)
+		} else if rows.Len() > 0 {
+			v.scattered(s, q, rows, difference(v.values(q, rows), known[k]), "at the file's points")
+		}
+	}
+	return v.err
+}
+
+func difference(a, b []float64) []float64 {
+	out := slices.Clone(a)
+	for i := range out {
+		out[i] -= b[i]
+	}
+	return out
+}
+
+func (v *view) residuals(s *section) error {
+	var axes []int
+	for i := range v.domain.Axes {
+		axes = append(axes, i)
+	}
+	var all []quantity
+	for _, t := range v.Problem.Terms {
+		if t.Kind == pde.Equation && !t.Integral {
+			s.Text = []string{"Each equation's left side minus its right, in its own units."}
+			all = append(all, quantity{name: "residual of " + t.Name, axes: axes, expr: t.Residuals[0]})
+		}
+	}
+	for _, q := range first(s, "equations", all) {
+		v.deviation(s, q)
+	}
+	return v.err
+}

@@ -1,0 +1,267 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// Sweep is what a sweep's report shows. The sweep need not have finished.
+type Sweep struct {
+	Title    string
+	Keys     []string // What is swept.
+	Unknowns []string
+	Members  []Member
+}
+
+// Member is one run of a sweep. A number that is not known is NaN.
+type Member struct {
+	Values []string // One for each of the Keys.
+	Folder string
+	Report bool   // The folder has a report to link to.
+	Status string // pending, running, interrupted, failed or finished.
+	Passed bool
+	Error  string // Why it has failed, or does not pass.
+
+	EstimatedError, RelL2, Seconds float64
+	Unknowns, StandardErrors       map[string]float64
+	History                        func() (*rundir.History, error)
+}
+
+// HTML returns the page.
+func (s *Sweep) HTML() (text []byte, err error) {
+	defer xla.Recover(&err)
+	p := &page{Title: "Sweep: " + s.Title, Verdict: s.verdict()}
+	p.fact("Members", strconv.Itoa(len(s.Members)))
+	p.fact("Swept", strings.Join(s.Keys, ", "))
+	total := 0.0
+	for _, m := range s.Members {
+		if finite(m.Seconds) {
+			total += m.Seconds
+		}
+	}
+	p.fact("Time, summed", duration(total))
+	p.add("Results", s.results)
+	p.add("Training", s.trajectories)
+	p.add("Members", s.table)
+	return p.html()
+}
+
+func (s *Sweep) verdict() banner {
+	var passed, failed, broken, open int
+	for _, m := range s.Members {
+		switch {
+		case m.Passed:
+			passed++
+		case m.Status == "finished":
+			failed++
+		case m.Status == "failed":
+			broken++
+		default:
+			open++
+		}
+	}
+	b := banner{Tone: good, Head: fmt.Sprintf("Members that pass their verdict: %d of %d", passed, len(s.Members))}
+	if open > 0 {
+		b.Tone, b.Lines = neutral, append(b.Lines, fmt.Sprintf("Unfinished: %d. The same command resumes the sweep.", open))
+	}
+	if failed > 0 {
+		b.Tone, b.Lines = bad, append(b.Lines, fmt.Sprintf("Finished, but not to be trusted: %d.", failed))
+	}
+	if broken > 0 {
+		b.Tone, b.Lines = bad, append(b.Lines, fmt.Sprintf("Could not run: %d.", broken))
+	}
+	return b
+}
+
+func (s *Sweep) table(to *section) error {
+	t := &table{Head: slices.Concat(s.Keys, []string{"Verdict", "Estimated error", "Relative L2"}, s.Unknowns, []string{"Time", "Run", "Why"})}
+	for _, m := range s.Members {
+		state := cell{Text: m.Status, Tone: neutral}
+		switch m.Status {
+		case "finished":
+			state = outcome(m.Passed)
+		case "failed":
+			state = cell{Text: "could not run", Tone: bad}
+		}
+		cells := slices.Concat(texts(m.Values...), []cell{state}, texts(scientific(m.EstimatedError), scientific(m.RelL2)))
+		for _, name := range s.Unknowns {
+			text := ""
+			if value, ok := m.Unknowns[name]; ok {
+				text = plain(value, 8)
+			}
+			if spread, ok := m.StandardErrors[name]; ok {
+				text += " ± " + scientific(spread)
+			}
+			cells = append(cells, cell{Text: text})
+		}
+		time, run := cell{}, cell{Text: m.Folder}
+		if finite(m.Seconds) {
+			time.Text = duration(m.Seconds)
+		}
+		if m.Report {
+			run.Link = "./" + url.PathEscape(m.Folder) + "/" + rundir.ReportFile
+		}
+		why, _, _ := strings.Cut(m.Error, "\n")
+		t.Rows = append(t.Rows, append(cells, time, run, cell{Text: why, Prose: true}))
+	}
+	to.Table = t.trim()
+	return nil
+}
+
+// results draws the error, the unknowns and the time against each key that varies. A seed is drawn only if alone.
+func (s *Sweep) results(to *section) error {
+	if !slices.ContainsFunc(s.Members, func(m Member) bool { return m.Status == "finished" }) {
+		return nil
+	}
+	var keys []int
+	for k, key := range s.Keys {
+		if key != "seed" && len(s.values(k)) > 1 {
+			keys = append(keys, k)
+		}
+	}
+	if keys == nil {
+		keys = []int{max(0, slices.Index(s.Keys, "seed"))}
+	}
+	name, measure := "estimated error", func(m Member) (float64, float64) { return m.EstimatedError, 0 }
+	if slices.ContainsFunc(s.Members, func(m Member) bool { return finite(m.RelL2) }) {
+		name, measure = "relative L2 error", func(m Member) (float64, float64) { return m.RelL2, 0 }
+	}
+	unknowns := first(to, "unknowns", s.Unknowns)
+	for _, k := range first(to, "keys", keys) {
+		against := " against " + s.Keys[k]
+		to.show("Error"+against, "", s.against(k, axis{label: name, log: true}, measure))
+		for _, name := range unknowns {
+			to.show(name+against, "A bar is one standard error each way.", s.against(k, axis{label: name}, func(m Member) (float64, float64) {
+				if value, ok := m.Unknowns[name]; ok {
+					return value, m.StandardErrors[name]
+				}
+				return math.NaN(), 0
+			}))
+		}
+		to.show("Time"+against, "", s.against(k, axis{label: "seconds"}, func(m Member) (float64, float64) { return m.Seconds, 0 }))
+	}
+	return nil
+}
+
+// values returns the distinct values of a key.
+func (s *Sweep) values(key int) (values []string) {
+	for _, m := range s.Members {
+		if !slices.Contains(values, m.Values[key]) {
+			values = append(values, m.Values[key])
+		}
+	}
+	return values
+}
+
+// scale returns the axis for a key, and where each of its values lies on it.
+func (s *Sweep) scale(key int) (axis, map[string]float64) {
+	values := s.values(key)
+	a, at := axis{label: s.Keys[key], whole: true}, map[string]float64{}
+	var all extent
+	for _, text := range values {
+		v, err := strconv.ParseFloat(text, 64)
+		if err != nil || !finite(v) {
+			a.names = values
+		}
+		at[text], a.whole = v, a.whole && v == math.Trunc(v)
+		all.include(v)
+	}
+	for i, name := range a.names {
+		at[name] = float64(i)
+	}
+	a.log = a.names == nil && all.low > 0 && all.high >= 30*all.low && a.label != "seed"
+	return a, at
+}
+
+// label names a member by its values of the keys that vary, but for one.
+func (s *Sweep) label(m Member, except int) string {
+	var parts []string
+	for k, key := range s.Keys {
+		if k != except && slices.ContainsFunc(s.Members, func(other Member) bool { return other.Values[k] != m.Values[k] }) {
+			parts = append(parts, key[strings.LastIndexByte(key, '.')+1:]+" = "+m.Values[k])
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// against has a series for each combination of the other keys.
+func (s *Sweep) against(key int, y axis, measure func(Member) (value, spread float64)) *chart {
+	x, at := s.scale(key)
+	ch := &chart{x: x, y: y}
+	style := line | dots
+	if x.names != nil || x.label == "seed" { // There is nothing between such values.
+		style = dots
+	}
+	members := slices.SortedStableFunc(slices.Values(s.Members), func(a, b Member) int { return cmp.Compare(at[a.Values[key]], at[b.Values[key]]) })
+	for _, m := range members {
+		label := s.label(m, key)
+		i := slices.IndexFunc(ch.series, func(s series) bool { return s.label == label })
+		if i < 0 {
+			i = len(ch.series)
+			ch.add(series{label: label, style: style})
+		}
+		if value, spread := measure(m); m.Status == "finished" && finite(value) {
+			to := &ch.series[i]
+			to.x, to.y, to.spread = append(to.x, at[m.Values[key]]), append(to.y, value), append(to.spread, spread)
+		}
+	}
+	for i, colour := range distinct(len(ch.series)) {
+		ch.series[i].colour = colour
+	}
+	return ch
+}
+
+// trajectories draws each member's progress through all its stages.
+func (s *Sweep) trajectories(to *section) error {
+	const most = 48
+	members := spaced(len(s.Members), most)
+	if len(members) < len(s.Members) {
+		to.Text = []string{fmt.Sprintf("%d of the %d members are drawn.", most, len(s.Members))}
+	}
+	histories := make([][]rundir.Row, len(members))
+	for k, i := range members {
+		h, err := s.Members[i].History()
+		if err != nil {
+			continue // The table says what is wrong with the member.
+		}
+		before := 0
+		for _, part := range byStage(h.Rows) {
+			for j := range part {
+				part[j].Step += before
+			}
+			before = part[len(part)-1].Step
+		}
+		histories[k] = h.Rows
+	}
+	if !slices.ContainsFunc(histories, func(rows []rundir.Row) bool { return len(rows) > 0 }) {
+		return nil
+	}
+	colours, caption := distinct(len(members)), ""
+	if len(members) > mostLabels {
+		caption = "The colours run from dark to light in the order of the table."
+	}
+	show := func(title string, x, y axis, xs, ys func(rundir.Row) float64) {
+		ch := &chart{x: x, y: y}
+		for k, i := range members {
+			ch.add(trace(series{label: s.label(s.Members[i], -1), colour: colours[k]}, histories[k], xs, ys))
+		}
+		to.show(title, caption, ch)
+	}
+	steps, time := axis{label: "step, over all stages", whole: true}, axis{label: "seconds"}
+	if y := (axis{label: "relative L2 error", log: true}); slices.ContainsFunc(histories, scored) {
+		show("Error against steps", steps, y, step, relL2)
+		show("Error against time", time, y, seconds, relL2)
+	} else {
+		show("Loss against time", time, axis{label: "loss", log: true}, seconds, loss)
+	}
+	show("Loss against steps", steps, axis{label: "loss", log: true}, step, loss)
+	return nil
+}

@@ -1,0 +1,141 @@
+package gopinn
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/pde"
+)
+
+// The files of a sweep's directory, beside its members' run directories and its report.
+const (
+	sweepManifest = "gopinn-sweep.json" // Its presence marks the others as gopinn's.
+	sweepTable    = "sweep.csv"
+	sweepScript   = "slurm/task.sh"
+
+	sweepLock  = ".gopinn.lock"         // Held by the process that runs or submits the sweep.
+	recordLock = ".gopinn-records.lock" // Held for a moment by any process that changes the manifest.
+)
+
+// ledger is a sweep's manifest.
+type ledger struct {
+	Format int      `json:"format"`
+	Name   string   `json:"name"`
+	Title  string   `json:"title"`
+	Keys   []string `json:"keys"`
+	// Rows are the members of the sweep as it was last asked for, as indices of Entries.
+	Rows []int `json:"rows"`
+	// Entries only grows, so that when values are added a member keeps its folder and its index in a job array.
+	Entries []entry `json:"members"`
+}
+
+type entry struct {
+	Folder string            `json:"folder"`
+	Values map[string]string `json:"values"`
+	Exit   *int              `json:"exit_status"` // Nil until the member has ended.
+	Error  string            `json:"error,omitempty"`
+}
+
+// end records how a member's run ended. One that was interrupted has not.
+func (e *entry) end(err error) {
+	status := ExitStatus(err)
+	if e.Exit, e.Error = &status, ""; err != nil {
+		e.Error = err.Error()
+	}
+}
+
+func isSweep(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, sweepManifest))
+	return err == nil
+}
+
+func readLedger(dir string) (*ledger, error) {
+	path := filepath.Join(dir, sweepManifest)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, pde.Invalid("%s is not a sweep's directory: it holds no %s", dir, sweepManifest)
+	} else if err != nil {
+		return nil, err
+	}
+	l := &ledger{}
+	err = json.Unmarshal(text, l)
+	if err := rundir.CheckFormat(path, l.Format); err != nil {
+		return nil, err
+	}
+	if err != nil || slices.ContainsFunc(l.Rows, func(i int) bool { return i < 0 || i >= len(l.Entries) }) ||
+		slices.ContainsFunc(l.Entries, func(e entry) bool { return !filepath.IsLocal(e.Folder) }) {
+		return nil, fmt.Errorf("%s is damaged: write {} in its place and run the sweep again, which keeps its members' runs", path)
+	}
+	return l, nil
+}
+
+func (l *ledger) write(dir string) error {
+	l.Format = rundir.Format
+	text, err := encodeJSON(l)
+	if err != nil {
+		return err
+	}
+	return rundir.WriteFile(filepath.Join(dir, sweepManifest), text)
+}
+
+// claimSweep makes dir a sweep's, unless that would put a file at risk that gopinn did not write, and locks it.
+func claimSweep(dir string) (*flock.Flock, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, pde.Invalid("%s is a file, and a sweep needs a folder: choose another --out", dir)
+	}
+	if rundir.Check(dir) == nil {
+		return nil, pde.Invalid("%s holds a run, and a sweep needs a folder of its own: choose another --out", dir)
+	}
+	for _, name := range []string{sweepTable, rundir.ReportFile, filepath.Dir(sweepScript)} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && !isSweep(dir) {
+			return nil, pde.Invalid("%s was not written by a sweep, and this one would replace it: move it, or choose another --out",
+				filepath.Join(dir, name))
+		}
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	lock := sweepFlock(dir, sweepLock)
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
+	} else if !locked {
+		return nil, fmt.Errorf("%s %w", dir, ErrInUse)
+	}
+	if !isSweep(dir) {
+		if err := (&ledger{}).write(dir); err != nil {
+			return nil, errors.Join(err, lock.Unlock())
+		}
+	}
+	return lock, nil
+}
+
+func sweepFlock(dir, name string) *flock.Flock {
+	return flock.New(filepath.Join(dir, name), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+}
+
+// record changes a sweep's manifest and writes sweep.csv to match. Tasks on many nodes may call it at once.
+func record(dir string, change func(*ledger)) (*SweepResult, error) {
+	lock := sweepFlock(dir, recordLock)
+	if err := lock.Lock(); err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
+	}
+	defer func() { _ = lock.Unlock() }()
+	l, err := readLedger(dir)
+	if err != nil {
+		return nil, err
+	}
+	change(l)
+	if err := l.write(dir); err != nil {
+		return nil, err
+	}
+	result := l.result(dir)
+	return result, rundir.WriteFile(filepath.Join(dir, sweepTable), result.csv())
+}

@@ -1,0 +1,179 @@
+package gopinn
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// SweepResult is a sweep as it stands.
+type SweepResult struct {
+	Dir         string
+	Name, Title string
+	Keys        []string // What is swept.
+	Members     []Member
+
+	Submitted []string // The folders of the members that this call gave to Slurm,
+	Job       string   // as the job array of this number.
+}
+
+// Member is one combination of a sweep's values.
+type Member struct {
+	Values []string // One for each of the Keys, as typed.
+	Folder string   // Its run directory, inside the sweep's.
+
+	Ended      bool
+	ExitStatus int     // What `gopinn run` would have given, once it has Ended.
+	Error      string  // Why that is not 0.
+	Result     *Result // Nil if it has not begun, or could not run.
+}
+
+// OpenSweep reads a sweep's directory. It takes no lock and writes nothing.
+func OpenSweep(dir string) (*SweepResult, error) {
+	l, err := readLedger(dir)
+	if err != nil {
+		return nil, err
+	}
+	return l.result(dir), nil
+}
+
+func (l *ledger) result(dir string) *SweepResult {
+	s := &SweepResult{Dir: dir, Name: l.Name, Title: l.Title, Keys: l.Keys}
+	for _, i := range l.Rows {
+		e := l.Entries[i]
+		m := Member{Folder: e.Folder, Ended: e.Exit != nil, Error: e.Error}
+		for _, key := range l.Keys {
+			m.Values = append(m.Values, e.Values[key])
+		}
+		if m.Ended {
+			m.ExitStatus = *e.Exit
+		}
+		// An answer counts only once the sweep has seen the member end with it: an older one may lie there till then.
+		if r, err := ReadResult(filepath.Join(dir, e.Folder)); err == nil &&
+			(r.Status != Finished || m.Ended && m.ExitStatus == ExitStatus(r.Err())) {
+			m.Result = r
+		}
+		s.Members = append(s.Members, m)
+	}
+	return s
+}
+
+// Status says how far a member has got.
+func (m Member) Status() Status {
+	switch {
+	case m.Result != nil && (m.Result.Status == Finished || !m.Ended && m.Result.Status != Failed):
+		return m.Result.Status
+	case m.Ended:
+		return Failed
+	}
+	return Pending
+}
+
+// Unfinished returns the number of members that have not ended.
+func (s *SweepResult) Unfinished() (n int) {
+	for _, m := range s.Members {
+		if !m.Ended {
+			n++
+		}
+	}
+	return n
+}
+
+// Err returns a *Failure if a member has ended with an exit status other than 0, and otherwise nil.
+func (s *SweepResult) Err() error {
+	const most = 5
+	var lines []string
+	for _, m := range s.Members {
+		if m.ExitStatus != 0 {
+			lines = append(lines, fmt.Sprintf("%s (exit %d): %s", m.Folder, m.ExitStatus, strings.ReplaceAll(m.Error, "\n", "\n    ")))
+		}
+	}
+	n := len(lines)
+	if n == 0 {
+		return nil
+	} else if n > most {
+		lines = append(lines[:most], "and more, in "+filepath.Join(s.Dir, sweepTable))
+	}
+	return &Failure{fmt.Sprintf("%d of %d members did not pass:\n  %s", n, len(s.Members), strings.Join(lines, "\n  "))}
+}
+
+// Unknowns returns the names of the members' unknowns, in order.
+func (s *SweepResult) Unknowns() []string {
+	all := map[string]float64{}
+	for _, m := range s.Members {
+		if m.Result != nil {
+			maps.Copy(all, m.Result.Unknowns)
+		}
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+// csv returns sweep.csv. A cell is empty where its number is not known.
+func (s *SweepResult) csv() []byte {
+	before := slices.Concat(s.Keys, []string{"status", "exit_status", "converged", "estimated_error", "rel_l2", "l1"})
+	after := []string{"seconds", "folder", "message"}
+	unknowns, header := s.Unknowns(), before
+	for _, name := range unknowns {
+		if slices.Contains(header, name) || slices.Contains(after, name) {
+			name = "unknown " + name
+		}
+		header = append(header, name, name+"_standard_error")
+	}
+	rows := [][]string{append(header, after...)}
+	for _, m := range s.Members {
+		rows = append(rows, m.cells(unknowns))
+	}
+	for _, row := range rows {
+		for i := range row {
+			row[i] = spreadsheetText(row[i])
+		}
+	}
+	var text bytes.Buffer
+	_ = csv.NewWriter(&text).WriteAll(rows) // A buffer takes everything.
+	return text.Bytes()
+}
+
+func (m Member) cells(unknowns []string) []string {
+	number := func(v float64) string {
+		if math.IsNaN(v) {
+			return ""
+		}
+		return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+"))
+	}
+	var exit, converged, estimate, relL2, l1, seconds string
+	found := make([]string, 2*len(unknowns))
+	if m.Ended {
+		exit, converged = strconv.Itoa(m.ExitStatus), strconv.FormatBool(m.ExitStatus == 0)
+	}
+	if m.Result != nil {
+		seconds = strconv.FormatFloat(m.Result.Seconds, 'f', 2, 64)
+	}
+	if r := m.Result; m.Status() == Finished {
+		if estimate = number(r.EstimatedError); r.Score != nil {
+			relL2, l1 = number(r.RelL2), number(r.L1)
+		}
+		for i, name := range unknowns {
+			for j, values := range []map[string]float64{r.Unknowns, r.StandardErrors} {
+				if v, ok := values[name]; ok {
+					found[2*i+j] = number(v)
+				}
+			}
+		}
+	}
+	return slices.Concat(m.Values, []string{string(m.Status()), exit, converged, estimate, relL2, l1}, found,
+		[]string{seconds, m.Folder, strings.Join(strings.Fields(m.Error), " ")})
+}
+
+// spreadsheetText puts an apostrophe before a text that a spreadsheet would take for a formula. A number stays as it is.
+func spreadsheetText(cell string) string {
+	if v, err := strconv.ParseFloat(cell, 64); strings.IndexAny(cell, "=+-@\t\r") != 0 || err == nil && finite(v) {
+		return cell
+	}
+	return "'" + cell
+}
