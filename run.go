@@ -50,7 +50,9 @@ func Run(ctx context.Context, e *Experiment, o Options) (*Result, error) {
 		o.Out = filepath.Join("runs", e.Name)
 	}
 	r := &runner{Options: o, experiment: e, inputs: e.Files(), conclude: func(*runner) error { return nil }}
-	return r.run(ctx)
+	result, err := r.run(ctx)
+	r.tryReport(result)
+	return result, err
 }
 
 // runner is one process's turn at a run.

@@ -63,7 +63,8 @@ Exit status: 0 done; 1 could not run, read or write; 2 bad input; 3 finished, bu
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(runCommand(), predictCommand(), verifyCommand(), listCommand(), newCommand(), checkCommand(), backendsCommand())
+	root.AddCommand(runCommand(), predictCommand(), reportCommand(), verifyCommand(), sweepCommand(), sweepTaskCommand(),
+		listCommand(), newCommand(), checkCommand(), backendsCommand())
 	return root
 }
 
