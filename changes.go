@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/internal/rundir"
@@ -45,32 +44,24 @@ func findStage(e *Experiment, name string) *experiments.Stage {
 // for the others. A stage that has not taken a step may change freely.
 func (r *runner) compare(old *rundir.Checkpoint) (kept map[string]*rundir.Stage, changes []string) {
 	kept = map[string]*rundir.Stage{}
+	shown := map[string]bool{} // A change at the top of the file is one in every stage, and is shown for the first.
 	for _, record := range old.Stages {
-		s := findStage(r.experiment, record.Name)
-		var found []string
-		switch {
-		case s == nil:
-			found = []string{fmt.Sprintf("stage %s is no longer in the experiment", record.Name)}
-		case !maps.Equal(record.Settings, s.Settings):
-			found = differences(record.Settings, s.Settings)
-		case record.Source == r.sourceKey(s):
+		switch s := findStage(r.experiment, record.Name); {
+		case s != nil && maps.Equal(record.Settings, s.Settings) && record.Source == r.sourceKey(s):
 			kept[s.Name] = record
-		case s.FromRun != "":
-			found = []string{fmt.Sprintf("the model in %s is not the one that stage %s started from", s.FromRun, s.Name)}
-		case len(changes) == 0: // Otherwise its source has changed, and that has been said.
-			found = []string{fmt.Sprintf("stage %s started from another model", s.Name)}
-		}
-		if !record.Finished() && record.State.Step == 0 {
-			continue
-		}
-		for _, change := range found {
-			// A change at the top of the file shows in every stage, and is given for the first.
-			if !slices.ContainsFunc(changes, func(c string) bool { return strings.HasPrefix(c, change) }) {
-				if s != nil && len(old.Stages) > 1 && !strings.Contains(change, "stage "+s.Name) {
-					change += " (stage " + s.Name + ")"
+		case !record.Finished() && record.State.Step == 0:
+		case s == nil:
+			changes = append(changes, fmt.Sprintf("stage %s is no longer in the experiment", record.Name))
+		case !maps.Equal(record.Settings, s.Settings):
+			for _, line := range differences(record.Settings, s.Settings) {
+				if !shown[line] {
+					shown[line], changes = true, append(changes, fmt.Sprintf("%s (stage %s)", line, s.Name))
 				}
-				changes = append(changes, change)
 			}
+		case s.FromRun != "":
+			changes = append(changes, fmt.Sprintf("the model in %s is not the one that stage %s started from", s.FromRun, s.Name))
+		case len(changes) == 0: // Otherwise it is its source that has changed, and that has been said.
+			changes = append(changes, fmt.Sprintf("stage %s started from another model", s.Name))
 		}
 	}
 	return kept, changes
