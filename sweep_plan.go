@@ -99,10 +99,11 @@ func assignments(keys, values []string) (sets []string) {
 // memberFolder names a member's run directory, such as 002-eps-0.5-seed-0. The number alone makes it unique, and
 // the rest is there to be recognised, in characters that mean nothing to a shell, a spreadsheet or a URL.
 func memberFolder(index int, keys, values []string) string {
-	name := fmt.Sprintf("%03d", index)
+	name, other := fmt.Sprintf("%03d", index), regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
 	for i, key := range keys {
-		name += "-" + key[strings.LastIndexByte(key, '.')+1:] + "-" + values[i]
+		for _, part := range []string{key[strings.LastIndexByte(key, '.')+1:], values[i]} {
+			name += "-" + strings.Trim(other.ReplaceAllString(part, "_"), "_")
+		}
 	}
-	name = regexp.MustCompile(`[^A-Za-z0-9_.-]+`).ReplaceAllString(name, "_")
 	return strings.TrimRight(name[:min(len(name), 64)], "_.-")
 }

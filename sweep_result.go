@@ -167,7 +167,7 @@ func (m Member) cells(unknowns []string) []string {
 		}
 	}
 	return slices.Concat(m.Values, []string{string(m.Status()), exit, converged, estimate, relL2, l1}, found,
-		[]string{seconds, m.Folder, strings.Join(strings.Fields(m.Error), " ")})
+		[]string{seconds, m.Folder, strings.ReplaceAll(m.Error, "\n", " | ")})
 }
 
 // spreadsheetText puts an apostrophe before a text that a spreadsheet would take for a formula. A number stays as it is.

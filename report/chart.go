@@ -53,7 +53,7 @@ func (ch *chart) draw(c draw.Canvas) error {
 	p := plot.New()
 	p.BackgroundColor = nil
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = grey(0xe0), grey(0xe0)
+	grid.Vertical.Color, grid.Horizontal.Color = grey(0xc8), grey(0xc8)
 	p.Add(grid)
 	var xs, ys extent
 	var legend []legendEntry
@@ -157,12 +157,12 @@ type legendEntry struct {
 
 // drawLegend sets the entries in rows above the chart, where they hide nothing, and returns the room that is left.
 func drawLegend(c draw.Canvas, entries []legendEntry) draw.Canvas {
-	const indent, thumb, gap, row = 24, 15, 9, 13
+	const indent, thumb, gap, row = 8, 14, 6, 13
 	style := textStyle(10.5)
 	x := c.Max.X
 	for _, e := range entries {
 		label := fit(style, e.label, 280)
-		width := thumb + 3 + style.Width(label)
+		width := thumb + 3 + room(style, label)
 		if x+width > c.Max.X {
 			x, c.Max.Y = c.Min.X+indent, c.Max.Y-row
 		}
@@ -178,14 +178,14 @@ func drawLegend(c draw.Canvas, entries []legendEntry) draw.Canvas {
 
 func (ch *chart) drawMarks(c draw.Canvas, p *plot.Plot) {
 	style := textStyle(10)
-	style.Color, style.Rotation, style.XAlign = grey(0x55), math.Pi/2, draw.XRight
+	style.Color, style.Rotation = grey(0x55), math.Pi/2
 	free := c.Min.X - 1 // Where the label before ends.
 	for _, m := range ch.marks {
 		x := c.X(p.X.Norm(m.x))
 		c.StrokeLine2(draw.LineStyle{Color: grey(0x77), Width: 0.7, Dashes: []vg.Length{2, 2}}, x, c.Min.Y, x, c.Max.Y)
 		if x > free {
 			free = x + 10
-			c.FillText(style, vg.Point{X: free, Y: c.Max.Y - 2}, fit(style, m.label, 90))
+			c.FillText(style, vg.Point{X: free, Y: c.Min.Y + 3}, fit(style, m.label, 90))
 		}
 	}
 }

@@ -121,7 +121,9 @@ func (v *view) planes(axes []int, evolving bool) (planes []plane) {
 	add(order[0], order[1])
 	if t := v.domain.Time(); evolving && slices.Contains(order[2:], t) {
 		last := planes[0]
-		earlier := func(share float64) plane { return plane{last.a, last.b, last.at.with(t, part(v.domain.Axes[t], share))} }
+		earlier := func(share float64) plane {
+			return plane{last.a, last.b, last.at.with(t, part(v.domain.Axes[t], share))}
+		}
 		planes = []plane{earlier(0), earlier(0.5), last}
 	}
 	if ball := v.ball(order[0]); space >= 3 && (ball == nil || len(ball.Axes) <= 3) {
@@ -153,7 +155,7 @@ func (v *view) profiles(axes []int) (profiles []profile) {
 	for _, axis := range across[:min(len(across), 3)] {
 		a, shares := v.domain.Axes[axis], []float64{0, 0.25, 0.5, 0.75, 1}
 		if a.Role == pde.Space {
-			shares = []float64{0.1, 0.3, 0.5, 0.7, 0.9}
+			shares = []float64{0.1, 0.3, 0.5, 0.6, 0.8} // Lopsided, so that no curve hides its mirror image.
 		}
 		p := profile{along: along, where: v.where(at, axes, first, axis)}
 		if ball != nil {

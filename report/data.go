@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/pde"
 )
 
@@ -36,7 +38,7 @@ func (v *view) data(s *section) error {
 			s.show(m.term.Name+": fitted against measured "+q.name, "", parity(q, values, fit))
 		}
 		q.name = m.term.Name + ": " + q.name + " − measured"
-		v.scattered(s, q, points, difference(fit, values), "at each point")
+		v.scattered(s, q, points, floats.SubTo(make([]float64, len(fit)), fit, values), "at each point")
 	}
 	return v.err
 }

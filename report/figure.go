@@ -73,6 +73,9 @@ func textStyle(size vg.Length) text.Style {
 	return text.Style{Color: grey(0x22), Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
 }
 
+// room returns the width that a text needs. A machine with neither Liberation nor Arial shows it in a wider font.
+func room(style text.Style, label string) vg.Length { return 1.16 * style.Width(label) }
+
 // fit makes a text one line, and cuts it short if it is wider than width.
 func fit(style text.Style, label string, width vg.Length) string {
 	const most = 100
@@ -83,7 +86,7 @@ func fit(style text.Style, label string, width vg.Length) string {
 		return r
 	}, label))
 	label = string(runes)
-	for n := min(len(runes), most); n > 1 && style.Width(label) > width; n-- {
+	for n := min(len(runes), most); n > 1 && room(style, label) > width; n-- {
 		label = string(runes[:n-1]) + "…"
 	}
 	return label
@@ -109,7 +112,7 @@ func (a axis) position(v float64) float64 {
 func (a axis) apply(to *plot.Axis, low, high float64) {
 	to.Min, to.Max, to.Padding = low, high, 0
 	to.Label.TextStyle.Font, to.Label.Padding = textStyle(11.5).Font, 3
-	to.Label.Text = fit(to.Label.TextStyle, a.label, 200)
+	to.Label.Text = fit(to.Label.TextStyle, a.label, 220)
 	to.Tick.Label.Font, to.Tick.Length = textStyle(10.5).Font, 4
 	to.Tick.Marker = plot.ConstantTicks(a.ticks(low, high))
 }
@@ -134,14 +137,14 @@ func (a axis) ticks(low, high float64) (ticks []plot.Tick) {
 		}
 		return ticks
 	}
-	step := roundStep((high - low) / 6.5)
+	step := roundStep((high - low) / 7.5)
 	if a.log || a.whole {
 		step = max(step, 1)
 	}
 	size := max(math.Abs(low), math.Abs(high))
 	for k := math.Ceil(low/step - 1e-9); k*step <= high+1e-9*step && len(ticks) < 12; k++ {
 		v := min(max(k*step, low), high)
-		label := plain(k*step, 15)
+		label := plain(k*step, 14)
 		if a.log {
 			label = power(1, k*step)
 		} else if k == 0 {
@@ -149,6 +152,9 @@ func (a axis) ticks(low, high float64) (ticks []plot.Tick) {
 		} else if size < 2e-3 || size >= 1e6 {
 			decade := math.Floor(math.Log10(math.Abs(k*step)) + 1e-12)
 			label = plain(k*step/math.Pow(10, decade), 14) + "e" + plain(decade, 4)
+		}
+		if k < 0 && !a.log {
+			label = "−" + label[1:]
 		}
 		ticks = append(ticks, plot.Tick{Value: v, Label: label})
 	}

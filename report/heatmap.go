@@ -79,7 +79,7 @@ func (m *heatmap) draw(c draw.Canvas) error {
 
 	ticks, labels := axis{}.ticks(m.low, m.high), vg.Length(0)
 	for _, tick := range ticks {
-		labels = max(labels, textStyle(10.5).Width(tick.Label))
+		labels = max(labels, room(textStyle(10.5), tick.Label))
 	}
 	c = m.toScale(p, draw.Crop(c, 0, -(barGap+barWidth+labels), 0, -2))
 	p.Draw(c)
@@ -110,8 +110,9 @@ func (m *heatmap) drawBar(c draw.Canvas, palette color.Palette, ticks []plot.Tic
 	c.DrawImage(vg.Rectangle{Min: vg.Point{X: right - barWidth, Y: c.Min.Y}, Max: vg.Point{X: right, Y: c.Max.Y}}, bar)
 	for _, tick := range ticks {
 		y := c.Y((tick.Value - m.low) / (m.high - m.low))
-		c.StrokeLine2(draw.LineStyle{Color: color.Black, Width: 0.5}, right, y, right+3, y)
-		c.FillText(textStyle(10.5), vg.Point{X: right + 5, Y: y - 3.5}, tick.Label)
+		// Inside the bar, since outside it would read as a minus sign.
+		c.StrokeLine2(draw.LineStyle{Color: color.Black, Width: 0.5}, right-4, y, right, y)
+		c.FillText(textStyle(10.5), vg.Point{X: right + 4, Y: y - 3.5}, tick.Label)
 	}
 }
 

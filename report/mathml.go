@@ -3,6 +3,7 @@ package report
 import (
 	"html"
 	"html/template"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -31,7 +32,12 @@ const thinSpace markup = `<mspace width="0.17em"></mspace>`
 func words(text string) markup { return leaf("mtext", "\u00a0"+text+"\u00a0") }
 
 func fence(open, shut string, items ...markup) markup {
-	return row(operator(open), list(items), operator(shut))
+	inside := list(items)
+	if strings.Contains(string(inside), "<mfrac>") || strings.Contains(string(inside), "<mtable>") {
+		return row(operator(open), inside, operator(shut))
+	}
+	// A bracket that may stretch takes room on both sides even when it does not.
+	return row(markup(`<mo stretchy="false">`+open+`</mo>`), inside, markup(`<mo stretchy="false">`+shut+`</mo>`))
 }
 
 func list(items []markup) markup {
@@ -101,7 +107,7 @@ func typeset(s *pde.Syntax) (m markup, strength int) {
 	case "*":
 		// -a*b is parsed as (-a)*b, and reads better without the brackets.
 		left, strength := typeset(s.Args[0])
-		if strength < product && !signed(s.Args[0]) {
+		if strength < product && !signed(s.Args[0]) || endsInDerivative(s.Args[0]) {
 			left, strength = fence("(", ")", left), product
 		}
 		sign := thinSpace
@@ -119,6 +125,14 @@ func typeset(s *pde.Syntax) (m markup, strength int) {
 
 func signed(s *pde.Syntax) bool {
 	return len(s.Args) == 1 && s.Kind != "call" || s.Kind == "*" && signed(s.Args[0])
+}
+
+// endsInDerivative reports whether a factor that came next would seem to be differentiated too.
+func endsInDerivative(s *pde.Syntax) bool {
+	if s.Kind == "*" || s.Kind == "-" && len(s.Args) == 1 {
+		return endsInDerivative(s.Args[len(s.Args)-1])
+	}
+	return s.Kind == "call" && slices.Contains([]string{"diff", "laplace", "laplacian", "grad", "div"}, s.Text)
 }
 
 func leftmost(s *pde.Syntax) *pde.Syntax {
@@ -195,5 +209,5 @@ func call(s *pde.Syntax) (markup, int) {
 			element("mtr", element("mtd", args[1]), element("mtd", words("if"), args[0])),
 			element("mtr", element("mtd", args[2]), element("mtd", words("otherwise"))))), sum
 	}
-	return row(symbol(s.Text), operator("\u2061"), fence("(", ")", args...)), atom
+	return row(symbol(s.Text), fence("(", ")", args...)), atom
 }

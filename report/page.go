@@ -137,12 +137,15 @@ func scientific(v float64) string {
 	if math.IsNaN(v) {
 		return ""
 	}
+	if size := math.Abs(v); size == 0 || size >= 0.01 && size < 99 {
+		return plain(v, 2)
+	}
 	return shortExponent(strconv.FormatFloat(v, 'e', 1, 64))
 }
 
 // plain writes a number with at most this many digits.
 func plain(v float64, digits int) string {
-	return shortExponent(strconv.FormatFloat(v+0, 'g', digits, 64))
+	return shortExponent(strconv.FormatFloat(v, 'g', digits, 64))
 }
 
 func shortExponent(number string) string {

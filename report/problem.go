@@ -66,7 +66,7 @@ func domain(s pde.Statement) (formulas []template.HTML) {
 		parts := []markup{symbol(c.Name), operator("∈"), fence("[", "]", formula(c.Low), formula(c.High))}
 		switch {
 		case c.Ball != "":
-			parts = append(parts[:2], element("msup", leaf("mi", "ℝ"), leaf("mn", strconv.Itoa(c.Dim))), operator(","),
+			parts = append(parts[:2], element("msup", leaf("mi", "ℝ"), leaf("mn", strconv.Itoa(c.Dim))), leaf("mtext", ",\u00a0"),
 				fence("‖", "‖", symbol(c.Name)), operator("≤"), formula(c.Ball))
 		case slices.Contains(s.Periodic, c.Name):
 			parts = append(parts, words("periodic"))
@@ -85,22 +85,19 @@ func condition(c pde.ConditionStatement) (formulas []template.HTML) {
 	for _, text := range c.Equations {
 		formulas = append(formulas, display(formula(text)))
 	}
-	var places []markup
 	for i, text := range c.At {
 		lead, place := "at", formula(text)
 		if strings.TrimSpace(text) == "boundary" {
 			lead, place = "on", leaf("mtext", "the boundary")
 		}
-		if i > 0 {
-			places = append(places, operator(","))
-		}
+		parts := []markup{place}
 		if i == 0 || lead == "on" {
-			places = append(places, words(lead))
+			parts = []markup{leaf("mtext", lead+"\u00a0"), place}
 		}
-		places = append(places, place)
-	}
-	if places != nil {
-		formulas = append(formulas, display(places...))
+		if i < len(c.At)-1 {
+			parts = append(parts, leaf("mtext", ";"))
+		}
+		formulas = append(formulas, display(parts...))
 	}
 	return formulas
 }

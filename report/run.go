@@ -71,8 +71,7 @@ func (r *Run) HTML() (text []byte, err error) {
 	})
 	if v != nil {
 		p.add("Data against fit", v.data)
-		p.add("Error against the reference", v.errors)
-		p.add("Residual", v.residuals)
+		p.add("Error and residual", v.accuracy)
 	}
 	p.add("The other members of the family", func(s *section) error { return r.family(s, host) })
 	p.add("Training", r.training)
@@ -108,24 +107,28 @@ func (r *Run) verdict() banner {
 	case "running":
 		return banner{neutral, "Unfinished: the run is still going, or was killed", []string{progress}}
 	}
-	failed := banner{Tone: bad, Head: "Do not trust this solution: it fails its verdict"}
+	var names []string
+	var last *stages.Verdict
 	for _, s := range r.Stages {
-		if v := s.Verdict; v != nil && !v.Passed {
-			fault := v.Fault
-			if len(r.Stages) > 1 {
-				fault = "in stage " + s.Name + ", " + fault
-			}
-			failed.Lines = append(failed.Lines, sentence(fault), sentence(v.Advice))
+		if s.Verdict != nil && !s.Verdict.Passed {
+			names, last = append(names, s.Name), s.Verdict
 		}
 	}
-	if failed.Lines != nil {
-		return failed
+	if n := len(names); n > 0 {
+		head, others := "Do not trust this solution: it fails its verdict", ""
+		if len(r.Stages) > 1 {
+			head = "Do not trust stage " + names[n-1] + ": it fails its verdict"
+		}
+		if n > 1 {
+			others = "Other stages that fail: " + strings.Join(names[:n-1], ", ") + "."
+		}
+		return banner{bad, head, []string{sentence(last.Fault), sentence(last.Advice), others}}
 	}
-	limit := "and up to " + plain(answer.Accept, 3) + " passes"
+	tone, limit := good, "and up to "+plain(answer.Accept, 3)+" passes"
 	if math.IsInf(answer.Accept, 1) {
-		limit = "but with accept = inf any error passes"
+		tone, limit = neutral, "but with accept = inf any error passes"
 	}
-	return banner{good, "The solution passes its verdict", []string{fmt.Sprintf(
+	return banner{tone, "The solution passes its verdict", []string{fmt.Sprintf(
 		"Its relative error is estimated at %s from points that it never trained on, %s.", scientific(answer.Verdict.EstimatedError), limit)}}
 }
 

@@ -3,7 +3,8 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/pde"
 )
@@ -22,11 +23,14 @@ func first[T any](s *section, what string, all []T) []T {
 }
 
 func (v *view) solution(s *section) error {
-	for i := range first(s, "fields", v.Problem.Fields) {
-		q := v.field(i)
-		if len(q.axes) > 1 {
+	fields := first(s, "fields", v.Problem.Fields)
+	for i := range fields {
+		if q := v.field(i); len(q.axes) > 1 {
 			v.maps(s, q, v.planes(q.axes, true))
 		}
+	}
+	for i := range fields {
+		q := v.field(i)
 		for _, p := range v.profiles(q.axes) {
 			s.show(p.title(q), "", v.chart(q, p))
 		}
@@ -42,11 +46,11 @@ func (v *view) maps(s *section, q quantity, planes []plane) {
 	}
 	clipped := shareScale(q.signed, maps...)
 	for i, p := range planes {
-		caption := ""
+		name, caption := fmt.Sprintf("%s(%s, %s)", q.name, maps[i].x.Name, maps[i].y.Name), ""
 		if q.signed {
-			caption = sizes(maps[i].values, clipped)
+			name, caption = q.name, sizes(maps[i].values, clipped)
 		}
-		s.show(q.name+v.where(p.at, q.axes, p.a, p.b), caption, maps[i])
+		s.show(name+v.where(p.at, q.axes, p.a, p.b), caption, maps[i])
 	}
 }
 
@@ -80,7 +84,7 @@ func (v *view) deviation(s *section, q quantity) {
 	v.maps(s, q, planes)
 	if len(q.axes) > 3 { // Planes see little of so many dimensions.
 		points := v.domain.Sample(mostDots, 1)
-		v.cloud(s, q, points, v.values(q, points), "at points all over the domain")
+		v.cloud(s, q, points, v.values(q, points), "over the whole domain")
 	}
 }
 
@@ -124,10 +128,19 @@ func spaced(total, n int) (indices []int) {
 	return indices
 }
 
-func (v *view) errors(s *section) error {
-	if v.Reference == nil {
-		return nil
+// accuracy draws the errors, where there is a reference, and the residuals.
+func (v *view) accuracy(s *section) error {
+	if v.Reference != nil {
+		v.errors(s)
 	}
+	if len(s.Figures) == 0 {
+		s.Title = "Residual"
+	}
+	v.residuals(s)
+	return v.err
+}
+
+func (v *view) errors(s *section) {
 	const mostRows = 30000
 	n := 1 // Enough to learn the fields of a reference that is a formula.
 	if _, _, formula := v.Reference.At(v.domain.Sample(1, 0)); !formula {
@@ -140,21 +153,12 @@ func (v *view) errors(s *section) error {
 		if q.less != nil {
 			v.deviation(s, q)
 		} else if rows.Len() > 0 {
-			v.scattered(s, q, rows, difference(v.values(q, rows), known[k]), "at the file's points")
+			v.scattered(s, q, rows, floats.SubTo(make([]float64, rows.Len()), v.values(q, rows), known[k]), "at the file's points")
 		}
 	}
-	return v.err
 }
 
-func difference(a, b []float64) []float64 {
-	out := slices.Clone(a)
-	for i := range out {
-		out[i] -= b[i]
-	}
-	return out
-}
-
-func (v *view) residuals(s *section) error {
+func (v *view) residuals(s *section) {
 	var axes []int
 	for i := range v.domain.Axes {
 		axes = append(axes, i)
@@ -162,12 +166,13 @@ func (v *view) residuals(s *section) error {
 	var all []quantity
 	for _, t := range v.Problem.Terms {
 		if t.Kind == pde.Equation && !t.Integral {
-			s.Text = []string{"Each equation's left side minus its right, in its own units."}
 			all = append(all, quantity{name: "residual of " + t.Name, axes: axes, expr: t.Residuals[0]})
 		}
+	}
+	if all != nil {
+		s.Text = append(s.Text, "A residual is an equation's left side minus its right, in the equation's own units.")
 	}
 	for _, q := range first(s, "equations", all) {
 		v.deviation(s, q)
 	}
-	return v.err
 }

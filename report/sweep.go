@@ -95,7 +95,7 @@ func (s *Sweep) table(to *section) error {
 		for _, name := range s.Unknowns {
 			text := ""
 			if value, ok := m.Unknowns[name]; ok {
-				text = plain(value, 8)
+				text = plain(value, 7)
 			}
 			if spread, ok := m.StandardErrors[name]; ok {
 				text += " ± " + scientific(spread)
@@ -110,6 +110,9 @@ func (s *Sweep) table(to *section) error {
 			run.Link = "./" + url.PathEscape(m.Folder) + "/" + rundir.ReportFile
 		}
 		why, _, _ := strings.Cut(m.Error, "\n")
+		if m.Report { // It has the details.
+			why, _, _ = strings.Cut(strings.TrimPrefix(why, "the solution fails its verdict: "), ";")
+		}
 		t.Rows = append(t.Rows, append(cells, time, run, cell{Text: why, Prose: true}))
 	}
 	to.Table = t.trim()
@@ -133,6 +136,9 @@ func (s *Sweep) results(to *section) error {
 	name, measure := "estimated error", func(m Member) (float64, float64) { return m.EstimatedError, 0 }
 	if slices.ContainsFunc(s.Members, func(m Member) bool { return finite(m.RelL2) }) {
 		name, measure = "relative L2 error", func(m Member) (float64, float64) { return m.RelL2, 0 }
+	}
+	if slices.ContainsFunc(s.Members, func(m Member) bool { return m.Status == "finished" && !m.Passed }) {
+		to.Text = []string{"Members that fail their verdict are drawn too. The table below says which they are."}
 	}
 	unknowns := first(to, "unknowns", s.Unknowns)
 	for _, k := range first(to, "keys", keys) {

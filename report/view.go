@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
@@ -79,9 +81,7 @@ func (v *view) values(q quantity, points pde.Points) []float64 {
 			return nil
 		}
 		if q.less != nil {
-			for i, value := range q.less(p) {
-				values[0][i] -= value
-			}
+			floats.Sub(values[0], q.less(p))
 		}
 		return values[0]
 	})

@@ -1,0 +1,103 @@
+//go:build integration
+
+package gopinn_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn"
+)
+
+// exportPython runs a program, whose assertions must hold, with the python3 that has numpy, meshio and safetensors.
+func exportPython(t *testing.T, dir, program string) {
+	t.Helper()
+	cmd := exec.Command("python3", "-")
+	cmd.Dir, cmd.Stdin = dir, strings.NewReader(program)
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
+
+// exportDocs returns the Python of the manual that has these words in it.
+func exportDocs(t *testing.T, words string) string {
+	for _, block := range regexp.MustCompile("(?s)```python\n(.*?)```").FindAllStringSubmatch(readText(t, "docs/reports.md"), -1) {
+		if strings.Contains(block[1], words) {
+			return block[1]
+		}
+	}
+	require.FailNow(t, "the manual has no Python with "+words)
+	return ""
+}
+
+func exportAll(t *testing.T, run string, q gopinn.Query, dir string, names ...string) {
+	t.Helper()
+	s, err := gopinn.Open(run)
+	require.NoError(t, err)
+	p, err := s.Predict(q)
+	require.NoError(t, err)
+	for _, name := range names {
+		require.NoError(t, gopinn.Export(p, filepath.Join(dir, name), false))
+	}
+}
+
+func TestNumPyAndMeshioReadExports(t *testing.T) {
+	dir := t.TempDir()
+	run := reportRun(t, filepath.Join(dir, "run"), "cooled-block", `domain.inside=["x + y <= 1.5"]`, "conditions.insulated=false", "accept=inf")
+	expressions := []string{"u_x / 2", "x + 10*y + 100*z"}
+	exportAll(t, run, gopinn.Query{Grid: "x=4,y=3,z=2,t=@1", Expressions: expressions}, dir, "box.csv", "box.npz", "box.vtk")
+	exportAll(t, run, gopinn.Query{Grid: "x=@0.75,y=5,z=@0,t=3", Expressions: expressions}, dir, "slice.csv", "slice.npz", "slice.vtk")
+	exportAll(t, run, gopinn.Query{Points: map[string][]float64{"x": {0.1, 2}, "y": {0.2, 0}, "z": {0.3, 0}, "t": {0.4, 0}}, Expressions: expressions},
+		dir, "points.csv", "points.npz", "points.vtk")
+	exportPython(t, dir, `
+import meshio, numpy as np
+from numpy.testing import assert_allclose, assert_array_equal as same
+for name, shape, axes, cell in [("box", (4, 3, 2, 1), "xyz", "hexahedron"), ("slice", (1, 5, 1, 3), "yt", "quad"), ("points", (2,), "xyz", "vertex")]:
+    header = open(name + ".csv").readline().strip().split(",")
+    table, arrays, mesh = np.loadtxt(name + ".csv", delimiter=",", skiprows=1), np.load(name + ".npz"), meshio.read(name + ".vtk")
+    assert list(arrays) == header == ["x", "y", "z", "t", "u", "u_x / 2", "x + 10*y + 100*z"], list(arrays)
+    assert [c.type for c in mesh.cells] == [cell], mesh
+    for j, column in enumerate(header):
+        same(arrays[column], table[:, j].reshape(shape), strict=True)
+        same(mesh.point_data[column.replace(" ", "")], arrays[column].ravel("F"))
+    for k, axis in enumerate(axes):
+        same(mesh.points[:, k], mesh.point_data[axis])
+    x, y, z = arrays["x"], arrays["y"], arrays["z"]
+    assert (x + y > 1.5).any()
+    assert_allclose(arrays[header[-1]], np.where(x + y > 1.5, np.nan, x + 10*y + 100*z), 1e-14)
+`)
+}
+
+func TestTheManualsPythonEvaluatesAModel(t *testing.T) {
+	dir := t.TempDir()
+	heat := filepath.Join(dir, "runs/heat")
+	finish(t, heatWith(t, ""), heat) // It ends factored.
+	exportAll(t, heat, gopinn.Query{Grid: "x=101,t=51", Expressions: []string{"u_x"}}, dir, "heat.npz", "heat.vtk")
+	program := exportDocs(t, "meshio") + exportDocs(t, "safe_open") + `
+def check(run, name, axes):
+    want = np.load(name + ".npz")
+    got = evaluate(run + "/model.safetensors", **{axis: want[axis] for axis in axes})
+    assert set(got) == set(want) - set(axes) - {"u_x"}, got
+    for field, values in got.items():
+        inside = ~np.isnan(want[field])
+        assert np.ptp(values) > 1e-6 and np.abs(values - want[field])[inside].max() < 1e-12, (run, field)
+check("runs/heat", "heat", "xt")
+`
+	for name, c := range map[string]struct {
+		source, grid, axes string
+		sets               []string
+	}{
+		"periodic": {"heat", "x=9,t=5", "'xt'", []string{`domain.periodic=["x"]`, "conditions.walls=false", "model.activation=sin"}},
+		"mscale":   {"heat", "x=9,t=5", "'xt'", []string{"model.kind=mscale", "model.scales=[1, 3]", "model.activation=swish"}},
+		"networks": {"conductivity", "x=9,t=5", "'xt'", []string{"model.activation=relu3"}},
+		"features": {"disc-eigenvalue", "x1=9,x2=5", "['x1', 'x2']", []string{`model.features=["norm(x)", "-x1^2"]`, "model.activation=tanh"}},
+	} {
+		exportAll(t, reportRun(t, filepath.Join(dir, name), c.source, c.sets...), gopinn.Query{Grid: c.grid}, dir, name+".npz")
+		program += "check('" + name + "', '" + name + "', " + c.axes + ")\n"
+	}
+	exportPython(t, dir, program)
+}

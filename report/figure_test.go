@@ -1,0 +1,92 @@
+package report
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"image/color"
+	"image/png"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg/draw"
+	"pgregory.net/rapid"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+func TestTicksSayWhereTheyAre(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		a := axis{log: rapid.Bool().Draw(t, "log")}
+		first := rapid.Float64Range(1, 10).Draw(t, "digits") * math.Pow10(rapid.IntRange(-30, 30).Draw(t, "size"))
+		second := first * (1 + math.Pow10(rapid.IntRange(-17, 12).Draw(t, "width")))
+		if !a.log && rapid.Bool().Draw(t, "negative") {
+			first = -first
+		}
+		var e extent
+		e.include(a.position(first), a.position(second))
+		var to plot.Axis
+		to.Label.TextStyle = textStyle(10)
+		a.frame(&to, e, 0.05)
+		ticks := to.Tick.Marker.Ticks(to.Min, to.Max)
+		require.True(t, len(ticks) >= 2 && len(ticks) <= 9, "%v", ticks)
+		for _, tick := range ticks {
+			v, err := strconv.ParseFloat(strings.ReplaceAll(tick.Label, "−", "-"), 64)
+			require.NoError(t, err)
+			require.InDelta(t, tick.Value, a.position(v), (to.Max-to.Min)/100, tick.Label)
+		}
+	})
+}
+
+func TestAMapIsUprightAndItsHolesAreBlank(t *testing.T) {
+	m := &heatmap{x: pde.Axis{Name: "x", High: 1}, y: pde.Axis{Name: "y", High: 1}, n: 2, values: []float64{0, 1, math.NaN(), 4}}
+	shareScale(false, m)
+	f := &figure{drawing: m}
+	require.NoError(t, f.draw())
+	data, err := base64.StdEncoding.DecodeString(regexp.MustCompile(`image/png;base64,([^"]*)`).FindStringSubmatch(string(f.SVG))[1])
+	require.NoError(t, err)
+	img, err := png.Decode(bytes.NewReader(data))
+	require.NoError(t, err)
+	light := func(x, y int) uint8 { return color.GrayModel.Convert(img.At(x, y)).(color.Gray).Y }
+	_, _, _, alpha := img.At(0, 0).RGBA()
+	assert.Zero(t, alpha, "the top left is the hole")
+	assert.Less(t, light(0, 1), light(1, 1))
+	assert.Less(t, light(1, 1), light(1, 0))
+}
+
+func TestAChartDrawsWhateverIsFinite(t *testing.T) {
+	nan, inf := math.NaN(), math.Inf(1)
+	for _, log := range []bool{false, true} {
+		for _, y := range [][]float64{{1, 1, 1}, {0, 0, 1e-300}, {nan, 2, inf}, {-1, 1e300, 1e-300}, {1, 1 + 1e-15, 1}} {
+			f := &figure{drawing: &chart{y: axis{log: log}, series: []series{{x: []float64{0, 1, 2}, y: y, colour: grey(0), style: line}}}}
+			require.NoError(t, f.draw(), y)
+			assert.NotRegexp(t, `NaN|Inf`, string(f.SVG), y)
+		}
+	}
+	empty := &figure{drawing: &chart{series: []series{{x: []float64{0}, y: []float64{nan}}}}}
+	assert.ErrorIs(t, empty.draw(), errNothing)
+}
+
+type broken struct{}
+
+func (broken) draw(draw.Canvas) error { panic("out of ink") }
+
+func TestAFaultSpoilsOnlyItsOwnPart(t *testing.T) {
+	p := &page{}
+	p.add("First", func(*section) error { return errors.New("no model") })
+	p.add("Second", func(*section) error { panic("no index") })
+	p.add("Third", func(s *section) error {
+		s.show("Bad", "", broken{})
+		s.show("Good", "", &chart{series: []series{{x: []float64{0}, y: []float64{1}, colour: grey(0)}}})
+		return nil
+	})
+	text, err := p.html()
+	require.NoError(t, err)
+	assert.Regexp(t, `(?s)First.*no model.*Second.*no index.*Third.*Bad: out of ink.*Good.*<svg`, string(text))
+}

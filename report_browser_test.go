@@ -1,0 +1,68 @@
+//go:build integration
+
+package gopinn_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn"
+)
+
+func TestReportsInABrowser(t *testing.T) {
+	dir := t.TempDir()
+	names := []string{"two-materials", "stokes-cylinder", "allen-cahn-10d", "fw-inverse-noisy"} // In so few steps most fail.
+	for _, name := range names {
+		reportRun(t, filepath.Join(dir, name), name)
+	}
+	interruptAt(t, heatWith(t, ""), gopinn.Options{Out: filepath.Join(dir, "unfinished")}, "whole", 5)
+	_, err := sweepIn(t, filepath.Join(dir, "sweep"), gopinn.SweepOptions{Over: []string{"constants.c=2,-3", "model.hidden=[4],[5, 5]"}})
+	require.NoError(t, err)
+	names = append(names, "unfinished", "sweep")
+
+	faults := make(chan string, 1)
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, "testdata/browser.html") })
+	routes.Handle("GET /{name}/report.html", http.FileServer(http.Dir(dir)))
+	routes.HandleFunc("POST /faults", func(_ http.ResponseWriter, r *http.Request) {
+		text, err := io.ReadAll(r.Body)
+		assert.NoError(t, err)
+		faults <- string(text)
+	})
+	server := httptest.NewServer(routes)
+	defer server.Close()
+	for _, name := range names {
+		page, _ := reportIn(t, filepath.Join(dir, name))
+		assert.NotRegexp(t, `(src|href)="([^d.]|d[^a])|url\(|@import`, page, "a report needs no other file")
+	}
+
+	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--user-data-dir=" + t.TempDir()}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	browser := exec.Command("chromium", append(args, server.URL+"/?"+url.Values{"report": names}.Encode())...)
+	browser.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	require.NoError(t, browser.Start())
+	defer func() {
+		_ = syscall.Kill(-browser.Process.Pid, syscall.SIGKILL)
+		_ = browser.Wait()
+	}()
+	select {
+	case text := <-faults:
+		assert.Empty(t, text)
+	case <-time.After(3 * time.Minute):
+		assert.Fail(t, "the browser gave no answer")
+	}
+}
