@@ -1,6 +1,7 @@
 package gopinn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ func Run(ctx context.Context, e *Experiment, o Options) (*Result, error) {
 	if o.Out == "" {
 		o.Out = filepath.Join("runs", e.Name)
 	}
-	r := &runner{Options: o, experiment: e, inputs: e.Files(), conclude: func(*runner) error { return nil }}
+	r := &runner{Options: o, experiment: e, inputs: e.Files()}
 	result, err := r.run(ctx)
 	r.tryReport(result)
 	return result, err
@@ -60,7 +61,7 @@ type runner struct {
 	Options
 	experiment *Experiment
 	inputs     map[string][]byte   // The files that state the experiment.
-	conclude   func(*runner) error // What else to do with a finished run, while its directory is locked.
+	conclude   func(*runner) error // If given, what else to do with a finished run while its directory is locked.
 
 	backend *xla.Backend // Trains.
 	host    *xla.Backend // Scores.
@@ -104,10 +105,10 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 	defer r.history.Close()
 
 	if result, err = r.work(ctx); err == nil {
-		if err := r.conclude(r); err != nil {
-			return result, err
+		if r.conclude != nil {
+			err = r.conclude(r)
 		}
-		return result, result.Err()
+		return result, cmp.Or(err, result.Err())
 	}
 	result = r.result(Failed)
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {

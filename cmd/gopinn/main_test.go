@@ -173,6 +173,8 @@ func TestCommandsThatOnlyTell(t *testing.T) {
 		assert.Contains(t, gopinnIn(t, dir, strings.Fields(c.line)...).expect(t, 0).stdout, c.want)
 	}
 	for _, cmd := range rootCommand().Commands() {
-		assert.Contains(t, cmd.Example, "gopinn "+cmd.Name())
+		if !cmd.Hidden {
+			assert.Contains(t, cmd.Example, "gopinn "+cmd.Name())
+		}
 	}
 }

@@ -125,6 +125,7 @@ func TestHistoryIsCutBackAndWidened(t *testing.T) {
 }
 
 // FuzzCheckpoint seals its input, so that it gets past the checksum and into the decoder.
+// Run it with -fuzzminimizetime 1x: shrinking each new input of a few kilobytes would take all of its time.
 func FuzzCheckpoint(f *testing.F) {
 	data, err := smallCheckpoint().encode()
 	require.NoError(f, err)
