@@ -5,6 +5,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/jet"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/xla"
 )
 
 // A layer's jet is one node of shape [unit, channel, point].
@@ -14,26 +15,26 @@ type pass struct {
 	basis      *jet.Basis
 	activation jet.Function
 	layers     []map[models.Part]*graph.Node // Vectors are columns.
-	fuses      bool
 
-	// Each layer's input h, its Wh + b, and that times its scale.
-	h, affine, z []*graph.Node
+	h, affine []*graph.Node // Each layer's input h, and its Wh + b. That times the layer's scale is z.
+	activated []jet.Activated
 }
 
 // forward returns the jet of the network's last layer.
 func (p *pass) forward(h *graph.Node) *graph.Node {
 	for i, layer := range p.layers {
-		if i > 0 {
-			h = graph.Stack(p.basis.Apply(p.activation, channels(p.z[i-1])), 1)
-		}
 		// The bias moves the value, and none of its derivatives.
 		value := make([]float64, len(p.basis.Channels))
 		value[0] = 1
 		bias := graph.Mul(graph.InsertAxes(layer[models.Bias], -1), graph.Reshape(graph.ConstAs(h, value), 1, len(value), 1))
-		affine := p.keep(graph.Add(p.linear(layer[models.Weight], h), bias))
-		p.h, p.affine, p.z = append(p.h, h), append(p.affine, affine), append(p.z, scaled(affine, layer[models.Scale]))
+		affine := xla.Keep(graph.Add(linear(layer[models.Weight], h), bias))
+		p.h, p.affine = append(p.h, h), append(p.affine, affine)
+		if h = scaled(affine, layer[models.Scale]); i < len(p.layers)-1 {
+			p.activated = append(p.activated, p.basis.Apply(p.activation, channels(h)))
+			h = xla.Keep(graph.Stack(p.activated[i].Jet(), 1))
+		}
 	}
-	return p.z[len(p.z)-1]
+	return h
 }
 
 // backward takes each point's gain from the last layer's jet, and returns its gain from each layer's z, as far down
@@ -42,8 +43,8 @@ func (p *pass) backward(gain *graph.Node, lowest int) []*graph.Node {
 	gains := make([]*graph.Node, len(p.layers))
 	gains[len(gains)-1] = gain
 	for i := len(gains) - 1; i > lowest; i-- {
-		fromH := p.keep(p.linear(graph.Transpose(p.layers[i][models.Weight], 0, 1), gains[i]))
-		gains[i-1] = p.keep(graph.Stack(p.basis.Pull(p.activation, channels(p.z[i-1]), channels(fromH)), 1))
+		fromH := xla.Keep(linear(graph.Transpose(p.layers[i][models.Weight], 0, 1), gains[i]))
+		gains[i-1] = xla.Keep(graph.Stack(p.activated[i-1].Pull(channels(fromH)), 1))
 	}
 	return gains
 }
@@ -66,7 +67,7 @@ func (p *pass) derivative(b models.Block, gains []*graph.Node, summed bool) *gra
 		rows = sumOfProducts(gains[b.Layer], p.affine[b.Layer], 0, 0)
 	default:
 		left, right := graph.Transpose(layer[models.Left], 0, 1), graph.Transpose(layer[models.Right], 0, 1)
-		rows = sumOfProducts(p.keep(p.linear(left, gain)), p.keep(p.linear(right, h)), 0, 0)
+		rows = sumOfProducts(xla.Keep(linear(left, gain)), xla.Keep(linear(right, h)), 0, 0)
 	}
 	if summed {
 		return sumPoints(rows)
@@ -85,10 +86,10 @@ func sumOfProducts(a, b *graph.Node, axisA, axisB int) *graph.Node {
 }
 
 // linear applies a matrix to each channel.
-func (p *pass) linear(w, h *graph.Node) *graph.Node {
+func linear(w, h *graph.Node) *graph.Node {
 	dims, flat := h.Shape().Dimensions, flatten(h)
 	// For a narrow layer, one fused loop is three times as fast as XLA's matrix product.
-	if !p.fuses || dims[0] > 32 {
+	if !xla.Fuses(h) || dims[0] > 32 {
 		return graph.Reshape(graph.MatMul(w, flat), -1, dims[1], dims[2])
 	}
 	var sum *graph.Node
@@ -96,14 +97,6 @@ func (p *pass) linear(w, h *graph.Node) *graph.Node {
 		sum = accumulate(sum, graph.Mul(graph.SliceAxis(w, 1, graph.AxisElem(i)), row(flat, i)))
 	}
 	return graph.Reshape(sum, -1, dims[1], dims[2])
-}
-
-// keep makes XLA store a result, where it would otherwise compute it again inside each loop that reads it.
-func (p *pass) keep(x *graph.Node) *graph.Node {
-	if p.fuses {
-		return graph.OptimizationBarrier(x)
-	}
-	return x
 }
 
 func channels(x *graph.Node) (j jet.Jet) {

@@ -105,7 +105,7 @@ func (g *program) unpack(flat *graph.Node, bases bool) (u unpacked) {
 		return out
 	}
 	for i, n := range g.model.Networks {
-		p := &pass{basis: g.bases[i], activation: models.Activation(n.Activation), fuses: g.device.Fuses}
+		p := &pass{basis: g.bases[i], activation: models.Activation(n.Activation)}
 		for _, l := range n.Layers {
 			layer := map[models.Part]*graph.Node{models.Weight: take(l.Out, l.In)}
 			layer[models.Bias] = take(l.Out, 1)
@@ -226,7 +226,7 @@ func (g *program) differentiate(u unpacked, gains []*graph.Node, zero *graph.Nod
 					}
 					units = append(units, graph.Concatenate(byChannel, 0))
 				}
-				byLayer[b.Network] = p.backward(p.keep(graph.Stack(units, 0)), b.Layer)
+				byLayer[b.Network] = p.backward(xla.Keep(graph.Stack(units, 0)), b.Layer)
 			}
 			rows = append(rows, p.derivative(b, byLayer[b.Network], summed))
 		}

@@ -58,7 +58,7 @@ func open(name string) (b *Backend, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot load %s: %w", path, err)
 		}
-		device := &Device{backend: plugin, Fuses: true}
+		device := &Device{backend: plugin}
 		b = &Backend{Name: name, Description: "XLA through the PJRT plugin " + path, Graphs: device, host: hostDevice()}
 		if name == "gpu" {
 			b.newFactoriser, b.freeFactoriser = factorisers(path)

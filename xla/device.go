@@ -12,9 +12,6 @@ import (
 
 // Device compiles and runs graphs. It is safe for concurrent use.
 type Device struct {
-	// Fuses says that a chain of elementwise operations costs one pass over memory, not one each.
-	Fuses bool
-
 	backend  compute.Backend
 	programs sync.Map // From a name and input shapes to a func() *graph.Graph, which compiles once.
 }

@@ -1,18 +1,22 @@
 package jet
 
-import "github.com/gomlx/gomlx/core/graph"
+import (
+	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gopinn/gopinn/xla"
+)
 
 // Function returns a function's value at z and its derivatives up to an order. A nil derivative is zero.
 type Function func(z *graph.Node, order int) []*graph.Node
 
 // Tanh is the hyperbolic tangent.
 func Tanh(z *graph.Node, order int) []*graph.Node {
-	return autonomous(graph.Tanh(z), []float64{1, 0, -1}, order)
+	return autonomous(xla.Keep(graph.Tanh(z)), []float64{1, 0, -1}, order)
 }
 
 // Swish is z/(1 + exp(-z)).
 func Swish(z *graph.Node, order int) []*graph.Node {
-	s := autonomous(graph.Logistic(z), []float64{0, 1, -1}, order)
+	s := autonomous(xla.Keep(graph.Logistic(z)), []float64{0, 1, -1}, order)
 	slopes := []*graph.Node{mul(z, s[0])}
 	for k := 1; k <= order; k++ {
 		slopes = append(slopes, add(mul(z, s[k]), scale(float64(k), s[k-1])))
@@ -22,14 +26,12 @@ func Swish(z *graph.Node, order int) []*graph.Node {
 
 // Sin is the sine.
 func Sin(z *graph.Node, order int) []*graph.Node {
-	slopes := []*graph.Node{graph.Sin(z)}
-	if order > 0 {
-		slopes = append(slopes, graph.Cos(z))
-	}
+	sin, cos := xla.SinCos(z)
+	slopes := []*graph.Node{xla.Keep(sin), xla.Keep(cos)}
 	for k := 2; k <= order; k++ {
 		slopes = append(slopes, graph.Neg(slopes[k-2]))
 	}
-	return slopes
+	return slopes[:order+1]
 }
 
 // ReLU3 is max(z³/6, 0).

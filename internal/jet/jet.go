@@ -5,15 +5,25 @@ import "github.com/gomlx/gomlx/core/graph"
 // Jet holds a function's derivatives, one for each channel of a Basis. A nil entry is zero.
 type Jet []*graph.Node
 
-// Apply returns the jet of f(z).
-func (b *Basis) Apply(f Function, z Jet) Jet { return b.compose(f(z[0], b.Order()), z) }
+// Activated is a function applied to a jet.
+type Activated struct {
+	basis  *Basis
+	z      Jet
+	slopes []*graph.Node // The function's derivatives at z's value, to one order more than the jet's.
+}
 
-// Pull is the adjoint of Apply: given how much a sum gains from each channel of f(z), it returns how much from each
-// channel of z. A change δ of z changes f(z) by the product f'(z)·δ.
-func (b *Basis) Pull(f Function, z, gain Jet) Jet {
-	slope := b.compose(f(z[0], b.Order()+1)[1:], z)
-	out := make(Jet, len(z))
-	for c, rule := range b.leibniz {
+// Apply applies f to z.
+func (b *Basis) Apply(f Function, z Jet) Activated { return Activated{b, z, f(z[0], b.Order()+1)} }
+
+// Jet returns the jet of f(z).
+func (a Activated) Jet() Jet { return a.basis.compose(a.slopes, a.z) }
+
+// Pull is the adjoint: given how much a sum gains from each channel of f(z), it returns how much from each channel of
+// z. A change δ of z changes f(z) by the product f'(z)·δ.
+func (a Activated) Pull(gain Jet) Jet {
+	slope := a.basis.compose(a.slopes[1:], a.z)
+	out := make(Jet, len(a.z))
+	for c, rule := range a.basis.leibniz {
 		for _, m := range rule {
 			to := m.factors[1]
 			out[to] = add(out[to], scale(m.coefficient, mul(slope[m.factors[0]], gain[c])))

@@ -55,7 +55,7 @@ func TestJetsMatchNestedAutodiff(t *testing.T) {
 				for _, d := range basis.Channels {
 					inner, want = append(inner, nested(z, x, d)), append(want, nested(f.plain(z), x, d))
 				}
-				return []*graph.Node{graph.Stack(basis.Apply(f.rule, inner), 0), graph.Stack(want, 0)}
+				return []*graph.Node{graph.Stack(basis.Apply(f.rule, inner).Jet(), 0), graph.Stack(want, 0)}
 			}, b.Graphs.Put(dtypes.Float64, points[:16], 16), b.Graphs.Put(dtypes.Float64, points[16:], 16))
 			got, want := out[0].Values(), out[1].Values()
 			for i := range want {
@@ -75,8 +75,8 @@ func TestPullIsTheAdjointOfApply(t *testing.T) {
 		}
 		out := b.Graphs.Run("pull", func(in []*graph.Node) []*graph.Node {
 			z, gain := in[:len(in)/2], in[len(in)/2:]
-			sum := graph.ReduceAllSum(graph.Mul(graph.Stack(basis.Apply(jet.Tanh, z), 0), graph.Stack(gain, 0)))
-			return []*graph.Node{graph.Stack(basis.Pull(jet.Tanh, z, gain), 0), graph.Stack(graph.Gradient(sum, z...), 0)}
+			sum := graph.ReduceAllSum(graph.Mul(graph.Stack(basis.Apply(jet.Tanh, z).Jet(), 0), graph.Stack(gain, 0)))
+			return []*graph.Node{graph.Stack(basis.Apply(jet.Tanh, z).Pull(gain), 0), graph.Stack(graph.Gradient(sum, z...), 0)}
 		}, in...)
 		assert.InDeltaSlice(t, out[1].Values(), out[0].Values(), 1e-10)
 	})
@@ -86,7 +86,7 @@ func TestOneNeuronToFifthOrder(t *testing.T) {
 	basis := jet.NewBasis([]pde.Derivative{pde.Partial(0, 0, 0, 0, 0)}, nil)
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
 		out := b.Graphs.Run("neuron", func(x []*graph.Node) []*graph.Node {
-			return []*graph.Node{graph.Concatenate(basis.Apply(jet.Tanh, jet.Jet{x[0], graph.OnesLike(x[0]), nil, nil, nil, nil}), 0)}
+			return []*graph.Node{graph.Concatenate(basis.Apply(jet.Tanh, jet.Jet{x[0], graph.OnesLike(x[0]), nil, nil, nil, nil}).Jet(), 0)}
 		}, b.Graphs.Put(dtypes.Float64, []float64{0}, 1))
 		assert.InDeltaSlice(t, []float64{0, 1, 0, -2, 0, 16}, out[0].Values(), 1e-13)
 	})
