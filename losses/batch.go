@@ -105,6 +105,24 @@ func (b batch) compute(want output, model xla.Array, more ...xla.Array) []xla.Ar
 	return b.run(want, append(append([]xla.Array{model}, b.inputs...), more...))
 }
 
+// work returns the cost of compute, in Loss.Work's units.
+func (b batch) work(want output, trained int) float64 {
+	points, passes, sum := float64(b.inputs[1].Dims()[1]), 1.0, 2e-5
+	if want != residuals {
+		passes = 3
+	}
+	if want == jacobian {
+		passes += 2 * float64(len(b.residuals)-1)
+		sum += points * float64(trained*len(b.residuals)) / 1e9
+	}
+	for _, basis := range b.bases {
+		if basis != nil {
+			sum += passes * points * float64(len(basis.Channels)*b.model.Parameters()) / 1.1e10
+		}
+	}
+	return sum
+}
+
 // store copies the batch's residuals to their rows of r, and frees them.
 func (b batch) store(r []float64, computed xla.Array) {
 	defer xla.Free(computed)

@@ -72,11 +72,19 @@ func (l *Loss) Linearise(theta []float64) optim.Jacobian {
 			}
 		})
 		l.normal.Accumulate(rows, first)
+		l.work += float64(capacity) * float64(len(theta)) * l.gramSize() / 1.5e11
 	}
 	if l.form == streamed {
-		return &direct{products: &implicit{l, slices.Clone(theta), nil}, normal: l.normal}
+		return &direct{&implicit{l, slices.Clone(theta), nil}, l}
 	}
-	return &direct{products: l.normal, normal: l.normal, dual: l.form == dual}
+	return &direct{l.normal, l}
+}
+
+func (l *Loss) gramSize() float64 {
+	if l.form == dual {
+		return float64(l.Rows())
+	}
+	return float64(len(l.layout.Low))
 }
 
 // products is J as an operator.
@@ -89,28 +97,30 @@ type products interface {
 // direct solves by Cholesky's factorisation.
 type direct struct {
 	products
-	normal xla.Normal
-	dual   bool
+	loss *Loss
 }
 
-func (j *direct) Trace() float64 { return j.normal.Trace() }
+func (j *direct) Trace() float64 { return j.loss.normal.Trace() }
 
 func (j *direct) Free() {}
 
 func (j *direct) Hold(held []bool) {
-	j.normal.Hold(held)
-	if _, separate := j.products.(*implicit); separate {
+	j.loss.normal.Hold(held)
+	if j.loss.form == streamed {
 		j.products.Hold(held)
 	}
 }
 
 func (j *direct) Damp(mu float64) optim.Solver {
-	solve := j.normal.Factor(mu)
+	solve, size := j.loss.normal.Factor(mu), j.loss.gramSize()
+	j.loss.work += size*size*size/2.5e11 + size*size/4e8
 	if solve == nil {
 		return nil
 	}
 	return func(r []float64) (step []float64) {
-		if j.dual {
+		// With the Push that goes with each solve.
+		j.loss.work += size*size/3e9 + float64(j.loss.Rows()*len(j.loss.layout.Low))/2.5e9
+		if j.loss.form == dual {
 			step = j.Pull(solve(r))
 		} else {
 			step = solve(j.Pull(r))

@@ -37,6 +37,7 @@ type Loss struct {
 	batches []batch
 	normal  xla.Normal // Kept from step to step.
 	form    form
+	work    float64
 }
 
 // New returns the loss of a model. The caller frees it.
@@ -106,20 +107,9 @@ func (l *Loss) Rows() int { return l.starts[len(l.terms)] }
 // Start returns a term's first row.
 func (l *Loss) Start(term int) int { return l.starts[term] }
 
-// Work returns the cost of one LM step. It is a count of arithmetic, the same on every machine, in units that take
-// about a second on two cores.
-func (l *Loss) Work() float64 {
-	rows, parameters := float64(l.Rows()), float64(len(l.layout.Low))
-	small, network := min(rows, parameters), 0.0
-	for _, b := range l.batches {
-		for _, basis := range b.bases {
-			if basis != nil {
-				network += float64(b.inputs[1].Dims()[1] * len(basis.Channels) * l.model.Parameters())
-			}
-		}
-	}
-	return (rows*parameters*small+small*small*small)/1.5e11 + rows*parameters/5e8 + network/1.5e9 + 1e-3
-}
+// Work returns the cost of all that the loss has computed. It is a count of arithmetic, the same on every machine, in
+// units that take about a second on two cores.
+func (l *Loss) Work() float64 { return l.work }
 
 // Of returns the part of a residual vector that belongs to a term, by residual and then by point.
 func (l *Loss) Of(r []float64, term int) [][]float64 {
@@ -142,6 +132,9 @@ func (l *Loss) each(theta []float64, want output, batches []batch, visit func(i 
 	flat := pack(l.model, want != residuals)
 	model := l.backend.Graphs.Put(l.dtype, flat, len(flat))
 	defer xla.Free(model)
+	for _, b := range batches {
+		l.work += b.work(want, len(theta))
+	}
 	// Taking batches from both ends lets different terms compile side by side.
 	xla.Parallel(len(batches), func(i int) {
 		if i%2 == 0 {

@@ -68,8 +68,8 @@ func assess(b *xla.Backend, p sampler, m *models.Model, sizes []models.Output, s
 		}
 	}
 	theta := m.Theta()
-	l := linearised{sampler: p, inside: p.Domain.Sample(1024, seed), weights: naturalWeights(p.Problem, m.Constants, sizes)}
-	l.points = p.drawAll(seed, func(i int) int {
+	l := linearised{sampler: p, inside: p.Domain.Sample(2048, seed), weights: naturalWeights(p.Problem, m.Constants, sizes)}
+	l.points = p.drawTelling(b, m, l.weights, seed, func(i int) int {
 		if p.Terms[i].Kind == pde.Equation { // With too few rows the step would fit them, and run wild in between.
 			return max(count(i), 3*len(theta)/len(p.Fields))
 		}
@@ -89,7 +89,7 @@ func assess(b *xla.Backend, p sampler, m *models.Model, sizes []models.Output, s
 	}
 
 	inf := math.Inf(1)
-	a := assessment{error: inf, sharpError: inf, unmet: inf, sensitivity: inf, work: l.loss.Work()}
+	a := assessment{error: inf, sharpError: inf, unmet: inf, sensitivity: inf}
 	a.worstTerm, a.worstPoint = l.worst()
 	if !finite(floats.Norm(l.r, 2)) {
 		return a
@@ -105,6 +105,7 @@ func assess(b *xla.Backend, p sampler, m *models.Model, sizes []models.Output, s
 		return a
 	}
 	change := l.jacobian.Push(l.solve(l.r))
+	a.work = 3 * l.loss.Work() // With the choice of points, and on the slower backend.
 	a.error, a.sharpError = l.relative(change, sizes)
 	a.unmet = l.unmet(b, m, sizes, change)
 	if thorough {

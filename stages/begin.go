@@ -47,7 +47,7 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 // fresh starts from random weights.
 func (s *State) fresh(st *Stage, p *pde.Problem, spec models.Spec) {
 	m := must(models.New(p, spec, seedOf(st.Seed, "weights", s.Strategy.Attempt)))
-	s.Model, s.Sizes = m, sizes(p, m.Constants)
+	s.Model, s.Sizes = m, sizes(st.Problem, m.Constants)
 	for _, size := range s.Sizes {
 		network, unit := m.Find(size.Field)
 		m.Networks[network].Outputs[unit] = size

@@ -11,7 +11,9 @@ import (
 	"gonum.org/v1/gonum/stat/sampleuv"
 
 	"github.com/gopinn/gopinn/losses"
+	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/xla"
 )
 
 // seedOf derives the seed of one random choice from the stage's.
@@ -80,6 +82,39 @@ func (s sampler) draw(term, n int, seed uint64) pde.Points {
 func (s sampler) drawAll(seed uint64, count func(term int) int) (points []pde.Points) {
 	for i := range s.Terms {
 		points = append(points, s.draw(i, count(i), seed))
+	}
+	return points
+}
+
+// drawTelling draws for every term from a pool several times larger, half of the points by their squared residuals.
+// Their weights make up for that, so each term is still a mean, and a far surer one where the residual is peaked.
+func (s sampler) drawTelling(b *xla.Backend, m *models.Model, weights [][]float64, seed uint64, count func(term int) int) []pde.Points {
+	const poolSize = 8
+	points := s.drawAll(seed, func(i int) int { return poolSize * count(i) })
+	loss := losses.New(b.Brief(), m, s.Problem, termsOf(s.Problem, points, weights), false)
+	defer loss.Free()
+	r := loss.Residuals(m.Theta())
+	for i, pool := range points {
+		byPoint := squares(loss.Of(r, i))
+		total := floats.Sum(byPoint)
+		if s.fixed(i) || total == 0 || !finite(total) {
+			continue
+		}
+		// Systematic sampling: a point is taken each time that the chances add up to one more.
+		var chosen []int
+		var chances []float64
+		rng := rand.New(rand.NewPCG(seed, 0))
+		sum := rng.Float64()
+		for _, j := range rng.Perm(pool.Len()) {
+			chance := min(1, float64(count(i))*(0.5/float64(pool.Len())+0.5*byPoint[j]/total))
+			if sum += chance; sum >= 1 {
+				sum, chosen, chances = sum-1, append(chosen, j), append(chances, chance)
+			}
+		}
+		points[i] = pool.Take(chosen)
+		for j, chance := range chances {
+			points[i].Weight[j] *= math.Sqrt(float64(len(chosen)) / (chance * float64(pool.Len())))
+		}
 	}
 	return points
 }

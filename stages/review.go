@@ -87,7 +87,7 @@ func (t *trainer) resize() bool {
 		mean, spread := stat.PopMeanStdDev(values, nil)
 		ratio := math.Hypot(mean-size.Shift, spread) / size.Scale
 		// A field no larger than the residuals is not yet resolved, and may be zero.
-		if ratio > 8 || ratio < 1.0/32 && ratio > 10*math.Sqrt(checks[len(checks)-1].HeldOut) {
+		if ratio > 8 || !t.Strategy.marching() && ratio < 1.0/32 && ratio > 10*math.Sqrt(checks[len(checks)-1].HeldOut) {
 			size.Scale, changed = size.Scale*ratio, true
 			t.Model.Rescale(*size)
 			t.note("%s varies by about %.2g: reweighted the terms", size.Field, size.Scale)

@@ -121,12 +121,12 @@ func (t *trainer) close() {
 }
 
 func (t *trainer) step() {
-	before := t.Optim.Step
+	before, work := t.Optim.Step, t.loss.Work()
 	t.method.Step(t.loss, &t.Optim)
 	t.Step += t.Optim.Step - before
 	t.Model.SetTheta(t.Optim.Theta)
 	if t.settings().Method == optim.LM {
-		t.Pace.Work += t.loss.Work()
+		t.Pace.Work += t.loss.Work() - work
 	}
 }
 
