@@ -29,7 +29,8 @@ func TestReportsInABrowser(t *testing.T) {
 	interruptAt(t, heatWith(t, ""), gopinn.Options{Out: filepath.Join(dir, "unfinished")}, "whole", 5)
 	_, err := sweepIn(t, filepath.Join(dir, "sweep"), gopinn.SweepOptions{Over: []string{"constants.c=2,-3", "model.hidden=[4],[5, 5]"}})
 	require.NoError(t, err)
-	names = append(names, "unfinished", "sweep")
+	reportRun(t, filepath.Join(dir, "long-numbers"), "heat", "domain.x=[1e6, 1.000002e6]")
+	names = append(names, "unfinished", "sweep", "long-numbers")
 
 	faults := make(chan string, 1)
 	routes := http.NewServeMux()

@@ -34,7 +34,7 @@ type SweepOptions struct {
 
 	// These are never called at the same time.
 	Progress func(folder string, p Progress) // Called for each row of a member's history.
-	Note     func(text string)               // Called when a member begins or ends.
+	Note     func(text string)               // Called when the sweep begins and when a member ends.
 }
 
 // Sweep runs an experiment for every combination of some values, each in a run directory of its own, and writes
@@ -195,7 +195,7 @@ func (s *sweeper) enrol(ctx context.Context) (todo []int, err error) {
 			settled = append(settled, i)
 		}
 	}
-	s.note(fmt.Sprintf("%s: %d members, %d of them to run", s.Out, len(l.Rows), len(todo)))
+	s.note(fmt.Sprintf("%s: %d of %d members to run", s.Out, len(todo), len(l.Rows)))
 	return todo, nil
 }
 

@@ -44,7 +44,7 @@ type entry struct {
 	Error  string            `json:"error,omitempty"`
 }
 
-// end records how a member's run ended. One that was interrupted has not.
+// end records how a member's run ended.
 func (e *entry) end(err error) {
 	status := ExitStatus(err)
 	if e.Exit, e.Error = &status, ""; err != nil {

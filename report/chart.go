@@ -73,14 +73,14 @@ func (ch *chart) draw(c draw.Canvas) error {
 	}
 	for _, m := range ch.marks {
 		xs.include(m.x)
+		margin = 0.04 // Room for the last label.
 	}
 	ch.x.frame(&p.X, xs, margin)
 	ch.y.frame(&p.Y, ys, 0.05)
 	if len(legend) <= mostLabels {
 		c = drawLegend(c, legend)
 	}
-	p.Draw(c)
-	ch.drawMarks(p.DataCanvas(c), p)
+	ch.drawMarks(drawPlot(p, c), p)
 	return nil
 }
 

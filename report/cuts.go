@@ -20,11 +20,15 @@ func (p point) with(axis int, value float64) point {
 	return p
 }
 
-// repeat returns n copies of the point.
+// repeat returns n copies of the point. Equal columns share their memory, so replace a column and never write to it.
 func (p point) repeat(n int) pde.Points {
 	var points pde.Points
+	columns := map[float64][]float64{}
 	for _, value := range p {
-		points.X = append(points.X, slices.Repeat([]float64{value}, n))
+		if columns[value] == nil {
+			columns[value] = slices.Repeat([]float64{value}, n)
+		}
+		points.X = append(points.X, columns[value])
 	}
 	return points
 }
@@ -40,6 +44,7 @@ type plane struct {
 // cells returns the centres of n × n cells, a fastest.
 func (p plane) cells(d *pde.Domain, n int) pde.Points {
 	points := p.at.repeat(n * n)
+	points.X[p.a], points.X[p.b] = make([]float64, n*n), make([]float64, n*n)
 	for i := range n * n {
 		points.X[p.a][i] = part(d.Axes[p.a], (float64(i%n)+0.5)/float64(n))
 		points.X[p.b][i] = part(d.Axes[p.b], (float64(i/n)+0.5)/float64(n))
@@ -201,7 +206,7 @@ func (v *view) line(at point, axis, n int) path {
 func ray(at point, ball *pde.Ball, direction []float64, n int) path {
 	p := path{s: floats.Span(make([]float64, n), 0, ball.Radius), points: at.repeat(n)}
 	for k, axis := range ball.Axes {
-		clear(p.points.X[axis])
+		p.points.X[axis] = make([]float64, n)
 		if k < len(direction) {
 			floats.ScaleTo(p.points.X[axis], direction[k], p.s)
 		}

@@ -82,8 +82,7 @@ func (m *heatmap) draw(c draw.Canvas) error {
 		labels = max(labels, room(textStyle(10.5), tick.Label))
 	}
 	c = m.toScale(p, draw.Crop(c, 0, -(barGap+barWidth+labels), 0, -2))
-	p.Draw(c)
-	m.drawBar(p.DataCanvas(c), palette, ticks)
+	m.drawBar(drawPlot(p, c), palette, ticks)
 	return nil
 }
 
@@ -108,12 +107,32 @@ func (m *heatmap) drawBar(c draw.Canvas, palette color.Palette, ticks []plot.Tic
 	}
 	right := c.Max.X + barGap + barWidth
 	c.DrawImage(vg.Rectangle{Min: vg.Point{X: right - barWidth, Y: c.Min.Y}, Max: vg.Point{X: right, Y: c.Max.Y}}, bar)
-	for _, tick := range ticks {
+	for _, tick := range sparse(ticks, c.Size().Y/vg.Length(m.high-m.low), labelHeight) {
 		y := c.Y((tick.Value - m.low) / (m.high - m.low))
 		// Inside the bar, since outside it would read as a minus sign.
 		c.StrokeLine2(draw.LineStyle{Color: color.Black, Width: 0.5}, right-4, y, right, y)
 		c.FillText(textStyle(10.5), vg.Point{X: right + 4, Y: y - 3.5}, tick.Label)
 	}
+}
+
+// logarithm returns a map of the values' decades if most are far below the largest, and otherwise nil.
+func (m *heatmap) logarithm() *heatmap {
+	out := *m
+	out.values = make([]float64, len(m.values))
+	for i, v := range m.values {
+		out.values[i] = math.Log10(math.Abs(v))
+	}
+	sorted := slices.DeleteFunc(slices.Clone(out.values), func(v float64) bool { return !finite(v) })
+	slices.Sort(sorted)
+	n := len(sorted)
+	if n == 0 || sorted[n/2] > sorted[n-1]-2 {
+		return nil
+	}
+	out.low, out.high = sorted[n/50], sorted[n-1]
+	for i, v := range out.values {
+		out.values[i] = max(v, out.low) // A zero is not a hole.
+	}
+	return &out
 }
 
 // sharpen interpolates the map on to the finer cells of a mask, so that a curved edge is smooth.

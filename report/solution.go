@@ -52,6 +52,13 @@ func (v *view) maps(s *section, q quantity, planes []plane) {
 		}
 		s.show(name+v.where(p.at, q.axes, p.a, p.b), caption, maps[i])
 	}
+	if q.signed {
+		return
+	}
+	if m := maps[0].logarithm(); m != nil {
+		p := planes[0]
+		s.show("log10 |"+q.name+"|"+v.where(p.at, q.axes, p.a, p.b), "Most of it is too small to see on a linear scale.", m)
+	}
 }
 
 // sizes is the caption of something that should be zero.

@@ -124,12 +124,7 @@ func (s *Sweep) results(to *section) error {
 	if !slices.ContainsFunc(s.Members, func(m Member) bool { return m.Status == "finished" }) {
 		return nil
 	}
-	var keys []int
-	for k, key := range s.Keys {
-		if key != "seed" && len(s.values(k)) > 1 {
-			keys = append(keys, k)
-		}
-	}
+	keys := s.varying(slices.Index(s.Keys, "seed"))
 	if keys == nil {
 		keys = []int{max(0, slices.Index(s.Keys, "seed"))}
 	}
@@ -142,17 +137,17 @@ func (s *Sweep) results(to *section) error {
 	}
 	unknowns := first(to, "unknowns", s.Unknowns)
 	for _, k := range first(to, "keys", keys) {
-		against := " against " + s.Keys[k]
-		to.show("Error"+against, "", s.against(k, axis{label: name, log: true}, measure))
+		against, legend := " against "+s.Keys[k], s.legend(k, len(s.Members)/len(s.values(k)))
+		to.show("Error"+against, legend, s.against(k, axis{label: name, log: true}, measure))
 		for _, name := range unknowns {
-			to.show(name+against, "A bar is one standard error each way.", s.against(k, axis{label: name}, func(m Member) (float64, float64) {
+			to.show(name+against, legend+"A bar is one standard error each way.", s.against(k, axis{label: name}, func(m Member) (float64, float64) {
 				if value, ok := m.Unknowns[name]; ok {
 					return value, m.StandardErrors[name]
 				}
 				return math.NaN(), 0
 			}))
 		}
-		to.show("Time"+against, "", s.against(k, axis{label: "seconds"}, func(m Member) (float64, float64) { return m.Seconds, 0 }))
+		to.show("Time"+against, legend, s.against(k, axis{label: "seconds"}, func(m Member) (float64, float64) { return m.Seconds, 0 }))
 	}
 	return nil
 }
@@ -190,12 +185,39 @@ func (s *Sweep) scale(key int) (axis, map[string]float64) {
 // label names a member by its values of the keys that vary, but for one.
 func (s *Sweep) label(m Member, except int) string {
 	var parts []string
-	for k, key := range s.Keys {
-		if k != except && slices.ContainsFunc(s.Members, func(other Member) bool { return other.Values[k] != m.Values[k] }) {
-			parts = append(parts, key[strings.LastIndexByte(key, '.')+1:]+" = "+m.Values[k])
-		}
+	for _, k := range s.varying(except) {
+		parts = append(parts, m.Values[k])
+	}
+	if len(parts) == 1 {
+		key := s.Keys[s.varying(except)[0]]
+		return key[strings.LastIndexByte(key, '.')+1:] + " = " + parts[0]
 	}
 	return strings.Join(parts, ", ")
+}
+
+// legend is the caption that explains labels of several values.
+func (s *Sweep) legend(except, curves int) string {
+	var keys []string
+	for _, k := range s.varying(except) {
+		keys = append(keys, s.Keys[k])
+	}
+	switch {
+	case curves > mostLabels:
+		return "A colour for each " + strings.Join(keys, " and ") + ". "
+	case len(keys) > 1:
+		return "The labels give " + strings.Join(keys, ", ") + ". "
+	}
+	return ""
+}
+
+// varying returns the keys that have more than one value, but for one.
+func (s *Sweep) varying(except int) (keys []int) {
+	for k := range s.Keys {
+		if k != except && slices.ContainsFunc(s.Members, func(m Member) bool { return m.Values[k] != s.Members[0].Values[k] }) {
+			keys = append(keys, k)
+		}
+	}
+	return keys
 }
 
 // against has a series for each combination of the other keys.
@@ -250,9 +272,9 @@ func (s *Sweep) trajectories(to *section) error {
 	if !slices.ContainsFunc(histories, func(rows []rundir.Row) bool { return len(rows) > 0 }) {
 		return nil
 	}
-	colours, caption := distinct(len(members)), ""
+	colours, caption := distinct(len(members)), s.legend(-1, len(members))
 	if len(members) > mostLabels {
-		caption = "The colours run from dark to light in the order of the table."
+		caption += "They run from dark to light in the order of the table."
 	}
 	show := func(title string, x, y axis, xs, ys func(rundir.Row) float64) {
 		ch := &chart{x: x, y: y}

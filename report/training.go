@@ -54,16 +54,17 @@ func (r *Run) training(s *section) error {
 	parts := byStage(rows)
 	timeline := func(label string) *chart {
 		ch := &chart{x: axis{label: "seconds"}, y: axis{label: label, log: true}}
+		since := 0.0
 		for _, part := range parts {
 			if len(r.Stages) > 1 {
-				ch.marks = append(ch.marks, mark{part[0].Seconds, part[0].Stage})
+				ch.marks, since = append(ch.marks, mark{since, part[0].Stage}), part[len(part)-1].Seconds
 			}
 		}
 		return ch
 	}
 	caption := ""
 	if len(r.Stages) > 1 {
-		caption = "A dotted line marks the start of each stage."
+		caption = "Dotted lines part the stages."
 	}
 	terms := timeline("weighted loss")
 	colours := distinct(len(r.History.Terms))

@@ -100,7 +100,7 @@ func (v *view) resolution(q quantity) int {
 			channels += len(v.domain.Space()) - 1
 		}
 	}
-	return min(max(int(math.Sqrt(budget/float64(parameters*channels))), 64), 144)
+	return min(max(int(math.Sqrt(budget/float64(parameters*channels))), 40), 144)
 }
 
 // heatmap evaluates q on a plane.

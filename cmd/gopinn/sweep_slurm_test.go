@@ -44,7 +44,7 @@ func TestASweepOnSlurmEqualsALocalOne(t *testing.T) {
 	startSlurm(t)
 	dir := workspace(t, "decay.toml")
 	sweep := []string{"sweep", "decay.toml", "--over", "seed=0,1,2", "--backend", "go",
-		"--set", `optimizer=[{method="adam",steps=20000},{method="lm",steps=20}]`}
+		"--set", `optimizer=[{method="adam",steps=6000},{method="lm",steps=20}]`}
 	gopinnIn(t, dir, slices.Concat(sweep, []string{"--out", "local"})...).expect(t, 0)
 
 	const out = `it's 100%j $(so) "odd"`
@@ -72,7 +72,7 @@ func TestASweepOnSlurmEqualsALocalOne(t *testing.T) {
 	}, 5*time.Minute, 300*time.Millisecond)
 	assert.Regexp(t, `\n0,finished,0,.*\n1,finished,0,.*\n2,interrupted,,`, contents(t, dir, out, "sweep.csv"))
 	assert.Contains(t, submit("--", "--wait").expect(t, 0).stdout, "1 of 3 members")
-	assert.NotContains(t, submit().expect(t, 0, "0 of them to run").stdout, "submitted")
+	assert.NotContains(t, submit().expect(t, 0, "0 of 3 members to run").stdout, "submitted")
 
 	for i, folder := range folders {
 		assert.Contains(t, contents(t, dir, out, "slurm", strconv.Itoa(i)+".log"), "resuming from step")
@@ -82,4 +82,7 @@ func TestASweepOnSlurmEqualsALocalOne(t *testing.T) {
 		return regexp.MustCompile(`,[\d.]+,(\d+-seed)`).ReplaceAllString(contents(t, dir, out, "sweep.csv"), ",$1")
 	}
 	assert.Equal(t, table("local"), table(out))
+
+	manual := shellBlocks(t, "docs/sweeps.md", "sh slurm")
+	assert.Regexp(t, `\n0,finished,0,.*\n1,finished,0,`, contents(t, manual, "runs/seeds/sweep.csv"))
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,7 +14,30 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// awaitTraining waits until the run in a folder has saved a checkpoint in the middle of a stage.
+// shellBlocks runs in order, in an empty folder that it returns, the blocks of a page of the manual that are fenced
+// with this language.
+func shellBlocks(t *testing.T, page, language string) string {
+	t.Helper()
+	dir, bin := t.TempDir(), t.TempDir()
+	self := process(t, dir)
+	require.NoError(t, os.Symlink(self.Path, filepath.Join(bin, "gopinn")))
+	blocks := regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(contents(t, "../..", page), -1)
+	require.NotEmpty(t, blocks)
+	for _, block := range blocks {
+		shell := exec.Command("sh", "-ec", block[1])
+		shell.Dir, shell.Env = dir, append(self.Env, "PATH="+bin+":"+os.Getenv("PATH"))
+		out, err := shell.CombinedOutput()
+		require.NoError(t, err, "%s\n%s", block[1], out)
+	}
+	return dir
+}
+
+func TestTheManualsExportsAndSweeps(t *testing.T) {
+	assert.FileExists(t, filepath.Join(shellBlocks(t, "docs/reports.md", "sh"), "heat.vtk"))
+	assert.FileExists(t, filepath.Join(shellBlocks(t, "docs/sweeps.md", "sh"), "runs/heat-sweep/000-hidden-8_8-seed-0/report.html"))
+}
+
+// awaitTraining waits until the run in a folder has written some of its history.
 func awaitTraining(t *testing.T, path ...string) {
 	t.Helper()
 	require.Eventually(t, func() bool {
