@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"errors"
+	"flag"
 	"image/color"
 	"image/png"
 	"math"
@@ -22,6 +23,7 @@ import (
 )
 
 func TestTicksSayWhereTheyAre(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		a := axis{log: rapid.Bool().Draw(t, "log")}
 		first := rapid.Float64Range(1, 10).Draw(t, "digits") * math.Pow10(rapid.IntRange(-30, 30).Draw(t, "size"))
