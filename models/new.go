@@ -114,10 +114,8 @@ func xavier(rng *rand.Rand, in, out, count int) []float64 {
 // spread centres each first-layer unit on a random point, so that at any scale it turns over inside the domain, and
 // starts the fields near their levels.
 func (n *Network) spread(rng *rand.Rand) {
-	steepness := 0.7
-	if n.Activation == "sin" { // A sine is of use over several turns.
-		steepness = 1.8
-	}
+	// A sine is of use over several turns; the others do best where they bend gently.
+	steepness := map[string]float64{"sin": 1.8, "tanh": 0.7, "swish": 0.45, "relu3": 1}[n.Activation]
 	first := &n.Layers[0]
 	first.Weight, first.Bias = nil, nil
 	for range first.Out {

@@ -104,7 +104,7 @@ func assess(b *xla.Backend, p sampler, m *models.Model, sizes []models.Output, s
 	if l.solve == nil {
 		return a
 	}
-	change := l.jacobian.Push(l.solve(l.r))
+	change := l.step()
 	a.work = 3 * l.loss.Work() // With the choice of points, and on the slower backend.
 	a.error, a.sharpError = l.relative(change, sizes)
 	a.unmet = l.unmet(b, m, sizes, change)
@@ -113,6 +113,29 @@ func assess(b *xla.Backend, p sampler, m *models.Model, sizes []models.Output, s
 		a.standardErrors = l.standardErrors(m.Constants, change, mu/4)
 	}
 	return a
+}
+
+// step returns what the undamped step would do to every row. The ridge holds back the weakest directions, which are
+// all that is left of a nine-digit solution's error, so a few conjugate steps undo it.
+func (l *linearised) step() []float64 {
+	left, change := slices.Clone(l.r), make([]float64, len(l.r))
+	var directions [][]float64
+	for range 16 {
+		d := l.respond(left)
+		for _, earlier := range directions {
+			floats.AddScaled(d, -floats.Dot(d, earlier), earlier)
+		}
+		length := floats.Norm(d, 2)
+		if length == 0 {
+			break
+		}
+		floats.Scale(1/length, d)
+		along := floats.Dot(d, left)
+		floats.AddScaled(left, -along, d)
+		floats.AddScaled(change, -along, d)
+		directions = append(directions, d)
+	}
+	return change
 }
 
 // field returns a field's ghost rows of a vector.

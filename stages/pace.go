@@ -37,13 +37,13 @@ func (p Pace) latest() float64 {
 	return p.Readings[len(p.Readings)-1].HeldOut
 }
 
-// gain returns by what factor the held-out loss fell over the last quarter of the steps, or the last 40 if that is more.
+// gain returns by what factor the held-out loss fell over the last quarter of the steps, or the last 30 if that is more.
 func (p Pace) gain() float64 {
 	if len(p.Readings) == 0 {
 		return math.Inf(1)
 	}
 	last := p.Readings[len(p.Readings)-1].Step
-	from := last - max((last-p.Readings[0].Step)/4, 40)
+	from := last - max((last-p.Readings[0].Step)/4, 30)
 	before, now := math.Inf(1), math.Inf(1)
 	for _, c := range p.Readings {
 		if c.HeldOut < now {
@@ -81,9 +81,13 @@ func (t *trainer) goalMet() bool {
 	if t.Strategy.marching() {
 		return false
 	}
-	// An estimate costs a few steps, so it is made only where the held-out loss says that it may have changed enough.
-	fall := math.Sqrt(t.Pace.latest() / t.Pace.EstimatedAt)
-	if t.Pace.EstimatedAt > 0 && fall > 0.03 && fall*t.Pace.Estimate > t.goal() {
+	// An estimate costs a few steps, so it is made only where the held-out loss says that the goal may be met.
+	held := t.Pace.latest()
+	if fall := math.Sqrt(held / t.Pace.EstimatedAt); t.Pace.EstimatedAt > 0 {
+		if fall > 0.01 && fall*t.Pace.Estimate > t.goal() || fall > 0.7 && t.Pace.Estimate > t.goal() {
+			return false
+		}
+	} else if !t.stage.plainWeights() && 0.1*math.Sqrt(held) > t.goal() {
 		return false
 	}
 	if t.estimate().score() > t.goal() {

@@ -116,7 +116,7 @@ func (t *trainer) resample(held []float64, always bool) bool {
 			continue
 		}
 		outside, inside := floats.Sum(squares(t.heldOut.Of(held, i))), floats.Sum(squares(t.loss.Of(trained, i)))
-		asked := t.stage.Resample && term.Kind == pde.Equation && (always || t.Step%50 == 0)
+		asked := t.stage.Resample && term.Kind == pde.Equation && (always || t.Step%25 == 0)
 		if asked || outside > tune("OVER", 2)*inside && outside > 0.1*total {
 			terms = append(terms, i)
 		}

@@ -54,8 +54,8 @@ func marchAxis(p *pde.Problem) int {
 
 const (
 	// An attempt has this many steps to show its worth. Below promising it is kept at once; above lost it is no start.
-	trialSteps = 40
-	promising  = 3e-4
+	trialSteps = 80
+	promising  = 1e-5
 	lost       = 1e-2
 	// mostGrown limits the parameters that widening may lead to.
 	mostGrown = 2600

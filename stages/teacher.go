@@ -73,7 +73,7 @@ func (t *trainer) releaseTeacher() bool {
 	limit, taken := t.settings().Steps, t.Spent+t.Optim.Step
 	due := t.Optim.Stop != optim.Running || limit > 0 && 2*taken >= limit
 	if t.settings().Method == optim.LM {
-		due = due || t.Step-t.Strategy.Since >= 20
+		due = due || t.Step-t.Strategy.Since >= 10
 	}
 	if due {
 		t.note("released the teacher at step %d", t.Step)

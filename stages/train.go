@@ -64,7 +64,7 @@ func (t *trainer) settings() optim.Settings {
 // intervals returns the steps between reports and between reviews.
 func (t *trainer) intervals() (report, review int) {
 	if t.settings().Method == optim.LM {
-		return 1, 10
+		return 1, 5
 	}
 	return 10, 100
 }
