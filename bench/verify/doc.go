@@ -1,0 +1,5 @@
+// Verify runs experiments and checks each against its target in targets.toml. It prints a row of a Markdown table as
+// each ends, then how well the runs knew their own errors, and exits 1 on a miss. Times are shown, and never checked.
+//
+//	just verify [GROUP|NAME...] [--jobs N] [--seeds N] [--backend B] [--out DIR] [--data DIR]
+package main

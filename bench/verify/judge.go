@@ -1,0 +1,142 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gopinn/gopinn"
+)
+
+// measure names a number that a run gives.
+type measure string
+
+const (
+	relativeError     measure = ""
+	estimateOffBy     measure = "estimate off by"     // The larger of the estimated and the true error, over the smaller.
+	standardError     measure = "standard error"      // An unknown's, relative to its true value.
+	standardErrorsOff measure = "standard errors off" // An unknown's distance from its true value.
+)
+
+// Under the default accept, a verdict must fail an error above wrong, and pass one below right.
+const (
+	defaultAccept = 1e-2
+	wrong, right  = 1e-2, 1e-4
+)
+
+// reading is what one run says of a target. A number that is not known is NaN.
+type reading struct {
+	value, estimate, seconds float64
+	status                   int
+}
+
+// stage returns the index of the target's stage in an experiment, or -1.
+func (t target) stage(e *gopinn.Experiment) int {
+	for i, s := range slices.Backward(e.Stages) {
+		if t.Stage == "" || t.Stage == s.Name {
+			return i
+		}
+	}
+	return -1
+}
+
+func (t target) read(r *run) reading {
+	out := reading{math.NaN(), math.NaN(), math.NaN(), gopinn.ExitStatus(r.err)}
+	i := t.stage(r.experiment)
+	if !r.finished() || i < 0 || r.result.Stages[i].Verdict == nil {
+		return out
+	}
+	s := r.result.Stages[i]
+	out.estimate, out.seconds = s.EstimatedError, r.result.Seconds
+	if t.Stage != "" {
+		out.seconds = s.Seconds
+		if s.Converged { // The run may have failed for another member.
+			out.status = 0
+		}
+	}
+	truth := math.NaN()
+	if reference := r.experiment.Stages[i].Reference; reference != nil && t.Unknown != "" {
+		truth = reference.Unknowns[t.Unknown]
+	}
+	switch off := math.Abs(s.Unknowns[t.Unknown] - truth); {
+	case t.Measure == estimateOffBy:
+		out.value = factor(s.EstimatedError, errorOf(s, t.Fields))
+	case t.Measure == standardError:
+		out.value = s.StandardErrors[t.Unknown] / math.Abs(truth)
+	case t.Measure == standardErrorsOff:
+		out.value = off / s.StandardErrors[t.Unknown]
+	case t.Measure == relativeError && t.Unknown != "":
+		out.value = off / math.Abs(truth)
+	case t.Measure == relativeError:
+		out.value = errorOf(s, t.Fields)
+	}
+	return out
+}
+
+// errorOf returns the relative error of the worst of some fields, or with none named that of all together.
+func errorOf(s gopinn.StageResult, fields []string) (worst float64) {
+	if s.Score == nil {
+		return math.NaN()
+	}
+	if fields == nil {
+		return s.RelL2
+	}
+	for _, field := range fields {
+		e, scored := s.ByField[field]
+		if !scored {
+			return math.NaN()
+		}
+		worst = max(worst, e)
+	}
+	return worst
+}
+
+func factor(a, b float64) float64 { return max(a/b, b/a) }
+
+// met says whether readings, one for each seed, meet the target.
+func (t target) met(readings []reading) bool {
+	within := 0
+	for _, r := range readings {
+		excused := r.status == 3 && t.MayFail
+		if r.status != 0 && !excused {
+			return false
+		}
+		if excused || r.value <= t.AtMost {
+			within++
+		}
+	}
+	if t.Share == 0 {
+		return 2*within > len(readings)
+	}
+	return float64(within)/float64(len(readings)) >= t.Share
+}
+
+// audit is how well some runs knew their own errors.
+type audit struct {
+	scored, near int      // Verdicts beside a reference, and those whose estimate is within a factor of three.
+	faults       []string // The verdicts that were wrong.
+}
+
+func auditOf(runs []*run) (a audit) {
+	for _, r := range runs {
+		if !r.finished() {
+			continue
+		}
+		for i, s := range r.result.Stages {
+			if s.Verdict == nil || s.Score == nil {
+				continue
+			}
+			e := errorOf(s, r.fields)
+			a.scored++
+			if factor(s.EstimatedError, e) <= 3 {
+				a.near++
+			}
+			if r.experiment.Stages[i].Accept == defaultAccept && (s.Converged && !(e <= wrong) || !s.Converged && e < right) {
+				a.faults = append(a.faults, fmt.Sprintf("%s, stage %s, has an error of %.1e, and its verdict is: %s",
+					r.name, s.Name, e, cmp.Or(s.Fault, "passed")))
+			}
+		}
+	}
+	return a
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const header = `| Name | Stage | Measure | Median | Range | Estimated error | Seconds | Exit | Target | Verdict |
+|---|---|---|---|---|---|---|---|---|---|`
+
+// line returns a row of the table, and whether its target is met. Its runs are done.
+func (r row) line() (text string, met bool) {
+	var readings []reading
+	var values, estimates, seconds []float64
+	var statuses []string
+	for _, run := range r.runs {
+		got := r.read(run)
+		readings, statuses = append(readings, got), append(statuses, fmt.Sprint(got.status))
+		values, estimates, seconds = append(values, got.value), append(estimates, got.estimate), append(seconds, got.seconds)
+	}
+	slices.Sort(statuses)
+
+	name, stage, format, spread, verdict := r.Name, r.Stage, "%.1e", "-", "MISS"
+	if r.Backend != "" {
+		name += " on " + r.Backend
+	}
+	if e := r.runs[0].experiment; stage == "" {
+		stage = e.Stages[r.stage(e)].Name
+	}
+	if r.Measure == estimateOffBy || r.Measure == standardErrorsOff {
+		format = "%.2f"
+	}
+	if len(values) > 1 {
+		spread = number(format, slices.Min(values)) + " to " + number(format, slices.Max(values))
+	}
+	if met = r.met(readings) && auditOf(r.runs).faults == nil; met {
+		verdict = "ok"
+	}
+	cells := []string{name, stage, r.subject(), number(format, median(values)), spread, number("%.1e", median(estimates)),
+		number("%.0f", median(seconds)), strings.Join(slices.Compact(statuses), ", "), r.bound(values), verdict}
+	return "| " + strings.Join(cells, " | ") + " |", met
+}
+
+func (t target) subject() string {
+	text := string(cmp.Or(t.Measure, "error"))
+	if of := cmp.Or(t.Unknown, strings.Join(t.Fields, ", ")); of != "" {
+		return of + ": " + text
+	}
+	return text
+}
+
+func (t target) bound(values []float64) string {
+	if math.IsInf(t.AtMost, 1) {
+		return "none"
+	}
+	text := fmt.Sprintf("%g", t.AtMost)
+	if t.AtMost < 0.1 {
+		text = strconv.FormatFloat(t.AtMost, 'e', -1, 64)
+	}
+	if t.Share > 0 {
+		within := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !(v <= t.AtMost) })
+		text += fmt.Sprintf(" for %.0f%% of seeds (%d of %d are)", 100*t.Share, len(within), len(values))
+	}
+	if t.MayFail {
+		text += ", or exit 3"
+	}
+	return text
+}
+
+// median takes the higher of two middle values.
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func number(format string, v float64) string {
+	if math.IsNaN(v) {
+		return "-"
+	}
+	return fmt.Sprintf(format, v)
+}
+
+func (a audit) String() string {
+	if a.scored == 0 {
+		return "no estimate has a reference"
+	}
+	return fmt.Sprintf("%d of %d estimates (%.0f%%) are within a factor of three of the true error",
+		a.near, a.scored, 100*float64(a.near)/float64(a.scored))
+}

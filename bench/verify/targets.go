@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+//go:embed targets.toml
+var targetsFile string
+
+// group is a set of targets that are asked for, and summed up, together.
+type group struct {
+	Name, Title string
+	Default     bool // It runs when nothing is named.
+	Seeds       int  // How many, from 0 up. One unless given.
+	NeedsData   bool `toml:"needs_data"` // The reference of NAME.toml is NAME.csv in the folder of --data.
+	Targets     []target
+}
+
+// target is a bound on one number that each of an experiment's runs gives.
+type target struct {
+	Name    string // Targets with one name, backend and seed share a run.
+	File    string // A shipped name, Name unless given. With no Name, a pattern of paths in the repository.
+	Set     []string
+	Backend string
+	Seeds   int // The group's unless given.
+
+	Stage   string   // The last unless given.
+	Fields  []string // The error is that of the worst of these, and not of all fields together.
+	Unknown string   // The error is this unknown's.
+	Measure measure  // The relative error unless given.
+
+	AtMost  float64 `toml:"at_most"`
+	Share   float64 // Of the seeds, how many must meet it. Unless given, the median must.
+	MayFail bool    `toml:"may_fail"` // A run that exits 3 meets it too. Otherwise every run must exit 0.
+}
+
+// readGroups returns every group, with a target for each file that a pattern matches under root.
+func readGroups(root string) ([]group, error) {
+	var file struct{ Groups []group }
+	if err := toml.NewDecoder(strings.NewReader(targetsFile)).DisallowUnknownFields().Decode(&file); err != nil {
+		return nil, fmt.Errorf("targets.toml: %w", err)
+	}
+	for i, g := range file.Groups {
+		var targets []target
+		for _, t := range g.Targets {
+			t.Seeds = cmp.Or(t.Seeds, g.Seeds, 1)
+			if t.Name != "" {
+				t.File = cmp.Or(t.File, t.Name)
+				targets = append(targets, t)
+				continue
+			}
+			paths, err := fs.Glob(os.DirFS(root), t.File)
+			if err != nil {
+				return nil, err
+			}
+			for _, p := range paths {
+				t.Name = path.Base(path.Dir(p)) + "/" + strings.TrimSuffix(path.Base(p), ".toml")
+				t.File = filepath.Join(root, p)
+				targets = append(targets, t)
+			}
+		}
+		file.Groups[i].Targets = targets
+	}
+	return file.Groups, nil
+}
+
+// isCalled says that a word is the target's name or, for one such as "fresh/beam", either half of it.
+func (t target) isCalled(word string) bool {
+	return word == t.Name || slices.Contains(strings.Split(t.Name, "/"), word)
+}
+
+// choose returns the groups that the words name, and of the others only the targets that they name.
+// An experiment that is in several groups is taken from the first.
+func choose(groups []group, words []string) (chosen []group, err error) {
+	var known, halves []string
+	for _, g := range groups {
+		known = append(known, g.Name)
+		whole := slices.Contains(words, g.Name) || len(words) == 0 && g.Default
+		earlier, all := slices.Clone(known), g.Targets
+		g.Targets = nil
+		for _, t := range all {
+			named := slices.ContainsFunc(words, t.isCalled) && !slices.Contains(earlier, t.Name)
+			if whole || named {
+				g.Targets = append(g.Targets, t)
+			}
+			known = append(known, t.Name)
+			halves = append(halves, strings.Split(t.Name, "/")...)
+		}
+		if whole || g.Targets != nil {
+			chosen = append(chosen, g)
+		}
+	}
+	known = append(known, halves...)
+	for _, word := range words {
+		if !slices.Contains(known, word) {
+			return nil, pde.Invalid("bench/verify/targets.toml has no group or experiment %q%s", word, pde.Suggest(word, known))
+		}
+	}
+	return chosen, nil
+}
