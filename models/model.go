@@ -37,6 +37,7 @@ type Input struct {
 	Expression string  `json:"expression"`
 	Centre     float64 `json:"centre"`
 	Radius     float64 `json:"radius"`
+	Feature    bool    `json:"feature,omitempty"` // Not one of the inputs that every network on this domain has.
 }
 
 // Output makes a field of a last-layer unit y: shift + scale·y.

@@ -13,8 +13,7 @@ import (
 
 // New returns a model of a problem's fields with random weights. The spec must give Hidden and Activation.
 func New(p *pde.Problem, spec Spec, seed uint64) (*Model, error) {
-	m := &Model{Train: All}
-	m.KeepUnknowns(p)
+	m := &Model{Train: All, Constants: FirstGuesses(p)}
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for _, fields := range groups(p) {
 		inputs, err := inputsFor(p, fields[0].Axes, spec.Features)
@@ -41,6 +40,14 @@ func New(p *pde.Problem, spec Spec, seed uint64) (*Model, error) {
 		m.Networks = append(m.Networks, n)
 	}
 	return m, nil
+}
+
+// FirstGuesses returns a problem's unknowns before any training.
+func FirstGuesses(p *pde.Problem) (unknowns []Unknown) {
+	for _, u := range p.Unknowns {
+		unknowns = append(unknowns, Unknown{u.Name, u.Start, unitOf(u)})
+	}
+	return unknowns
 }
 
 // unitOf returns a power of two near the size that an unknown's first guess or bounds suggest.
@@ -75,7 +82,7 @@ func inputsFor(p *pde.Problem, axes []int, features []string) (inputs []Input, e
 			continue
 		}
 		for _, wave := range []string{"cos", "sin"} {
-			inputs = append(inputs, Input{fmt.Sprintf("%s(%v*%s)", wave, 2*math.Pi/(a.High-a.Low), a.Name), 0, 1})
+			inputs = append(inputs, Input{Expression: fmt.Sprintf("%s(%v*%s)", wave, 2*math.Pi/(a.High-a.Low), a.Name), Radius: 1})
 		}
 	}
 	for _, text := range features {
@@ -89,18 +96,28 @@ func inputsFor(p *pde.Problem, axes []int, features []string) (inputs []Input, e
 		if e.Has(pde.OpField, pde.OpUnknown, pde.OpNormal) {
 			return nil, pde.Invalid("the model's feature %q must depend on the coordinates alone", text)
 		}
-		values := pde.Evaluate(pde.Values{Points: p.Domain.Sample(1024, 0)}, e)[0]
+		points := p.Domain.Sample(1024, 0)
+		values := pde.Evaluate(pde.Values{Points: points}, e)[0]
 		low, high := floats.Min(values), floats.Max(values)
 		if floats.HasNaN(values) || low == high || math.IsInf(high-low, 0) {
 			return nil, pde.Invalid("the model's feature %q must be finite on the domain, and not constant", text)
 		}
-		inputs = append(inputs, Input{p.Format(e), (low + high) / 2, (high - low) / 2})
+		for i, a := range p.Domain.Axes {
+			if !a.Periodic {
+				continue
+			}
+			floats.AddConst(a.High-a.Low, points.X[i])
+			if !floats.EqualApprox(values, pde.Evaluate(pde.Values{Points: points}, e)[0], 1e-9*(high-low)) {
+				return nil, pde.Invalid("the model's feature %q must be periodic in %s, as the solution is", text, a.Name)
+			}
+		}
+		inputs = append(inputs, Input{p.Format(e), (low + high) / 2, (high - low) / 2, true})
 	}
 	return inputs, nil
 }
 
 func coordinateInput(a pde.Axis) Input {
-	return Input{a.Name, (a.Low + a.High) / 2, (a.High - a.Low) / 2}
+	return Input{a.Name, (a.Low + a.High) / 2, (a.High - a.Low) / 2, false}
 }
 
 func xavier(rng *rand.Rand, in, out, count int) []float64 {
@@ -146,6 +163,10 @@ func (m *Model) Fits(p *pde.Problem, spec Spec) error {
 		if err != nil {
 			return err
 		}
+		has := n.Inputs
+		if spec.Features == nil { // The source's features were chosen for it.
+			has = slices.DeleteFunc(slices.Clone(has), func(in Input) bool { return in.Feature })
+		}
 		expression := func(in Input) string { return in.Expression }
 		kind := MLP
 		if n.Layers[0].Scale != nil {
@@ -157,7 +178,7 @@ func (m *Model) Fits(p *pde.Problem, spec Spec) error {
 			asked     bool
 		}{
 			{"fields", names(n.Outputs, func(o Output) string { return o.Field }), names(wanted[i], func(f pde.Field) string { return f.Name }), true},
-			{"inputs", names(n.Inputs, expression), names(inputs, expression), true},
+			{"inputs", names(has, expression), names(inputs, expression), true},
 			{"hidden", n.Hidden(), spec.Hidden, len(spec.Hidden) > 0},
 			{"activation", n.Activation, spec.Activation, spec.Activation != ""},
 			{"kind", kind, spec.Kind, spec.Kind != ""},

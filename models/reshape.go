@@ -21,7 +21,7 @@ func (m *Model) MoveTo(d *pde.Domain) {
 		l := n.Layers[0]
 		for i, old := range n.Inputs {
 			axis := slices.IndexFunc(d.Axes, func(a pde.Axis) bool { return a.Name == old.Expression })
-			if axis < 0 {
+			if axis < 0 || old.Feature {
 				continue
 			}
 			n.Inputs[i] = coordinateInput(d.Axes[axis])
@@ -48,15 +48,13 @@ func (m *Model) Rescale(to Output) {
 
 // KeepUnknowns makes the model's unknowns those of a problem. The ones that it had keep their values.
 func (m *Model) KeepUnknowns(p *pde.Problem) {
-	old := m.Constants
-	m.Constants = nil
-	for _, u := range p.Unknowns {
-		next := Unknown{u.Name, u.Start, unitOf(u)}
-		if i := slices.IndexFunc(old, func(o Unknown) bool { return o.Name == u.Name }); i >= 0 {
-			next = old[i]
+	next := FirstGuesses(p)
+	for _, old := range m.Constants {
+		if i := slices.IndexFunc(next, func(u Unknown) bool { return u.Name == old.Name }); i >= 0 {
+			next[i] = old
 		}
-		m.Constants = append(m.Constants, next)
 	}
+	m.Constants = next
 }
 
 // Steepness returns the root mean square length of the first layer's rows, scales included.

@@ -46,13 +46,19 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 
 // fresh starts from random weights.
 func (s *State) fresh(st *Stage, p *pde.Problem, spec models.Spec) {
-	m := must(models.New(p, spec, seedOf(st.Seed, "weights", s.Strategy.Attempt)))
-	s.Model, s.Sizes = m, sizes(st.Problem, m.Constants)
-	for _, size := range s.Sizes {
+	s.Sizes = sizes(st.Problem, models.FirstGuesses(p))
+	s.Model = newModel(p, spec, s.Sizes, seedOf(st.Seed, "weights", s.Strategy.Attempt))
+	s.Round = st.firstRound(p, s)
+}
+
+// newModel returns a random model whose fields have these sizes.
+func newModel(p *pde.Problem, spec models.Spec, sizes []models.Output, seed uint64) *models.Model {
+	m := must(models.New(p, spec, seed))
+	for _, size := range sizes {
 		network, unit := m.Find(size.Field)
 		m.Networks[network].Outputs[unit] = size
 	}
-	s.Round = st.firstRound(p, s)
+	return m
 }
 
 // spec returns the stage's architecture, with what it leaves open chosen by the problem's size.
@@ -63,6 +69,9 @@ func (st *Stage) spec() models.Spec {
 		spec.Hidden = slices.Repeat([]int{int(tune("W", float64(max(width, len(spec.Scales)))))}, int(tune("D", 3)))
 	}
 	spec.Activation = cmp.Or(spec.Activation, []string{"tanh", "swish", "sin"}[int(tune("ACT", 2))])
+	if spec.Features == nil {
+		spec.Features = features(p)
+	}
 	if spec.Kind == models.Mscale && spec.Scales == nil {
 		spec.Scales = []float64{1, 2, 4, 8}
 	}

@@ -47,9 +47,7 @@ func (t *trainer) adopt(m *models.Model) {
 // they do not tell, and the estimated errors decide.
 func (t *trainer) worseThan(m *models.Model) bool {
 	heldOut := func(m *models.Model) float64 { return floats.Norm(t.heldOut.Residuals(m.Theta()), 2) }
-	estimate := func(m *models.Model) float64 {
-		return assess(t.backend, t.problem, m, t.Sizes, seedOf(t.stage.Seed, "estimate"), t.heldOutCount, false).error
-	}
+	estimate := func(m *models.Model) float64 { return t.assessor().assess(m, false).error }
 	now, then := heldOut(t.Model), heldOut(m)
 	return !(now <= then) || now > then/2 && estimate(t.Model) > estimate(m)
 }

@@ -24,7 +24,7 @@ type Reading struct {
 
 const (
 	// budget is the work after which LM gives up, unless it is given a number of steps.
-	budget = 170.0
+	budget = 140.0
 	// leastGain is the fall of the held-out loss, over a window of steps, that pays for them.
 	leastGain = 1.5
 )
@@ -60,12 +60,12 @@ func (p Pace) gain() float64 {
 }
 
 // goal returns the estimated error at which to stop. With no tolerance given it is nine digits while those come
-// cheaply, and eases to half of a millionth as the work mounts.
+// cheaply, and eases to a little under a millionth as the work mounts.
 func (t *trainer) goal() float64 {
 	if t.stage.Tolerance > 0 {
 		return t.stage.Tolerance
 	}
-	return min(max(1e-8*math.Pow(t.Pace.Work/8, 3), 1e-9), 5e-7)
+	return min(max(1e-8*math.Pow(t.Pace.Work/5, 2), 1e-9), 4e-7)
 }
 
 // goalMet ends the stage if the estimated error is small enough, or its optimiser if the work is spent.
@@ -90,16 +90,20 @@ func (t *trainer) goalMet() bool {
 	} else if !t.stage.plainWeights() && 0.1*math.Sqrt(held) > t.goal() {
 		return false
 	}
-	if t.estimate().score() > t.goal() {
+	if t.estimate(false).score() > t.goal() {
 		return false
 	}
 	t.finish(fmt.Sprintf("the estimated error is below %.1g", t.goal()))
 	return true
 }
 
+func (t *trainer) assessor() assessor {
+	return assessor{t.problem, t.backend, t.Sizes, seedOf(t.stage.Seed, "estimate")}
+}
+
 // estimate assesses the present weights on the domain that is being trained.
-func (t *trainer) estimate() assessment {
-	a := assess(t.backend, t.problem, t.Model, t.Sizes, seedOf(t.stage.Seed, "estimate"), t.heldOutCount, false)
+func (t *trainer) estimate(thorough bool) assessment {
+	a := t.assessor().assess(t.Model, thorough)
 	t.Pace.Work += a.work
 	t.Pace.Estimate, t.Pace.EstimatedAt = a.score(), t.Pace.latest()
 	return a

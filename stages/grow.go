@@ -1,0 +1,81 @@
+package stages
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/losses"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+)
+
+// mostGrown limits the parameters that widening may lead to.
+const mostGrown = 2600
+
+// grow widens a network that is slow to improve, and ends the stage if it is stuck and that no longer helps.
+func (t *trainer) grow(stuck bool) bool {
+	s := &t.Strategy
+	if !stuck && !t.canWiden() {
+		return false
+	}
+	before := s.Best.Score
+	if a := t.keepIfBest(); a.score() > before/2 {
+		s.Idle++
+	} else {
+		s.Idle = 0
+	}
+	if stuck && (s.Idle >= 2 || !t.canWiden()) {
+		t.stop("more steps no longer pay")
+		return true
+	}
+	t.widen()
+	t.nextRound()
+	s.Since, t.Pace.Readings = t.Step, nil
+	return true
+}
+
+func (t *trainer) canWiden() bool {
+	return t.stage.Model.Hidden == nil && t.Model.Parameters()*3/2 <= mostGrown
+}
+
+// widen makes each hidden layer a quarter wider, with the new first-layer units where the equations miss most.
+func (t *trainer) widen() {
+	if !t.canWiden() {
+		return
+	}
+	seed := seedOf(t.stage.Seed, "widen", t.Round.Number)
+	held, more := t.heldOut.Residuals(t.Optim.Theta), t.Model.Networks[0].Hidden()[0]/4
+	term := 0
+	for i := range t.problem.Terms {
+		if !t.problem.fixed(i) && floats.Sum(squares(t.heldOut.Of(held, i))) > floats.Sum(squares(t.heldOut.Of(held, term))) {
+			term = i
+		}
+	}
+	centres := worst(t.heldOutPoints()[term], squares(t.heldOut.Of(held, term)), more, seed)
+	sharpen(t.problem.Problem, t.Model, centres, tune("STEEP", 2), seed)
+	rng := rand.New(rand.NewPCG(seed, 1))
+	for i := range t.Model.Networks {
+		n := &t.Model.Networks[i]
+		for layer := 1; layer < len(n.Layers)-1; layer++ {
+			n.Widen(rng, layer, slices.Repeat([][]float64{make([]float64, n.Layers[layer].In)}, more), 1)
+		}
+	}
+	t.note("widened the network to %v", t.Model.Networks[0].Hidden())
+}
+
+// sharpen adds to each network a first-layer unit at each centre, that many times as steep as those that it has.
+func sharpen(p *pde.Problem, m *models.Model, centres pde.Points, factor float64, seed uint64) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for i := range m.Networks {
+		n := &m.Networks[i]
+		inputs, scaled := losses.Inputs(p, *n, centres), make([][]float64, centres.Len())
+		for _, input := range inputs {
+			for j, v := range input {
+				scaled[j] = append(scaled[j], v)
+			}
+		}
+		n.Widen(rng, 0, scaled, factor*n.Steepness())
+	}
+}
