@@ -7,6 +7,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/testbed"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 )
 
@@ -54,5 +55,23 @@ func BenchmarkGradient(b *testing.B) {
 				measure(b, func() { l.Gradient(theta) })
 			})
 		}
+	}
+}
+
+// BenchmarkStep is LM's step with 2,000 parameters. Its rate counts the half product and the factorisation alone.
+func BenchmarkStep(b *testing.B) {
+	for _, backend := range testbed.Backends() {
+		b.Run(backend, func(b *testing.B) {
+			l, theta := wave(b, backend, 4096, false, 30, 30, 30)
+			lm, err := optim.New(optim.Settings{})
+			require.NoError(b, err)
+			state := lm.Init(l, theta)
+			measure(b, func() {
+				next := state
+				lm.Step(l, &next)
+			})
+			n, p := float64(l.Rows()), float64(len(theta))
+			b.ReportMetric((n*p*p+p*p*p/3)*float64(b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
+		})
 	}
 }

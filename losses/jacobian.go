@@ -48,7 +48,7 @@ func (l *Loss) Linearise(theta []float64) optim.Jacobian {
 	}
 	capacity := l.Rows()
 	if l.form == streamed {
-		capacity = max(slabRows, l.batches[0].inputs[1].Dims()[1])
+		capacity = slabRows
 		for _, b := range l.batches {
 			capacity = max(capacity, b.count*len(b.residuals))
 		}

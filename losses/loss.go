@@ -55,11 +55,11 @@ func New(b *xla.Backend, m *models.Model, p *pde.Problem, terms []Term, single b
 		for _, w := range t.Weights {
 			factors = append(factors, math.Sqrt(w/float64(rows)))
 		}
-		cutter := newBatcher(newProgram(b.Graphs, l.model, p, t.Residuals, t.Points.Group > 0), p, l.dtype)
+		g := newProgram(b.Graphs, l.model, p, t.Residuals, t.Points.Group > 0)
 		row := l.starts[i]
 		for from := 0; from < t.Points.Len(); from += size {
-			next := cutter.put(t.Points.Slice(from, min(from+size, t.Points.Len())), size, factors)
-			next.term, next.row, next.stride = i, row, rows
+			next := g.put(l.dtype, t.Points.Slice(from, min(from+size, t.Points.Len())), size, factors)
+			next.row, next.stride = row, rows
 			l.batches, row = append(l.batches, next), row+next.count
 		}
 		l.starts = append(l.starts, l.starts[i]+rows*len(t.Residuals))
@@ -169,7 +169,7 @@ func (l *Loss) Gradient(theta []float64) (float64, []float64) {
 // pull returns Jᵀw without forming J.
 func (l *Loss) pull(theta, w []float64) []float64 {
 	return l.sum(theta, pull, func(b batch, model xla.Array) xla.Array {
-		width := b.inputs[1].Dims()[1]
+		width := b.size
 		if b.integral {
 			width = 1
 		}

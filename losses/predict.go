@@ -18,13 +18,13 @@ func Predict(b *xla.Backend, m *models.Model, p *pde.Problem, points pde.Points,
 		return make([][]float64, len(es)), nil
 	}
 	points.Weight, points.Group = nil, 0
-	cutter := newBatcher(newProgram(b.Graphs, m, p, es, false), p, dtypes.Float64)
+	g := newProgram(b.Graphs, m, p, es, false)
 	flat := pack(m, false)
 	model := b.Graphs.Put(dtypes.Float64, flat, len(flat))
 	defer xla.Free(model)
 	all := make([]float64, len(es)*count)
 	xla.Parallel((count+size-1)/size, func(i int) {
-		batch := cutter.put(points.Slice(i*size, min((i+1)*size, count)), size, slices.Repeat([]float64{1}, len(es)))
+		batch := g.put(dtypes.Float64, points.Slice(i*size, min((i+1)*size, count)), size, slices.Repeat([]float64{1}, len(es)))
 		defer xla.Free(batch.inputs...)
 		batch.row, batch.stride = i*size, count
 		batch.store(all, batch.compute(residuals, model)[0])

@@ -1,8 +1,10 @@
 package losses
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/gomlx/gomlx/core/graph"
 
@@ -23,19 +25,22 @@ const (
 )
 
 // program is all that a term's graphs depend on. Their inputs are the model's numbers as pack lays them out, the
-// formula's numbers, a table with a row for each residual's weight and each column, and each network's input jet.
+// formula's numbers, and a table with a row for each residual's weight, each column and each of the networks' inputs.
 type program struct {
 	*formula
 	model    *models.Model // For its shape alone.
 	fields   []pde.Field
-	bases    []*jet.Basis // By network; nil for one that the term does not use.
-	integral bool         // A batch is one residual: the sum over its points.
+	bases    []*jet.Basis    // By network; nil for one that the term does not use.
+	inputs   [][][]*pde.Expr // By network, input and channel; those that are not zero have a row in the table.
+	rows     []*pde.Expr     // The table's, after the weights.
+	integral bool            // A batch is one residual: the sum over its points.
 	device   *xla.Device
 	name     string
 }
 
 func newProgram(device *xla.Device, m *models.Model, p *pde.Problem, residuals []*pde.Expr, integral bool) *program {
 	g := &program{formula: newFormula(residuals), model: m, fields: p.Fields, integral: integral, device: device}
+	g.rows = slices.Clone(g.columns)
 	g.name = fmt.Sprint(g.key, integral, p.Domain.Space(), len(m.Constants))
 	for i, n := range m.Networks {
 		var needs []pde.Derivative
@@ -45,10 +50,19 @@ func newProgram(device *xla.Device, m *models.Model, p *pde.Problem, residuals [
 				g.name += fmt.Sprint(leaf.Index, network, unit, ";")
 			}
 		}
-		g.bases = append(g.bases, nil)
+		g.bases, g.inputs = append(g.bases, nil), append(g.inputs, nil)
 		if needs != nil {
 			g.bases[i] = jet.NewBasis(needs, p.Domain.Space())
+			g.inputs[i] = inputJets(p, n, g.bases[i].Channels)
 		}
+		var zero []byte
+		for _, e := range slices.Concat(g.inputs[i]...) {
+			zero = strconv.AppendBool(zero, e.IsZero())
+			if !e.IsZero() {
+				g.rows = append(g.rows, e)
+			}
+		}
+		g.name += fmt.Sprintf("%x", sha256.Sum256(zero))
 		g.name += fmt.Sprint(n.Activation, len(n.Inputs), n.Hidden(), len(n.Outputs), n.Layers[0].Scale != nil)
 	}
 	return g
@@ -126,13 +140,24 @@ func (g *program) unpack(flat *graph.Node, bases bool) (u unpacked) {
 }
 
 func (g *program) build(want output, in []*graph.Node) []*graph.Node {
-	u, numbers, table, rest := g.unpack(in[0], want != residuals), in[1], in[2], in[3:]
-	jets := make([]jet.Jet, len(u.passes))
+	u, numbers, table := g.unpack(in[0], want != residuals), in[1], in[2]
+	jets, next := make([]jet.Jet, len(u.passes)), len(g.residuals)+len(g.columns)
 	for i, p := range u.passes {
+		var inputs []jet.Jet
+		for _, input := range g.inputs[i] {
+			channels := make(jet.Jet, len(input))
+			for c, e := range input {
+				if !e.IsZero() {
+					channels[c], next = row(table, next), next+1
+				}
+			}
+			inputs = append(inputs, channels)
+		}
 		if p.basis != nil {
-			jets[i], rest = channels(p.forward(rest[0])), rest[1:]
+			jets[i] = p.forward(inputs)
 		}
 	}
+	zero := graph.ZerosLike(row(table, 0))
 	everywhere := func(x *graph.Node) *graph.Node { return graph.BroadcastToDims(x, 1, table.Shape().Dim(1)) }
 	lower := lowering{done: map[string]*graph.Node{}, leaf: func(e *pde.Expr) *graph.Node {
 		switch e.Op {
@@ -144,7 +169,11 @@ func (g *program) build(want output, in []*graph.Node) []*graph.Node {
 			return everywhere(u.unknowns[e.Index][0])
 		}
 		network, unit := g.model.Find(g.fields[e.Index].Name)
-		value := graph.Mul(row(jets[network][g.bases[network].Index(e.Derivative)], unit), u.outputs[network][unit][1])
+		channel := jets[network][g.bases[network].Index(e.Derivative)]
+		if channel == nil { // As for a fourth derivative of one layer of cubes.
+			return zero
+		}
+		value := graph.Mul(row(channel, unit), u.outputs[network][unit][1])
 		if e.Derivative == "" {
 			return graph.Add(value, u.outputs[network][unit][0])
 		}
@@ -170,7 +199,6 @@ func (g *program) build(want output, in []*graph.Node) []*graph.Node {
 		}
 		return gains
 	}
-	zero := graph.ZerosLike(row(table, 0))
 	switch want {
 	case residuals:
 		return []*graph.Node{graph.Concatenate(r, 0)}
@@ -178,7 +206,7 @@ func (g *program) build(want output, in []*graph.Node) []*graph.Node {
 		gains := seed(func(k int) *graph.Node { return graph.Mul(row(table, k), r[k]) })
 		return []*graph.Node{graph.Concatenate(r, 0), g.differentiate(u, gains, zero, true)}
 	case pull:
-		gains := seed(func(k int) *graph.Node { return graph.Mul(row(table, k), row(rest[0], k)) })
+		gains := seed(func(k int) *graph.Node { return graph.Mul(row(table, k), row(in[3], k)) })
 		return []*graph.Node{g.differentiate(u, gains, zero, true)}
 	}
 	for only := range r {
@@ -208,7 +236,7 @@ func (g *program) differentiate(u unpacked, gains []*graph.Node, zero *graph.Nod
 		width = 1
 	}
 	var rows []*graph.Node
-	byLayer := make([][]*graph.Node, len(u.passes))
+	byLayer := make([][]units, len(u.passes))
 	for _, b := range g.model.Blocks() {
 		p := u.passes[b.Network]
 		switch {
@@ -217,16 +245,16 @@ func (g *program) differentiate(u unpacked, gains []*graph.Node, zero *graph.Nod
 			rows = append(rows, graph.BroadcastToDims(graph.ScalarZero(zero.Graph(), zero.DType()), len(b.Data()), width))
 		default:
 			if byLayer[b.Network] == nil {
-				var units []*graph.Node
-				for unit, o := range g.model.Networks[b.Network].Outputs {
-					field := slices.IndexFunc(g.fields, func(f pde.Field) bool { return f.Name == o.Field })
-					var byChannel []*graph.Node
-					for _, d := range p.basis.Channels {
-						byChannel = append(byChannel, gainFrom(pde.FieldValue(field, d), u.outputs[b.Network][unit][1]))
+				var gain jet.Jet
+				for _, d := range p.basis.Channels {
+					var byUnit []*graph.Node
+					for unit, o := range g.model.Networks[b.Network].Outputs {
+						field := slices.IndexFunc(g.fields, func(f pde.Field) bool { return f.Name == o.Field })
+						byUnit = append(byUnit, gainFrom(pde.FieldValue(field, d), u.outputs[b.Network][unit][1]))
 					}
-					units = append(units, graph.Concatenate(byChannel, 0))
+					gain = append(gain, graph.Concatenate(byUnit, 0))
 				}
-				byLayer[b.Network] = p.backward(xla.Keep(graph.Stack(units, 0)), b.Layer)
+				byLayer[b.Network] = p.backward(gain, b.Layer)
 			}
 			rows = append(rows, p.derivative(b, byLayer[b.Network], summed))
 		}

@@ -36,7 +36,16 @@ func (a assessment) score() float64 {
 }
 
 // mostAssessed limits the parameters that the step may move.
-const mostAssessed = 4096
+const mostAssessed = 6000
+
+// limit frees only the outer layers of a model that has too many parameters.
+func limit(m *models.Model) {
+	for _, train := range []models.Train{models.Frozen, models.Last} {
+		if len(m.Theta()) > mostAssessed {
+			m.Train = train
+		}
+	}
+}
 
 // assessor assesses models of one problem.
 type assessor struct {
@@ -50,11 +59,7 @@ func (c assessor) assess(m *models.Model, thorough bool) assessment {
 	m = m.Dense()
 	// What is left of the error is what the network is poor at, so the step may use steeper units than it has.
 	sharpen(c.Problem, m, c.Domain.Sample(12, c.seed), 3, c.seed)
-	for _, train := range []models.Train{models.Frozen, models.Last} {
-		if len(m.Theta()) > mostAssessed {
-			m.Train = train
-		}
-	}
+	limit(m)
 	weights := naturalWeights(c.Problem, m.Constants, c.sizes)
 	terms := termsOf(c.Problem, c.drawTelling(c.backend, m, weights, c.seed, c.counts(m)), weights)
 	s := newSystem(c.backend, c.Problem, m, c.sizes, terms, c.seed)
@@ -69,6 +74,9 @@ func (c assessor) assess(m *models.Model, thorough bool) assessment {
 	change := s.step()
 	a.error, a.sharpError = c.relative(s, change)
 	a.residual, a.unmet = floats.Norm(s.r, 2), c.unmet(s, m, terms, change)
+	if m.Train == models.Last { // So few directions can mend little of the error.
+		a.error, a.sharpError = max(a.error, a.unmet), max(a.sharpError, a.unmet)
+	}
 	a.work = 2.5 * s.loss.Work() // With the choice of points, and on the slower backend.
 	if thorough {
 		a.standardErrors = s.standardErrors(m.Constants, change)
@@ -111,6 +119,7 @@ func (c assessor) smoothMode(m *models.Model, terms []losses.Term) mode {
 	}
 	probe := newModel(c.Problem, (&Stage{Problem: c.Problem}).spec(), c.sizes, c.seed)
 	probe.Constants = m.Constants
+	limit(probe)
 	for _, n := range probe.Networks { // Or the inner layers would hardly move it.
 		floats.Scale(10, n.Layers[len(n.Layers)-1].Weight)
 	}

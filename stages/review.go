@@ -32,12 +32,10 @@ func (t *trainer) review() {
 		t.stop(string(stop))
 	case t.goalMet():
 	case !isLM:
-		if t.stage.Resample && t.Step%1000 == 0 {
-			t.resample(held, true)
-		}
+		t.resample(held)
 	case t.resize():
 	case t.stage.Automatic && t.steer():
-	case t.resample(held, false):
+	case t.resample(held):
 	case stop != optim.Running:
 		t.stop(string(stop))
 	case !t.stage.Automatic && t.Pace.gain() < leastGain:
@@ -107,8 +105,9 @@ func (t *trainer) predict(points pde.Points, es ...*pde.Expr) [][]float64 {
 
 // resample adds points where the residual is large, to each term that fits its own points much better than others.
 // A term whose count is given keeps it, and gives up its oldest points, if the stage asks for resampling at all.
-func (t *trainer) resample(held []float64, always bool) bool {
+func (t *trainer) resample(held []float64) bool {
 	trained, total := t.residuals(), floats.Dot(held, held)
+	_, _, every := t.intervals()
 	var terms []int
 	for i, term := range t.problem.Terms {
 		_, given := t.stage.Points[term.Name]
@@ -116,8 +115,9 @@ func (t *trainer) resample(held []float64, always bool) bool {
 			continue
 		}
 		outside, inside := floats.Sum(squares(t.heldOut.Of(held, i))), floats.Sum(squares(t.loss.Of(trained, i)))
-		asked := t.stage.Resample && term.Kind == pde.Equation && (always || t.Step%25 == 0)
-		if asked || outside > tune("OVER", 2)*inside && outside > 0.1*total {
+		asked := t.stage.Resample && term.Kind == pde.Equation && t.Optim.Step >= every
+		overfitted := outside > 2*inside && outside > 0.1*total
+		if asked || overfitted && t.settings().Method == optim.LM {
 			terms = append(terms, i)
 		}
 	}

@@ -35,7 +35,7 @@ func Train(ctx context.Context, b *xla.Backend, st *Stage, s *State, o Observer)
 		if t.loss == nil {
 			t.open()
 		}
-		reportEvery, reviewEvery := t.intervals()
+		reportEvery, reviewEvery, _ := t.intervals()
 		stopped := s.Optim.Stop != optim.Running
 		switch {
 		case s.Reported < s.Step && (stopped || s.Step%reportEvery == 0):
@@ -61,12 +61,18 @@ func (t *trainer) settings() optim.Settings {
 	return t.stage.Optimizers[t.Optimizer].WithDefaults()
 }
 
-// intervals returns the steps between reports and between reviews.
-func (t *trainer) intervals() (report, review int) {
-	if t.settings().Method == optim.LM {
-		return 1, 5
+// intervals returns the steps between reports, between reviews, and between the resamplings that a stage asks for.
+// However few steps it is allowed, an optimiser is reviewed halfway.
+func (t *trainer) intervals() (report, review, resample int) {
+	report, review, resample = 10, 100, 1000
+	settings := t.settings()
+	if settings.Method == optim.LM {
+		report, review, resample = 1, 5, 25
 	}
-	return 10, 100
+	if half := (settings.Steps + 1) / 2; half > 0 {
+		review, resample = min(review, half), min(resample, half)
+	}
+	return report, review, resample
 }
 
 // open puts the round's losses on the device, and starts its optimiser if that has not begun.
