@@ -3,6 +3,7 @@ package stages
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/gopinn/gopinn/losses"
@@ -28,6 +29,9 @@ func Train(ctx context.Context, b *xla.Backend, st *Stage, s *State, o Observer)
 	defer xla.Recover(&err)
 	t := &trainer{State: s, stage: st, backend: b, observer: o}
 	defer t.close()
+	// The Go backend allocates each result anew. Memory that is never touched costs nothing, and stops the garbage
+	// collector from running several times in every step of a small problem.
+	defer runtime.KeepAlive(make([]byte, 96<<20))
 	for s.Outcome == nil {
 		if err := ctx.Err(); err != nil {
 			return err

@@ -16,8 +16,8 @@ type Backend struct {
 	// Graphs runs the network and the loss terms.
 	Graphs *Device
 
-	// host runs large matrix products on cpu too: its float64 product is several times faster than the XLA plugin's.
-	host *Device
+	// The Go backend runs the linear algebra on cpu too: its float64 product is four times as fast as the XLA plugin's.
+	host, wide *Device
 	// On a GPU the linear algebra stays on the device, and these make and free what factors a matrix there.
 	newFactoriser  func() factoriser
 	freeFactoriser func()
@@ -48,7 +48,7 @@ func open(name string) (b *Backend, err error) {
 	defer Recover(&err)
 	switch name {
 	case "go":
-		return (&Backend{host: hostDevice()}).Host(), nil
+		return newHost(), nil
 	case "cpu", "gpu":
 		path, err := Plugin(name)
 		if err != nil {
@@ -58,8 +58,8 @@ func open(name string) (b *Backend, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot load %s: %w", path, err)
 		}
-		device := &Device{backend: plugin}
-		b = &Backend{Name: name, Description: "XLA through the PJRT plugin " + path, Graphs: device, host: hostDevice()}
+		b = newHost()
+		b.Name, b.Description, b.Graphs = name, "XLA through the PJRT plugin "+path, &Device{backend: plugin}
 		if name == "gpu" {
 			b.newFactoriser, b.freeFactoriser = factorisers(path)
 		}
@@ -68,15 +68,21 @@ func open(name string) (b *Backend, err error) {
 	return nil, errors.New("no such backend: choose auto, cpu, gpu or go")
 }
 
-func hostDevice() *Device {
-	// Chunks of points run side by side, so each runs its own operations in order. The probe times the memory to
-	// choose a thread count, which would cost start-up time.
-	return &Device{backend: must(gobackend.New("ops_sequential,no_probe"))}
+// newHost returns the Go backend.
+func newHost() *Backend {
+	// The probe times the memory to choose a thread count, which would cost start-up time.
+	const options = "ops_sequential,no_probe"
+	// Batches and tiles run side by side, so each keeps to one core. Only a factorisation spreads its products.
+	b := Backend{
+		host: &Device{backend: must(gobackend.New(options + ",intra_call_parallelism=1"))},
+		wide: &Device{backend: must(gobackend.New(options))},
+	}
+	return b.Host()
 }
 
 // Host returns the Go backend that every backend has beside it. It compiles in no time, so it suits small jobs.
 func (b *Backend) Host() *Backend {
-	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.host, host: b.host}
+	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.host, host: b.host, wide: b.wide}
 }
 
 // Brief returns the backend for graphs that run only once or twice. On a CPU, XLA would take longer to compile them
@@ -105,6 +111,7 @@ func (b *Backend) BatchSize(parameters int) int {
 func (b *Backend) Close() {
 	b.Graphs.backend.Finalize()
 	b.host.backend.Finalize()
+	b.wide.backend.Finalize()
 	if b.freeFactoriser != nil {
 		b.freeFactoriser()
 	}

@@ -26,11 +26,11 @@ func (b *Backend) NewNormal(rows, cols int, dual bool) Normal {
 	if b.newFactoriser != nil {
 		return &residentNormal{device: b.Graphs, solver: b.newFactoriser(), dual: dual, blocks: map[int]block{}}
 	}
-	n := &hostNormal{dual: dual}
+	n := &hostNormal{dual: dual, wide: b.wide}
 	if !dual {
 		rows, cols = cols, rows
 	}
-	n.a, n.gram, n.factor = b.host.newBanded(rows, cols), make([]float64, rows*rows), b.host.newShared(rows, rows)
+	n.a, n.gram, n.factor = b.host.newBanded(rows, cols), make([]float64, rows*rows), b.wide.newShared(rows, rows)
 	return n
 }
 
@@ -40,6 +40,7 @@ type hostNormal struct {
 	a      *banded
 	gram   []float64 // The lower triangle.
 	factor shared
+	wide   *Device
 }
 
 func (n *hostNormal) Set(row, count int, block Array) {
@@ -126,7 +127,7 @@ func (n *hostNormal) Factor(mu float64) func([]float64) []float64 {
 		copy(row[:i+1], n.gram[i*n.a.rows:])
 		row[i] += mu
 	}
-	if !n.a.device.cholesky(n.factor) {
+	if !n.wide.cholesky(n.factor) {
 		return nil
 	}
 	return func(b []float64) []float64 { return solveCholesky(n.factor, b) }

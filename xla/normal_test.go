@@ -121,9 +121,13 @@ func BenchmarkProduct(b *testing.B) {
 	const n = 2000
 	for name, backend := range algebras(b) {
 		b.Run(name, func(b *testing.B) {
-			a := backend.Graphs.Put(dtypes.Float64, random(n, n).RawMatrix().Data, n, n)
+			device := backend.Graphs
+			if name == "host" {
+				device = backend.wide
+			}
+			a := device.Put(dtypes.Float64, random(n, n).RawMatrix().Data, n, n)
 			work := func() {
-				Free(backend.Graphs.Run("product", func(in []*graph.Node) []*graph.Node { return []*graph.Node{graph.MatMul(in[0], in[1])} }, a, a)...)
+				Free(device.Run("product", func(in []*graph.Node) []*graph.Node { return []*graph.Node{graph.MatMul(in[0], in[1])} }, a, a)...)
 			}
 			work()
 			for b.Loop() {

@@ -2,6 +2,21 @@
 
 package xla
 
+/*
+#include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+// XLA allocates and frees megabytes in each call. By default glibc maps and unmaps them, a fifth of a step's time.
+static void keepFreedMemory(void) {
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, 32 << 20);
+	mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
+}
+*/
+import "C"
+
 import (
 	"os"
 	"strings"
@@ -28,6 +43,7 @@ func loadPlugin(path string, gpu bool) (compute.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
+	C.keepFreedMemory()
 	own := os.Getenv("XLA_FLAGS")
 	if major, minor := plugin.Version(); major == 0 && minor == cpuFlagsVersion && !strings.Contains(own, cpuFlags) {
 		if err := os.Setenv("XLA_FLAGS", cpuFlags+" "+own); err != nil {
