@@ -198,8 +198,8 @@ func naturalWeights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Ou
 
 // weights returns the training weights. A stage that gives one gives them all: they are then plain factors of each
 // term's mean square, and 1 where it is silent.
-func (st *Stage) weights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Output) [][]float64 {
-	weights := naturalWeights(p, unknowns, sizes)
+func (st *Stage) weights(p *pde.Problem, s *State) [][]float64 {
+	weights := naturalWeights(p, s.Model.Constants, s.Sizes)
 	for i, t := range p.Terms {
 		for k := range weights[i] {
 			if given, ok := st.Weights[t.Name]; ok {
@@ -207,7 +207,7 @@ func (st *Stage) weights(p *pde.Problem, unknowns []models.Unknown, sizes []mode
 			} else if st.plainWeights() {
 				weights[i][k] = 1
 			} else if t.Kind == pde.Equation {
-				weights[i][k] *= tune("EQW", 1)
+				weights[i][k] *= math.Pow(0.1, float64(s.Strategy.Eased))
 			}
 		}
 	}

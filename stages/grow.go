@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 )
 
@@ -17,24 +18,45 @@ const mostGrown = 2600
 // grow widens a network that is slow to improve, and ends the stage if it is stuck and that no longer helps.
 func (t *trainer) grow(stuck bool) bool {
 	s := &t.Strategy
-	if !stuck && !t.canWiden() {
+	// While the error is large and the problem seems sound, even slow progress is worth having.
+	hopeful := s.Best.Score > promising && s.Best.Score < lost && !t.noisy()
+	if !t.canWiden() && t.Optim.Stop == optim.Running && (!stuck || hopeful && t.Pace.gain() > 1.05) {
 		return false
 	}
-	before := s.Best.Score
-	if a := t.keepIfBest(); a.score() > before/2 {
+	if before := s.Best.Score; t.keepIfBest().score() > before/1.5 {
 		s.Idle++
 	} else {
 		s.Idle = 0
 	}
-	if stuck && (s.Idle >= 2 || !t.canWiden()) {
+	if stuck && (s.Idle >= 2 && !hopeful || !t.canWiden()) {
 		t.stop("more steps no longer pay")
 		return true
 	}
 	t.widen()
+	// A rough condition is fitted only at some cost to the equations, whose fine-grained residual does less harm.
+	if s.Eased < 2 && t.share(pde.Condition) > tune("EASE", 0.3) && !t.stage.plainWeights() {
+		t.note("the conditions miss most: weighting them ten times more")
+		s.Eased++
+		t.Round.Weights = t.stage.weights(t.problem.Problem, t.State)
+	}
 	t.nextRound()
-	s.Since, t.Pace.Readings = t.Step, nil
+	s.Since, t.Pace.Readings, t.Pace.EstimatedAt = t.Step, nil, 0
 	return true
 }
+
+// share returns the part of the loss that comes from one kind of term.
+func (t *trainer) share(kind pde.TermKind) (sum float64) {
+	shares := t.loss.Shares(t.residuals())
+	for _, term := range t.problem.Terms {
+		if term.Kind == kind {
+			sum += shares[term.Name]
+		}
+	}
+	return sum / t.Optim.Loss
+}
+
+// noisy says that nearly all of the loss is the data's misfit. A larger network would only fit the noise.
+func (t *trainer) noisy() bool { return t.share(pde.Data) > 0.9 }
 
 func (t *trainer) canWiden() bool {
 	return t.stage.Model.Hidden == nil && t.Model.Parameters()*3/2 <= mostGrown
@@ -54,7 +76,7 @@ func (t *trainer) widen() {
 		}
 	}
 	centres := worst(t.heldOutPoints()[term], squares(t.heldOut.Of(held, term)), more, seed)
-	sharpen(t.problem.Problem, t.Model, centres, tune("STEEP", 2), seed)
+	sharpen(t.problem.Problem, t.Model, centres, tune("STEEP", 3), seed)
 	rng := rand.New(rand.NewPCG(seed, 1))
 	for i := range t.Model.Networks {
 		n := &t.Model.Networks[i]

@@ -124,7 +124,7 @@ func (st *Stage) firstRound(p *pde.Problem, s *State) Round {
 	return Round{
 		Number:  s.Round.Number + 1,
 		Points:  newSampler(p).drawAll(seedOf(st.Seed, "training"), func(i int) int { return st.count(p, &p.Terms[i]) }),
-		Weights: st.weights(p, s.Model.Constants, s.Sizes),
+		Weights: st.weights(p, s),
 	}
 }
 

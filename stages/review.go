@@ -92,7 +92,7 @@ func (t *trainer) resize() bool {
 		}
 	}
 	if changed {
-		t.Round.Weights = t.stage.weights(p, t.Model.Constants, t.Sizes)
+		t.Round.Weights = t.stage.weights(p, t.State)
 		t.nextRound()
 		t.Damping, t.Pace.Readings, t.Pace.Resized = 0, nil, t.Pace.Resized+1
 	}

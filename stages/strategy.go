@@ -17,6 +17,7 @@ type Strategy struct {
 	Since         int  // The step at which the attempt, the reach or the network last changed.
 	Chosen        bool // The attempts are over, and the best is being refined.
 	Idle          int  // Widenings in a row that gained nothing.
+	Eased         int  // How many times the equations' weights have been cut to a tenth.
 	Best          Candidate
 	// Anchor is the model of the last reach that was solved, whose Score is that reach.
 	Anchor Candidate
@@ -94,6 +95,10 @@ func (t *trainer) choose() bool {
 	}
 	if tune("MARCH", 0) == 2 {
 		score = 0
+	}
+	if score < lost && t.noisy() && t.Pace.gain() < leastGain {
+		t.stop("the data are fitted to within their noise")
+		return true
 	}
 	if score < promising {
 		s.Chosen, s.Since = true, t.Step

@@ -128,6 +128,9 @@ func (s *system) weakest() mode {
 	if m.sensitivity > leastLoose {
 		s.damp(100 * s.mu)
 		m.loose = m.sensitivity > 2*s.iterate().sensitivity
+		if tune("V", 0) > 0 {
+			println("SENS", int(m.sensitivity), int(s.iterate().sensitivity))
+		}
 	}
 	return m
 }
