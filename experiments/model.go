@@ -19,6 +19,9 @@ func (l *loader) model(n *node, p *pde.Problem) models.Spec {
 		Init:        l.text(n.get("init")),
 		Features:    l.texts(n.get("features")),
 	}
+	if n.get("features") != nil && spec.Features == nil { // An empty list turns the automatic ones off.
+		spec.Features = []string{}
+	}
 	for _, key := range []string{"hidden", "scales"} {
 		if list := n.get(key); list != nil && (!list.isList() || len(list.children) == 0) {
 			l.expected(list, "a list of numbers, such as [16, 16]")

@@ -93,7 +93,7 @@ func (l *loader) flatten(flat map[string]string, key string, n *node) {
 			parts = append(parts, formatNumber(item.number()))
 		}
 	}
-	if len(parts) > 0 {
+	if len(parts) > 0 || key == "model.features" { // No features is not the same as the automatic ones.
 		flat[key] = strings.Join(parts, ", ")
 	}
 }

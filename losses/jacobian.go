@@ -41,6 +41,19 @@ func chooseForm(rows, parameters int) form {
 	return streamed
 }
 
+// Memory returns about how many bytes Linearise and Damp hold for a Jacobian of this size.
+func Memory(rows, parameters int) int {
+	switch chooseForm(rows, parameters) {
+	case primal:
+		return 8 * (rows + 2*parameters) * parameters
+	case dual:
+		return 8 * (parameters + 2*rows) * rows
+	case streamed:
+		return 8 * (slabRows + 2*parameters) * parameters
+	}
+	return 0
+}
+
 // Linearise returns the Jacobian at θ. It ends the use of the one before.
 func (l *Loss) Linearise(theta []float64) optim.Jacobian {
 	if l.form == matrixFree {

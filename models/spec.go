@@ -21,6 +21,7 @@ type Spec struct {
 	// Init is "xavier" for the papers' Xavier weights with zero biases.
 	Init string
 	// Features are expressions of the coordinates that the network receives beside them, such as norm(x).
+	// Nil leaves the choice to the stage, and empty is none.
 	Features []string
 }
 

@@ -60,7 +60,7 @@ func (c assessor) assess(m *models.Model, thorough bool) assessment {
 	// What is left of the error is what the network is poor at, so the step may use steeper units than it has.
 	sharpen(c.Problem, m, c.Domain.Sample(12, c.seed), 3, c.seed)
 	limit(m)
-	weights := naturalWeights(c.Problem, m.Constants, c.sizes)
+	weights := naturalWeights(c.Problem, m.Constants, c.sizes, 1)
 	terms := termsOf(c.Problem, c.drawTelling(c.backend, m, weights, c.seed, c.counts(m)), weights)
 	s := newSystem(c.backend, c.Problem, m, c.sizes, terms, c.seed)
 	defer s.free()
@@ -80,8 +80,8 @@ func (c assessor) assess(m *models.Model, thorough bool) assessment {
 	a.work = 2.5 * s.loss.Work() // With the choice of points, and on the slower backend.
 	if thorough {
 		a.standardErrors = s.standardErrors(m.Constants, change)
-		a.mode = s.weakest()
-		if smooth := c.smoothMode(m, terms); smooth.sensitivity > 1.2*a.mode.sensitivity {
+		a.mode = s.weakest(leastLoose)
+		if smooth := c.smoothMode(m, terms); smooth.sensitivity > a.mode.sensitivity {
 			a.mode = smooth
 		}
 	}
@@ -125,7 +125,10 @@ func (c assessor) smoothMode(m *models.Model, terms []losses.Term) mode {
 	}
 	s := newSystem(c.backend, c.Problem, probe, c.sizes, terms, c.seed)
 	defer s.free()
-	return s.weakest()
+	if len(c.Domain.Axes) > 2 {
+		return s.weakest(leastLooseSmooth)
+	}
+	return s.weakest(leastLoose)
 }
 
 // relative returns the largest change of any field as a share of its norm, and as a share of its norm about its level.

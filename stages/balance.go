@@ -21,6 +21,8 @@ type probe struct {
 	kind     pde.TermKind
 	residual *pde.Expr
 	values   pde.Values
+	// fineness is how many times shorter than the domain the fields' features are taken to be.
+	fineness float64
 }
 
 // probes returns a probe for each term and residual.
@@ -46,7 +48,7 @@ func probes(p *pde.Problem, unknowns []models.Unknown) (all [][]probe) {
 			}
 			return nil
 		}, formulas...) {
-			byResidual = append(byResidual, probe{p, t.Kind, e, values})
+			byResidual = append(byResidual, probe{p, t.Kind, e, values, 1})
 		}
 		all = append(all, byResidual)
 	}
@@ -57,7 +59,7 @@ func probes(p *pde.Problem, unknowns []models.Unknown) (all [][]probe) {
 func (b probe) at(sizes []models.Output) []float64 {
 	v := b.values
 	v.Field = func(field int, d pde.Derivative) []float64 {
-		shift, scale := 0.0, sizes[field].Scale*unitOf(b.problem.Domain, d)
+		shift, scale := 0.0, sizes[field].Scale*unitOf(b.problem.Domain, d)*math.Pow(b.fineness, float64(d.Order()))
 		if d == "" {
 			shift = sizes[field].Shift
 		}
@@ -170,7 +172,7 @@ func sizes(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 }
 
 // naturalWeights returns, by term and residual, one over the square of how far fields of these sizes move it.
-func naturalWeights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Output) (weights [][]float64) {
+func naturalWeights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Output, fineness float64) (weights [][]float64) {
 	flat := slices.Clone(sizes)
 	for i := range flat {
 		flat[i].Scale = 0
@@ -178,6 +180,7 @@ func naturalWeights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Ou
 	for _, term := range probes(p, unknowns) {
 		var byResidual []float64
 		for _, b := range term {
+			b.fineness = fineness
 			varied := b.at(sizes)
 			size := distance(varied, b.at(flat))
 			if size == 0 { // Not defined for flat fields, or of the unknowns alone.
@@ -199,7 +202,12 @@ func naturalWeights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Ou
 // weights returns the training weights. A stage that gives one gives them all: they are then plain factors of each
 // term's mean square, and 1 where it is silent.
 func (st *Stage) weights(p *pde.Problem, s *State) [][]float64 {
-	weights := naturalWeights(p, s.Model.Constants, s.Sizes)
+	// With no time to carry errors along, a steady problem does better when its derivatives weigh less.
+	fineness := 1.0
+	if marchAxis(p) < 0 {
+		fineness = 4
+	}
+	weights := naturalWeights(p, s.Model.Constants, s.Sizes, fineness)
 	for i, t := range p.Terms {
 		for k := range weights[i] {
 			if given, ok := st.Weights[t.Name]; ok {

@@ -66,9 +66,9 @@ func (st *Stage) spec() models.Spec {
 	spec, p := st.Model, st.Problem
 	if spec.Hidden == nil {
 		width := min(12+4*max(len(p.Domain.Axes)-1, 1)+2*(len(p.Fields)-1), 28)
-		spec.Hidden = slices.Repeat([]int{int(tune("W", float64(max(width, len(spec.Scales)))))}, int(tune("D", 3)))
+		spec.Hidden = slices.Repeat([]int{max(width, len(spec.Scales))}, 3)
 	}
-	spec.Activation = cmp.Or(spec.Activation, []string{"tanh", "swish", "sin"}[int(tune("ACT", 2))])
+	spec.Activation = cmp.Or(spec.Activation, "sin")
 	if spec.Features == nil {
 		spec.Features = features(p)
 	}

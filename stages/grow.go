@@ -34,7 +34,7 @@ func (t *trainer) grow(stuck bool) bool {
 	}
 	t.widen()
 	// A rough condition is fitted only at some cost to the equations, whose fine-grained residual does less harm.
-	if s.Eased < 2 && t.share(pde.Condition) > tune("EASE", 0.3) && !t.stage.plainWeights() {
+	if s.Eased < 2 && t.share(pde.Condition) > 0.3 && !t.stage.plainWeights() {
 		t.note("the conditions miss most: weighting them ten times more")
 		s.Eased++
 		t.Round.Weights = t.stage.weights(t.problem.Problem, t.State)
@@ -43,20 +43,6 @@ func (t *trainer) grow(stuck bool) bool {
 	s.Since, t.Pace.Readings, t.Pace.EstimatedAt = t.Step, nil, 0
 	return true
 }
-
-// share returns the part of the loss that comes from one kind of term.
-func (t *trainer) share(kind pde.TermKind) (sum float64) {
-	shares := t.loss.Shares(t.residuals())
-	for _, term := range t.problem.Terms {
-		if term.Kind == kind {
-			sum += shares[term.Name]
-		}
-	}
-	return sum / t.Optim.Loss
-}
-
-// noisy says that nearly all of the loss is the data's misfit. A larger network would only fit the noise.
-func (t *trainer) noisy() bool { return t.share(pde.Data) > 0.9 }
 
 func (t *trainer) canWiden() bool {
 	return t.stage.Model.Hidden == nil && t.Model.Parameters()*3/2 <= mostGrown
@@ -76,7 +62,7 @@ func (t *trainer) widen() {
 		}
 	}
 	centres := worst(t.heldOutPoints()[term], squares(t.heldOut.Of(held, term)), more, seed)
-	sharpen(t.problem.Problem, t.Model, centres, tune("STEEP", 3), seed)
+	sharpen(t.problem.Problem, t.Model, centres, 3, seed)
 	rng := rand.New(rand.NewPCG(seed, 1))
 	for i := range t.Model.Networks {
 		n := &t.Model.Networks[i]

@@ -74,7 +74,7 @@ func (t *trainer) goalMet() bool {
 	if settings.Method != optim.LM && t.stage.Tolerance == 0 {
 		return false
 	}
-	if settings.Steps == 0 && t.Pace.Work >= tune("BUDGET", budget) {
+	if settings.Steps == 0 && t.Pace.Work >= budget {
 		t.stop("spent the work allowed")
 		return true
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/sampleuv"
 
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
@@ -34,9 +33,9 @@ func (st *Stage) count(p *pde.Problem, t *pde.Term) int {
 func defaultCount(p *pde.Problem, t *pde.Term) int {
 	dimension := p.Dimension(t)
 	if t.Kind == pde.Equation {
-		return 256 * []int{1, 1, int(tune("N2", 4)), 8}[min(dimension, 3)] / min(len(p.Fields), max(dimension, 1), 2)
+		return 256 * []int{1, 1, 4, 8}[min(dimension, 3)] / min(len(p.Fields), max(dimension, 1), 2)
 	}
-	return []int{128, int(tune("N1", 128)), 384, 768}[min(dimension, 3)]
+	return []int{128, 128, 384, 768}[min(dimension, 3)]
 }
 
 // sampler draws the points of a problem's terms.
@@ -147,24 +146,6 @@ func squares(residuals [][]float64) (sum []float64) {
 		}
 	}
 	return sum
-}
-
-// worst draws n of the points without replacement, each with odds in proportion to its squared residual.
-func worst(points pde.Points, squares []float64, n int, seed uint64) pde.Points {
-	odds := slices.Clone(squares)
-	for i, v := range odds {
-		if !finite(v) {
-			odds[i] = 0
-		}
-	}
-	urn := sampleuv.NewWeighted(odds, rand.NewPCG(seed, 0))
-	var chosen []int
-	for range n {
-		if i, ok := urn.Take(); ok {
-			chosen = append(chosen, i)
-		}
-	}
-	return points.Take(chosen)
 }
 
 // spread returns at most n of the points, evenly by index.

@@ -45,7 +45,7 @@ func (t *trainer) steer() bool {
 		return t.march(taken, stuck)
 	case !t.Strategy.Chosen:
 		return (stuck || taken >= trialSteps) && t.choose()
-	case stuck || taken >= 60 && t.Pace.gain() < tune("SLOW", 4):
+	case stuck || taken >= 60 && t.Pace.gain() < 4:
 		return t.grow(stuck)
 	}
 	return false
@@ -90,16 +90,6 @@ func (t *trainer) choose() bool {
 		return true
 	}
 	t.note("a %s network reached an estimated error of %.1e", describe(specs[s.Attempt]), score)
-	if tune("MARCH", 0) == 1 {
-		s.Best.Score, score, s.Attempt = 1, 1, len(specs)
-	}
-	if tune("MARCH", 0) == 2 {
-		score = 0
-	}
-	if score < lost && t.noisy() && t.Pace.gain() < leastGain {
-		t.stop("the data are fitted to within their noise")
-		return true
-	}
 	if score < promising {
 		s.Chosen, s.Since = true, t.Step
 		return false

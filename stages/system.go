@@ -118,19 +118,17 @@ type mode struct {
 	field, point string // Where it peaks.
 }
 
-// weakest finds the mode by power iteration. It may change the system's damping.
-func (s *system) weakest() mode {
+// weakest finds the mode by power iteration. It is loose only if it is at least that sensitive. The system's damping
+// may change.
+func (s *system) weakest(least float64) mode {
 	if s.solve == nil {
 		return mode{}
 	}
 	m := s.iterate()
 	// A solution that is merely sensitive is as sensitive under a far heavier ridge.
-	if m.sensitivity > leastLoose {
+	if m.sensitivity > least {
 		s.damp(100 * s.mu)
 		m.loose = m.sensitivity > 2*s.iterate().sensitivity
-		if tune("V", 0) > 0 {
-			println("SENS", int(m.sensitivity), int(s.iterate().sensitivity))
-		}
 	}
 	return m
 }
@@ -146,9 +144,13 @@ func (s *system) iterate() mode {
 		floats.Scale(1/floats.Norm(shape, 2), shape)
 		copy(shape, s.respond(w)[first:last])
 	}
-	peak, count := floats.MaxIdx(squares([][]float64{shape})), s.inside.Len()
+	byPoint, count := squares([][]float64{shape}), s.inside.Len()
+	peak := floats.MaxIdx(byPoint)
+	// A mode that lives on a handful of points has only slipped between the residuals' points.
+	slices.Sort(byPoint)
+	broad := floats.Sum(byPoint[:len(byPoint)-8]) / floats.Sum(byPoint)
 	return mode{
-		sensitivity: math.Sqrt(floats.Norm(shape, 2) / ghost),
+		sensitivity: math.Sqrt(broad * floats.Norm(shape, 2) / ghost),
 		field:       s.Fields[peak/count].Name, point: s.Domain.Describe(s.inside, peak%count),
 	}
 }

@@ -3,16 +3,17 @@ package stages
 import (
 	"fmt"
 	"math"
-	"os"
 	"strings"
 
 	"github.com/gopinn/gopinn/xla"
 )
 
 // A mode that is less sensitive than leastLoose is determined, and one that is more than mostSensitive never is.
+// With three coordinates or more a new network shows a free mode less clearly, and leastLooseSmooth holds for it.
 const (
-	leastLoose    = 300
-	mostSensitive = 1e7
+	leastLooseSmooth = 500
+	leastLoose       = 1e4
+	mostSensitive    = 1e7
 )
 
 // Judge adds the verdict to a finished stage.
@@ -25,9 +26,6 @@ func Judge(b *xla.Backend, st *Stage, s *State) (err error) {
 func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
 	a := assessor{newSampler(st.Problem), b, s.Sizes, seedOf(st.Seed, "verdict")}.assess(s.Model, true)
 	v := &Verdict{EstimatedError: a.error, Sensitivity: a.mode.sensitivity, StandardErrors: a.standardErrors}
-	if os.Getenv("T_V") != "" {
-		fmt.Fprintf(os.Stderr, "VERDICT est %.1e sharp %.1e res %.1e unmet %.1e sens %.1e %v se %v\n", a.error, a.sharpError, a.residual, a.unmet, a.mode.sensitivity, a.mode.loose, a.standardErrors)
-	}
 	var loose []string
 	for _, u := range st.Problem.Unknowns {
 		if math.IsInf(a.standardErrors[u.Name], 1) {
@@ -55,7 +53,7 @@ func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
 	case a.error > st.Accept:
 		v.Fault = fmt.Sprintf("the estimated error is %.1e, above the %.1e accepted; %s", a.error, st.Accept, worst)
 		v.Advice = st.advice()
-	case a.mode.sensitivity > 1e3 && a.mode.sensitivity*a.residual > 10*st.Accept:
+	case a.mode.sensitivity > leastLoose && a.mode.sensitivity*a.unmet > st.Accept:
 		v.Fault = fmt.Sprintf("a residual moves %s by %.0e times as much, most near %s, and is too large for that; %s",
 			a.mode.field, a.mode.sensitivity, a.mode.point, worst)
 		v.Advice = "Look for a missing condition there. " + st.advice()
