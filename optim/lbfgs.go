@@ -1,6 +1,7 @@
 package optim
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,17 +23,64 @@ func (m lbfgs) Step(obj Objective, s *State) {
 	if s.Stop != Running {
 		return
 	}
-	history := s.History
-	next, ok := searchFrom(obj, s, history)
-	if !ok && len(history) > 0 {
+	next, ok := m.search(obj, *s)
+	if !ok && len(s.History) > 0 {
+		next, ok = m.tunnel(obj, *s)
+	}
+	if !ok && len(s.History) > 0 {
 		// Rounding may have spoilt the history, so the gradient alone gets a try.
-		history = nil
-		next, ok = searchFrom(obj, s, history)
+		forgetful := *s
+		forgetful.History = nil
+		next, ok = m.search(obj, forgetful)
 	}
 	if !ok {
 		s.Stop = Stalled
 		return
 	}
+	next.Step = s.Step + 1
+	*s = next
+	s.check(m.Steps)
+}
+
+// search looks for a lower loss in the direction that the history gives.
+func (m lbfgs) search(obj Objective, s State) (State, bool) {
+	l := downhill(obj, s)
+	if !(l.start.slope < 0) {
+		return s, false
+	}
+	first := 1.0
+	if len(s.History) == 0 {
+		// No parabola that stays above zero has its least value further away. This holds in any units.
+		first = -2 * l.start.loss / l.start.slope
+	}
+	next, ok := l.search(first, len(s.History) > 0)
+	return m.advance(s, next), ok
+}
+
+// tunnel goes on by the slopes alone until the loss is lower. In float32 the loss's noise hides what one step gains
+// long before the gradient's does.
+func (m lbfgs) tunnel(obj Objective, from State) (State, bool) {
+	const mostSteps = 30
+	s := from
+	for range mostSteps {
+		l := downhill(obj, s)
+		next := l.at(1)
+		if rise := next.slope - l.start.slope; rise > 0 && math.Abs(next.slope) > -l.start.slope/2 {
+			next = l.at(min(-l.start.slope/rise, 10))
+		}
+		if !(l.start.slope < 0 && next.loss < 2*from.Loss) {
+			break
+		}
+		if s = m.advance(s, next); s.Loss < from.Loss {
+			return s, true
+		}
+	}
+	return from, false
+}
+
+// advance moves to a probe, and remembers the step.
+func (m lbfgs) advance(s State, next probe) State {
+	history := s.History
 	pair := Pair{S: plus(next.theta, -1, s.Theta), Y: plus(next.gradient, -1, s.Gradient)}
 	for i, moved := range pair.S {
 		if moved == 0 { // The slope of an entry that a bound holds says nothing of the others' curvature.
@@ -43,30 +91,19 @@ func (m lbfgs) Step(obj Objective, s *State) {
 	if floats.Dot(pair.S, pair.Y) > 1e-10*floats.Norm(pair.S, 2)*floats.Norm(pair.Y, 2) {
 		history = slices.Concat(history[max(0, len(history)+1-m.Memory):], []Pair{pair})
 	}
-	*s = State{Theta: next.theta, Loss: next.loss, Gradient: next.gradient, Step: s.Step + 1, History: history}
-	s.check(m.Steps)
+	return State{Theta: next.theta, Loss: next.loss, Gradient: next.gradient, History: history}
 }
 
-// searchFrom looks for a lower loss in the direction that the history gives.
-func searchFrom(obj Objective, s *State, history []Pair) (probe, bool) {
+// downhill returns the line in the direction that the history gives.
+func downhill(obj Objective, s State) line {
 	layout := obj.Layout()
-	downhill := layout.open(s.Theta, times(-1, s.Gradient))
-	direction := inverseHessian(history, downhill)
+	direction := inverseHessian(s.History, layout.open(s.Theta, times(-1, s.Gradient)))
 	for i, g := range s.Gradient {
 		if layout.blocks(s.Theta, i, -g) || layout.blocks(s.Theta, i, direction[i]) {
 			direction[i] = 0
 		}
 	}
-	start := probe{theta: s.Theta, loss: s.Loss, gradient: s.Gradient, slope: floats.Dot(s.Gradient, direction)}
-	if !(start.slope < 0) {
-		return start, false
-	}
-	first := 1.0
-	if len(history) == 0 {
-		// No parabola that stays above zero has its least value further away. This holds in any units.
-		first = -2 * start.loss / start.slope
-	}
-	return line{obj, layout, start, direction}.search(first)
+	return line{obj, layout, probe{theta: s.Theta, loss: s.Loss, gradient: s.Gradient, slope: floats.Dot(s.Gradient, direction)}, direction}
 }
 
 // inverseHessian applies the history's estimate of it to v, by the two-loop recursion.

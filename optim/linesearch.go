@@ -38,8 +38,9 @@ func (l line) at(t float64) probe {
 }
 
 // search returns a probe that meets the strong Wolfe conditions. Where rounding or a bound leaves none to be found
-// it settles for the lowest, and reports whether that is below the start.
-func (l line) search(t float64) (probe, bool) {
+// it settles for the lowest, and reports whether that is below the start. A hasty search gives up at the first
+// sign of noise.
+func (l line) search(t float64, hasty bool) (probe, bool) {
 	// Once far is finite, an acceptable step lies between the two.
 	best, far := l.start, probe{t: math.Inf(1)}
 	for range mostProbes {
@@ -49,6 +50,8 @@ func (l line) search(t float64) (probe, bool) {
 		switch {
 		case p.loss == best.loss && steep && p.slope < 0 && !finite(far.t):
 			// The step is too short to show in the loss's last digit.
+		case hasty && p.loss >= best.loss && p.loss < 1.1*best.loss && p.slope < -l.start.slope/2 && best.t == 0:
+			return best, false // The slopes promise a fall, and the loss shows none: that is noise.
 		case p.loss >= best.loss || p.loss > l.start.loss+sufficientFall*promised:
 			far = p
 		case !steep:
