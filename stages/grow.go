@@ -13,7 +13,7 @@ import (
 )
 
 // mostGrown limits the parameters that widening may lead to.
-const mostGrown = 2600
+const mostGrown = 2900
 
 // grow widens a network that is slow to improve, and ends the stage if it is stuck and that no longer helps.
 func (t *trainer) grow(stuck bool) bool {

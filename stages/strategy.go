@@ -58,6 +58,9 @@ func (st *Stage) attempts() []models.Spec {
 	if st.Model.Activation == "" {
 		fronts := first
 		fronts.Activation = "tanh"
+		if st.Model.Hidden == nil { // Depth builds a front far more cheaply than width does.
+			fronts.Hidden = slices.Repeat([]int{min(first.Hidden[0], 18)}, 5)
+		}
 		specs = append(specs, fronts)
 	}
 	for _, scales := range [][]float64{{1, 2, 4, 8}, {1, 8, 16, 32}} {
@@ -95,8 +98,8 @@ func (t *trainer) choose() bool {
 		return false
 	}
 	s.Attempt++
-	// Finer scales are worth a try only while no network has found its way, or the last was the best.
-	if s.Attempt < len(specs) && (s.Attempt < 3 || s.Best.Score > lost || s.Best.Score == score) {
+	// Finer scales are worth a try only while no network has found its way: later they are slower to refine.
+	if s.Attempt < len(specs) && (specs[s.Attempt].Kind == specs[0].Kind || s.Best.Score > lost/10) {
 		t.restart(specs[s.Attempt])
 		return true
 	}
