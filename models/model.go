@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -45,6 +46,15 @@ type Output struct {
 	Field string  `json:"field"`
 	Shift float64 `json:"shift"`
 	Scale float64 `json:"scale"`
+	// Correction is the factor by which Scale differs from what the problem suggested, if that was found wrong.
+	Correction float64 `json:"correction,omitempty"`
+}
+
+// Correct multiplies the scale by a factor, and remembers that.
+func (o *Output) Correct(factor float64) {
+	if factor != 1 {
+		o.Scale, o.Correction = o.Scale*factor, cmp.Or(o.Correction, 1)*factor
+	}
 }
 
 // Layer maps h to Scale∘(Wh + Bias). Matrices are row-major.

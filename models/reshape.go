@@ -46,9 +46,8 @@ func (m *Model) Rescale(to Output) {
 	n.Outputs[unit] = to
 }
 
-// KeepUnknowns makes the model's unknowns those of a problem. The ones that it had keep their values.
-func (m *Model) KeepUnknowns(p *pde.Problem) {
-	next := FirstGuesses(p)
+// KeepUnknowns makes the model's unknowns these. The ones that it had keep their values.
+func (m *Model) KeepUnknowns(next []Unknown) {
 	for _, old := range m.Constants {
 		if i := slices.IndexFunc(next, func(u Unknown) bool { return u.Name == old.Name }); i >= 0 {
 			next[i] = old

@@ -74,11 +74,20 @@ func (c assessor) assess(m *models.Model, thorough bool) assessment {
 	change := s.step()
 	a.error, a.sharpError = c.relative(s, change)
 	a.residual, a.unmet = floats.Norm(s.r, 2), c.unmet(s, m, terms, change)
+	measured := slices.ContainsFunc(c.Terms, func(t pde.Term) bool { return t.Kind == pde.Data })
+	if measured {
+		// The step bends the equations towards any noise in the data, so what they miss without it counts too.
+		a.unmet = min(a.unmet, c.unmet(s, m, terms, make([]float64, len(change))))
+	}
 	if m.Train == models.Last { // So few directions can mend little of the error.
 		a.error, a.sharpError = max(a.error, a.unmet), max(a.sharpError, a.unmet)
 	}
 	a.work = 2.5 * s.loss.Work() // With the choice of points, and on the slower backend.
 	if thorough {
+		if measured {
+			plain, sharp := c.relative(s, s.scatter())
+			a.error, a.sharpError = max(a.error, plain), max(a.sharpError, sharp)
+		}
 		a.standardErrors = s.standardErrors(m.Constants, change)
 		a.mode = s.weakest(leastLoose)
 		if smooth := c.smoothMode(m, terms); smooth.sensitivity > a.mode.sensitivity {

@@ -27,12 +27,15 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 	} else {
 		s.Model = source.Restrict(cmp.Or(st.Train, models.SVD))
 	}
-	s.Model.KeepUnknowns(st.Problem)
+	s.Model.KeepUnknowns(firstGuesses(st.Problem))
 	s.Model.MoveTo(st.Problem.Domain)
 	s.Sizes = sizes(st.Problem, s.Model.Constants)
-	for _, size := range s.Sizes {
-		if old := s.Model.Output(size.Field); math.Abs(math.Log2(size.Scale/old.Scale)) > 1.5 {
-			s.Model.Rescale(size)
+	for i := range s.Sizes {
+		size := &s.Sizes[i]
+		old := s.Model.Output(size.Field)
+		size.Correct(cmp.Or(old.Correction, 1))
+		if math.Abs(math.Log2(size.Scale/old.Scale)) > 1.5 {
+			s.Model.Rescale(*size)
 		}
 	}
 	s.Round = st.firstRound(st.Problem, s)
@@ -46,8 +49,10 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 
 // fresh starts from random weights.
 func (s *State) fresh(st *Stage, p *pde.Problem, spec models.Spec) {
-	s.Sizes = sizes(st.Problem, models.FirstGuesses(p))
+	unknowns := firstGuesses(st.Problem)
+	s.Sizes = sizes(st.Problem, unknowns)
 	s.Model = newModel(p, spec, s.Sizes, seedOf(st.Seed, "weights", s.Strategy.Attempt))
+	s.Model.Constants = unknowns
 	s.Round = st.firstRound(p, s)
 }
 

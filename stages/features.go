@@ -25,13 +25,24 @@ func features(p *pde.Problem) (texts []string) {
 	}
 	const mostKinks = 6
 	for _, test := range append(pde.Leaves(pde.OpLess, equations...), pde.Leaves(pde.OpLessEqual, equations...)...) {
-		if kink := kinkAlong(p, pde.Sub(test.Args[0], test.Args[1]), equations); kink != nil && len(texts) < mostKinks {
+		if kink := kinkAlong(p, surface(test.Args[0], test.Args[1]), equations); kink != nil && len(texts) < mostKinks {
 			if text := p.Format(kink); !slices.Contains(texts, text) {
 				texts = append(texts, text)
 			}
 		}
 	}
 	return texts
+}
+
+// surface returns a function that is zero where a = b. A distance is squared, so as to be smooth at its centre.
+func surface(a, b *pde.Expr) *pde.Expr {
+	switch {
+	case a.Name == "sqrt" && b.Op == pde.OpNumber:
+		return pde.Sub(a.Args[0], pde.Mul(b, b))
+	case b.Name == "sqrt" && a.Op == pde.OpNumber:
+		return surface(b, a)
+	}
+	return pde.Sub(a, b)
 }
 
 // kinkAlong returns |g|·g^(m-1), where m is the highest order of any derivative across the surface g = 0. Its m-th
@@ -61,8 +72,8 @@ func kinkAlong(p *pde.Problem, g *pde.Expr, equations []*pde.Expr) *pde.Expr {
 		order = max(order, len(slices.DeleteFunc(leaf.Derivative.Axes(), func(axis int) bool { return !across[axis] })))
 	}
 	// As in abs(x) < a, g may have a corner of its own, away from the surface, which only first derivatives survive.
-	if order > 1 && slices.ContainsFunc(pde.Leaves(pde.OpCall, g), func(e *pde.Expr) bool {
-		return slices.Contains([]string{"abs", "min", "max", "sign"}, e.Name)
+	if slices.ContainsFunc(pde.Leaves(pde.OpCall, g), func(e *pde.Expr) bool {
+		return e.Name == "sqrt" || e.Name == "sign" || order > 1 && slices.Contains([]string{"abs", "min", "max"}, e.Name)
 	}) {
 		return nil
 	}

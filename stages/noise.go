@@ -20,11 +20,11 @@ func (t *trainer) share(kind pde.TermKind) (sum float64) {
 // noisy says that nearly all of the loss is the data's misfit. A larger network would only fit the noise.
 func (t *trainer) noisy() bool { return t.share(pde.Data) > 0.9 }
 
-// fitsNoise says that the data's misfit has come down to their noise. Each further degree of freedom then lowers the
-// loss by about one part in the number of measurements, and makes the solution worse.
-func (t *trainer) fitsNoise() bool {
-	readings, count := t.Pace.Readings, 0
-	if len(readings) < 2 || !t.noisy() {
+// meetNoise acts once the data's misfit has come down to their noise, and reports whether it did. Each further degree
+// of freedom then lowers the loss by about one part in the number of measurements, and makes the solution worse.
+func (t *trainer) meetNoise() bool {
+	readings, count, share := t.Pace.Readings, 0, t.share(pde.Data)
+	if len(readings) < 2 || share < 0.5 {
 		return false
 	}
 	for i, term := range t.problem.Terms {
@@ -35,6 +35,20 @@ func (t *trainer) fitsNoise() bool {
 	if math.Log(readings[len(readings)-2].HeldOut/t.Pace.latest()) > min(10/float64(count), 0.02) {
 		return false
 	}
+	// The equations and conditions are exact, and should not bend to meet the noise.
+	bent := math.Sqrt((1-share)*t.Optim.Loss) > 1e-3 && t.Tightened < 2 && !t.stage.plainWeights()
 	// A network that has not found the solution yet is slow too, but there the estimate is poor.
-	return t.estimate(false).score() < max(lost, t.stage.Tolerance)
+	if !bent && !t.noisy() || t.Tightened == 0 && t.estimate(false).sharpError > lost {
+		return false
+	}
+	if !bent {
+		t.stop("more steps would only fit the noise in the data")
+		return true
+	}
+	t.note("the data are noisy: weighting them a hundred times less")
+	t.Tightened++
+	t.Round.Weights = t.stage.weights(t.problem.Problem, t.State)
+	t.nextRound()
+	t.Pace.Readings, t.Strategy.Best = nil, Candidate{}
+	return true
 }

@@ -23,13 +23,13 @@ func (t *trainer) resample(held []float64) bool {
 			continue
 		}
 		outside, inside := floats.Sum(squares(t.heldOut.Of(held, i))), floats.Sum(squares(t.loss.Of(trained, i)))
-		asked := t.stage.Resample && term.Kind == pde.Equation && t.Optim.Step >= every
+		asked := t.stage.Resample && term.Kind == pde.Equation && t.Step-t.Round.Began >= every
 		overfitted := outside > 2*inside && outside > 0.1*total
 		if asked || overfitted && t.settings().Method == optim.LM {
 			terms = append(terms, i)
 		}
 	}
-	if terms == nil || t.Optim.Step == 0 {
+	if terms == nil || t.Step == t.Round.Began {
 		return false
 	}
 	seed := seedOf(t.stage.Seed, "resample", t.Round.Number)

@@ -41,8 +41,11 @@ func (t *trainer) resize() bool {
 		ratio := math.Hypot(mean-size.Shift, spread) / size.Scale
 		// A field no larger than the residuals is not yet resolved, and may be zero.
 		if ratio > 8 || !t.Strategy.marching() && ratio < 1.0/32 && ratio > 10*math.Sqrt(t.Pace.latest()) {
-			size.Scale, changed = size.Scale*ratio, true
+			size.Correct(ratio)
 			t.Model.Rescale(*size)
+			if changed = true; t.Source != nil {
+				t.Source.Rescale(*size)
+			}
 			t.note("%s varies by about %.2g: reweighted the terms", size.Field, size.Scale)
 		}
 	}

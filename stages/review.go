@@ -12,7 +12,7 @@ func (t *trainer) review() {
 	t.Pace.Readings = append(t.Pace.Readings, Reading{t.Step, floats.Dot(held, held)})
 	stop, isLM := t.Optim.Stop, t.settings().Method == optim.LM
 	switch {
-	case stop == optim.NotFinite && t.Optim.Step == 0 && t.shrink():
+	case stop == optim.NotFinite && t.shrink():
 	case stop == optim.StepLimit:
 		t.stop(string(stop))
 	case t.releaseTeacher():
@@ -22,8 +22,7 @@ func (t *trainer) review() {
 	case !isLM:
 		t.resample(held)
 	case t.resize():
-	case t.fitsNoise():
-		t.stop("more steps would only fit the noise in the data")
+	case t.meetNoise():
 	case t.stage.Automatic && t.steer():
 	case t.resample(held):
 	case stop != optim.Running:
@@ -39,7 +38,8 @@ func (t *trainer) stop(why string) {
 		t.finish(why)
 		return
 	}
-	t.note("%s stopped after %d steps: %s", t.settings().Method, t.Spent+t.Optim.Step, why)
+	t.note("%s stopped after %d steps: %s", t.settings().Method, t.Optim.Step, why)
 	t.nextRound()
-	t.Optimizer, t.Spent, t.Damping, t.Pace.Readings = t.Optimizer+1, 0, 0, nil
+	t.Optimizer, t.Optim, t.Damping = t.Optimizer+1, optim.State{}, 0
+	t.Strategy.Since, t.Pace.Readings = t.Step, nil
 }

@@ -108,3 +108,32 @@ func TestARunThatCannotFitInMemoryIsRefused(t *testing.T) {
 	st.Points["rod"] = 1000
 	require.NoError(t, Check(st))
 }
+
+// decay is u' = -k·u with k = 1/duration, a first guess of zero, and ten measurements.
+func decay(t *testing.T, duration string, noise float64) *pde.Problem {
+	return testbed.Problem(t, pde.Statement{
+		Coordinates: testbed.Box("t:0:" + duration),
+		Unknowns:    []pde.UnknownStatement{{Name: "k", Start: "0"}},
+		Equations:   []pde.Named{{Name: "decay", Text: "u_t = -k*u"}},
+		Conditions:  []pde.ConditionStatement{{Name: "start", At: []string{"t = 0"}, Equations: []string{"u = 1"}}},
+		Data:        []pde.DataStatement{{Name: "probes", Values: []pde.Named{{Name: "u", Text: "exp(-t/" + duration + ")"}}, Points: 10, Noise: noise}},
+	})
+}
+
+func TestAnUnknownThatStartsAtZeroIsFoundInAnyUnits(t *testing.T) {
+	for duration, k := range map[string]float64{"1e-7": 1e7, "1": 1, "1e9": 1e-9} {
+		s := train(t, decay(t, duration, 0), models.Spec{Hidden: []int{6, 6}}, 60)
+		assert.InEpsilon(t, k, s.Model.Unknowns()["k"], 1e-6)
+	}
+}
+
+func TestNoisyDataAreNoContradiction(t *testing.T) {
+	s := train(t, decay(t, "1", 0.05), models.Spec{Hidden: []int{6, 6}}, 60)
+	require.True(t, s.Outcome.Verdict.Passed, s.Outcome.Verdict.Fault)
+	assert.InDelta(t, 1, s.Model.Unknowns()["k"], 3*s.Outcome.Verdict.StandardErrors["k"])
+}
+
+func TestALevelDoesNotHideAnError(t *testing.T) {
+	p := rod(t, "u_xx = -9*sin(3*x)", []string{"boundary", "u = 293 + sin(3*x)"})
+	assert.False(t, train(t, p, models.Spec{Hidden: []int{6, 6}}, 2).Outcome.Verdict.Passed)
+}

@@ -14,12 +14,12 @@ type State struct {
 	// Sizes holds, by field, the level and the size that the weights assume.
 	Sizes []models.Output
 
-	Source *models.Model // What a finetune stage began from.
-	Round  Round
+	Source    *models.Model // What a finetune stage began from.
+	Tightened int           // How many times noisy data have had their weights cut to a hundredth.
+	Round     Round
 
 	Optimizer int         // Which of the stage's optimisers is running.
-	Spent     int         // Its steps in earlier rounds.
-	Optim     optim.State // Its state in this round; empty until the round's first step.
+	Optim     optim.State // Its state, which has no Theta until a round begins.
 	Damping   float64     // LM's, carried into the round.
 
 	Reported, Reviewed int // The last step that the observer saw, and the last that was reviewed.
@@ -30,6 +30,7 @@ type State struct {
 // Round is a loss that stays fixed for some steps.
 type Round struct {
 	Number  int
+	Began   int          // The stage's step when it did.
 	Points  []pde.Points // By term of the problem.
 	Weights [][]float64  // By term and residual.
 	Teacher pde.Points   // With the teacher's fields as Measured; empty once it is released.

@@ -155,6 +155,32 @@ func (s *system) iterate() mode {
 	}
 }
 
+// scatter returns how far each row would typically move with other noise in the data: the same residuals, with their
+// signs drawn anew.
+func (s *system) scatter() []float64 {
+	const draws = 8
+	rng, sum := rand.New(rand.NewPCG(0, 0)), make([]float64, len(s.r))
+	for range draws {
+		w := make([]float64, len(s.r))
+		for _, j := range s.dataRows() {
+			w[j] = s.r[j] * float64(2*rng.IntN(2)-1)
+		}
+		for j, moved := range s.respond(w) {
+			sum[j] = math.Hypot(sum[j], moved/math.Sqrt(draws))
+		}
+	}
+	return sum
+}
+
+func (s *system) dataRows() (rows []int) {
+	for i, t := range s.Terms {
+		for j := s.loss.Start(i); t.Kind == pde.Data && j < s.loss.Start(i+1); j++ {
+			rows = append(rows, j)
+		}
+	}
+	return rows
+}
+
 // standardErrors returns each unknown's: the scatter of the data's residuals, carried through G, together with the
 // change that the step would still make. An unknown that only the ridge holds in place has an infinite one.
 func (s *system) standardErrors(unknowns []models.Unknown, change []float64) map[string]float64 {
@@ -165,10 +191,8 @@ func (s *system) standardErrors(unknowns []models.Unknown, change []float64) map
 		w[row] = unit
 		influence := s.respond(w)
 		variance := math.Pow(change[row]*unit, 2)
-		for i, t := range s.Terms {
-			for j := s.loss.Start(i); t.Kind == pde.Data && j < s.loss.Start(i+1); j++ {
-				variance += math.Pow(influence[j]*s.r[j], 2)
-			}
+		for _, j := range s.dataRows() {
+			variance += math.Pow(influence[j]*s.r[j], 2)
 		}
 		errors[u.Name] = u.Scale * math.Sqrt(variance)
 		// The unknown's entry of G⁻¹ is at most 1/μ, which it nears where nothing else holds it.

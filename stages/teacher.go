@@ -70,7 +70,7 @@ func (t *trainer) releaseTeacher() bool {
 	if t.Round.Teacher.Len() == 0 || t.stage.KeepTeacher || t.Optimizer+1 < len(t.stage.Optimizers) {
 		return false
 	}
-	limit, taken := t.settings().Steps, t.Spent+t.Optim.Step
+	limit, taken := t.settings().Steps, t.Optim.Step
 	due := t.Optim.Stop != optim.Running || limit > 0 && 2*taken >= limit
 	if t.settings().Method == optim.LM {
 		due = due || t.Step-t.Strategy.Since >= 10

@@ -93,15 +93,16 @@ func (t *trainer) open() {
 	t.heldOut = t.lossAt(t.heldOutPoints())
 
 	settings := t.settings()
-	if settings.Steps > 0 {
-		settings.Steps -= t.Spent
-	}
 	if t.Damping > 0 {
 		settings.Damping = t.Damping
 	}
 	t.method = must(optim.New(settings))
-	if t.Optim.Theta == nil {
+	if old := t.Optim; old.Theta == nil {
 		t.Optim = t.method.Init(t.loss, t.Model.Theta())
+		t.Optim.Step = old.Step
+		if old.Square != nil {
+			t.Optim.Mean, t.Optim.Square = old.Mean, old.Square
+		}
 		t.Model.SetTheta(t.Optim.Theta)
 	}
 }
@@ -152,14 +153,13 @@ func (t *trainer) progress() Progress {
 	return Progress{Step: t.Step, Loss: t.Optim.Loss, Terms: t.loss.Shares(t.residuals()), HeldOut: t.Pace.latest()}
 }
 
-// nextRound ends a round whose loss has been changed. The optimiser starts again, with the steps that it has left.
+// nextRound ends a round whose loss has been changed. The optimiser keeps only what is true of the next loss too.
 func (t *trainer) nextRound() {
 	if t.Optim.Damping > 0 {
 		t.Damping = t.Optim.Damping
 	}
-	t.Spent += t.Optim.Step
-	t.Optim = optim.State{}
-	t.Round.Number++
+	t.Optim = optim.State{Step: t.Optim.Step, Mean: t.Optim.Mean, Square: t.Optim.Square}
+	t.Round.Number, t.Round.Began = t.Round.Number+1, t.Step
 	t.close()
 }
 

@@ -53,12 +53,20 @@ func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
 	case a.error > st.Accept:
 		v.Fault = fmt.Sprintf("the estimated error is %.1e, above the %.1e accepted; %s", a.error, st.Accept, worst)
 		v.Advice = st.advice()
+	case a.sharpError > st.Accept && a.error > st.Accept/100: // Or kelvins would pass where degrees Celsius fail.
+		v.Fault = fmt.Sprintf("the estimated error is %.1e of how much the solution varies, above the %.1e accepted; %s", a.sharpError, st.Accept, worst)
+		v.Advice = st.advice()
 	case a.mode.sensitivity > leastLoose && a.mode.sensitivity*a.unmet > st.Accept:
 		v.Fault = fmt.Sprintf("a residual moves %s by %.0e times as much, most near %s, and is too large for that; %s",
 			a.mode.field, a.mode.sensitivity, a.mode.point, worst)
 		v.Advice = "Look for a missing condition there. " + st.advice()
 	default:
 		v.Passed = true
+	}
+	for i, u := range st.Problem.Unknowns {
+		if value := s.Model.Constants[i].Value; !v.Passed && (value == u.Min || value == u.Max) {
+			v.Advice = fmt.Sprintf("%s rests on its bound, %g: widen that. %s", u.Name, value, v.Advice)
+		}
 	}
 	return v
 }

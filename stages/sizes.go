@@ -90,7 +90,7 @@ func unitOf(d *pde.Domain, derivative pde.Derivative) float64 {
 }
 
 // implies returns how much a field must vary to move the residual by as much as it misses while that field is flat,
-// as a power of two, or 0.
+// or 0.
 func (b probe) implies(field int, sizes []models.Output) float64 {
 	if !slices.ContainsFunc(pde.Leaves(pde.OpField, b.residual), func(e *pde.Expr) bool { return e.Index == field }) {
 		return 0
@@ -98,20 +98,54 @@ func (b probe) implies(field int, sizes []models.Output) float64 {
 	sizes = slices.Clone(sizes)
 	sizes[field].Scale = 0
 	flat := b.at(sizes)
-	miss := distance(flat, nil)
+	size := math.Sqrt(0.5) * leastToMove(flat, distance(flat, nil), func(size float64) []float64 {
+		sizes[field].Scale = size
+		return b.at(sizes)
+	})
+	if b.kind == pde.Equation { // A forcing moves the solution by less than this suggests.
+		return size / 4
+	}
+	return size
+}
+
+// leastToMove returns the least power of two that moves a residual that far from a base, or 0 if all or none do.
+func leastToMove(base []float64, far float64, residual func(size float64) []float64) float64 {
 	const lowest, highest = -200, 200
 	exponent := lowest + sort.Search(highest-lowest, func(i int) bool {
-		sizes[field].Scale = math.Ldexp(1, lowest+i)
-		varied := b.at(sizes)
-		return distance(varied, flat) >= miss || slices.ContainsFunc(varied, func(v float64) bool { return math.IsInf(v, 0) })
+		moved := residual(math.Ldexp(1, lowest+i))
+		return distance(moved, base) >= far || slices.ContainsFunc(moved, func(v float64) bool { return math.IsInf(v, 0) })
 	})
 	if exponent == lowest || exponent == highest {
 		return 0
 	}
-	if b.kind == pde.Equation { // A forcing moves the solution by less than this suggests.
-		exponent -= 2
+	return math.Ldexp(1, exponent)
+}
+
+// firstGuesses returns a problem's unknowns. One whose guess is zero, and so says nothing of its size, takes the least
+// size at which it matters to some residual as much as the fields do.
+func firstGuesses(p *pde.Problem) []models.Unknown {
+	unknowns := models.FirstGuesses(p)
+	for i, u := range unknowns {
+		if u.Value != 0 {
+			continue
+		}
+		unknowns[i].Scale = 0
+		fields, least := sizes(p, unknowns), math.Inf(1)
+		for _, b := range slices.Concat(probes(p, unknowns)...) {
+			base := b.at(fields)
+			b.values.Unknowns = slices.Clone(b.values.Unknowns)
+			if size := leastToMove(base, distance(base, nil), func(size float64) []float64 {
+				b.values.Unknowns[i] = size
+				return b.at(fields)
+			}); size > 0 {
+				least = min(least, size)
+			}
+		}
+		if unknowns[i].Scale = least; math.IsInf(least, 1) {
+			unknowns[i].Scale = u.Scale
+		}
 	}
-	return math.Ldexp(math.Sqrt(0.5), exponent)
+	return unknowns
 }
 
 // pins returns the mean value that a condition or measurement gives a field, if that is all that it does.
@@ -169,64 +203,6 @@ func sizes(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 		}
 	}
 	return out
-}
-
-// naturalWeights returns, by term and residual, one over the square of how far fields of these sizes move it.
-func naturalWeights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Output, fineness float64) (weights [][]float64) {
-	flat := slices.Clone(sizes)
-	for i := range flat {
-		flat[i].Scale = 0
-	}
-	for _, term := range probes(p, unknowns) {
-		var byResidual []float64
-		for _, b := range term {
-			b.fineness = fineness
-			varied := b.at(sizes)
-			size := distance(varied, b.at(flat))
-			if size == 0 { // Not defined for flat fields, or of the unknowns alone.
-				size = distance(varied, nil)
-			}
-			if size == 0 {
-				size = 1
-			}
-			if b.values.Points.Weight != nil { // An integral is its mean times the volume.
-				size *= stat.Mean(b.values.Points.Weight, nil) * float64(b.values.Points.Group)
-			}
-			byResidual = append(byResidual, 1/(size*size))
-		}
-		weights = append(weights, byResidual)
-	}
-	return weights
-}
-
-// weights returns the training weights. A stage that gives one gives them all: they are then plain factors of each
-// term's mean square, and 1 where it is silent.
-func (st *Stage) weights(p *pde.Problem, s *State) [][]float64 {
-	// With no time to carry errors along, a steady problem does better when its derivatives weigh less.
-	fineness := 1.0
-	if marchAxis(p) < 0 {
-		fineness = 4
-	}
-	weights := naturalWeights(p, s.Model.Constants, s.Sizes, fineness)
-	for i, t := range p.Terms {
-		for k := range weights[i] {
-			if given, ok := st.Weights[t.Name]; ok {
-				weights[i][k] = given
-			} else if st.plainWeights() {
-				weights[i][k] = 1
-			} else if t.Kind == pde.Equation {
-				weights[i][k] *= math.Pow(0.1, float64(s.Strategy.Eased))
-			}
-		}
-	}
-	return weights
-}
-
-func (st *Stage) plainWeights() bool {
-	return slices.ContainsFunc(st.Problem.Terms, func(t pde.Term) bool {
-		_, given := st.Weights[t.Name]
-		return given
-	})
 }
 
 // distance returns the root mean square of a - b over the entries where it is finite. A nil b is zero.
