@@ -230,6 +230,9 @@ func (r *reader) readDomain(s Statement) {
 	for _, text := range s.Inside {
 		r.within(source{"domain.inside", text}, func(tree *syntax) { d.inside = append(d.inside, r.walls(tree)...) })
 	}
+	if len(d.inside) > MaxWalls {
+		r.refuse("domain.inside", "there are %d inequalities, and the limit is %d; state a regular pattern of holes as one, with sin or cos", len(d.inside), MaxWalls)
+	}
 	d.cache = &sync.Map{}
 	if r.err == nil && len(d.interior()) == 0 {
 		r.refuse("domain.inside", "the inequalities leave nothing of the box, or too little to sample; they must all hold at once, so check their directions")

@@ -97,6 +97,8 @@ func characterHint(r rune) string {
 	switch r {
 	case '\'', '′', '″', '’', '"', '∂':
 		return "; write a derivative as u_x, u_xx or diff(u, x, x)"
+	case '_':
+		return "; only a name takes a subscript: write diff(u^2, x) for (u^2)_x"
 	case '∇', '∆':
 		return "; write laplace(u), or div(a*grad(u))"
 	case '[', ']', '{', '}':

@@ -1,6 +1,7 @@
 package pde
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,10 +98,28 @@ func (s *scope) nameHint(name string) string {
 	case "i", "j":
 		return "; there are no complex numbers: make the real and imaginary parts two fields"
 	}
-	if hint := Suggest(name, append(slices.Clone(s.names), "pi")); hint != "" {
-		return hint
+	return cmp.Or(s.productHint(name), Suggest(name, append(slices.Clone(s.names), "pi")),
+		"; declare it in [domain], fields, [constants], [unknowns] or [define]")
+}
+
+// fieldHint is nameHint for a name that has a derivative's subscript, and so can only be a field or a definition.
+func (s *scope) fieldHint(name string) string {
+	candidates := slices.DeleteFunc(slices.Clone(s.names), func(known string) bool {
+		return s.find(known).kind != fieldSymbol && s.find(known).kind != defineSymbol
+	})
+	return cmp.Or(s.productHint(name), Suggest(name, candidates),
+		fmt.Sprintf("; if it is a function to be found, put fields = [%q] at the top of the file", name))
+}
+
+// productHint finds two known names that were typed with nothing between them, as in πx.
+func (s *scope) productHint(name string) string {
+	known := func(part string) bool { return s.find(part) != nil || greek.Replace(part) == "pi" }
+	for i := range name[:min(len(name), 64)] {
+		if known(name[:i]) && known(name[i:]) {
+			return fmt.Sprintf("; for a product write %s*%s", name[:i], name[i:])
+		}
 	}
-	return "; declare it in [domain], fields, [constants], [unknowns] or [define]"
+	return ""
 }
 
 // functionHint says what was probably meant by a function that does not exist.
@@ -110,10 +129,17 @@ func (s *scope) functionHint(name string) string {
 		return "; write a power as a^b"
 	case "heaviside", "step", "where", "piecewise":
 		return "; write a choice as if(x < 0, 0, 1)"
-	case "log10":
-		return "; write log(x)/log(10)"
 	case "d":
 		return "; write a derivative as diff(u, x)"
+	}
+	// Most of these are a letter away from another function, which must not be offered in their place.
+	if identity, ok := map[string]string{
+		"log10": "log(x)/log(10)", "log2": "log(x)/log(2)", "erfc": "1 - erf(x)",
+		"cot": "1/tan(x)", "sec": "1/cos(x)", "csc": "1/sin(x)", "coth": "1/tanh(x)", "csch": "1/sinh(x)", "sinc": "sin(x)/x",
+		"asin": "atan(x/sqrt(1 - x^2))", "acos": "pi/2 - atan(x/sqrt(1 - x^2))", "atan2": "2*atan(y/(sqrt(x^2 + y^2) + x))",
+		"asinh": "log(x + sqrt(x^2 + 1))", "acosh": "log(x + sqrt(x^2 - 1))", "atanh": "log((1 + x)/(1 - x))/2",
+	}[strings.Replace(strings.ToLower(name), "arc", "a", 1)]; ok {
+		return "; write " + identity
 	}
 	if hint := Suggest(name, append(functionNames(), s.names...)); hint != "" {
 		return hint

@@ -112,6 +112,8 @@ func (p *parser) operand() (tree *syntax, err error) {
 		if p.rest[0].kind == "(" {
 			tree.kind = "call"
 			tree.args, err = p.arguments()
+		} else if r := p.rest; isFunction(t.text) && r[0].kind == "^" && r[1].kind == "number" && r[2].kind == "(" {
+			return nil, p.errorAt(r[0].column, "a function's power comes after its brackets: write %s(x)^%s", t.text, r[1].text)
 		}
 	case "number":
 	case "":
@@ -131,6 +133,8 @@ func (p *parser) missingOperator(before *syntax, next token) error {
 		return p.errorAt(next.column, "a function needs brackets: write %s(%s)", before.text, next.text)
 	case next.text == "if":
 		return p.errorAt(next.column, "write a choice as if(x < 0, 1, 10)")
+	case before.kind == "number" && next.kind == "(":
+		return p.errorAt(next.column, "an operator is missing: for a product write %s*(...)", before.text)
 	case before.kind == "name" || before.kind == "number":
 		return p.errorAt(next.column, "an operator is missing: for a product write %s*%s", before.text, next.text)
 	}

@@ -37,12 +37,14 @@ func TestMistakesArePointedAtWithTheirFix(t *testing.T) {
 		fix    string
 	}{
 		{"2x", 2, "2*x"}, {"(x + 1)(y)", 8, "write *"}, {"u''", 2, "u_xx"}, {"λ + lamda", 5, `"lambda"`}, {"uxx", 1, `"u_xx"`},
-		{"sinn(x)", 1, `"sin"`}, {"sin x", 5, "sin(x)"}, {"sin^2(x)", 6, "2*("}, {"u(x, t)", 1, "no arguments"},
+		{"sinn(x)", 1, `"sin"`}, {"sin x", 5, "sin(x)"}, {"sin^2(x)", 4, "sin(x)^2"}, {"u(x, t)", 1, "no arguments"},
 		{"x*(1 + y", 3, "never closed"}, {"x)", 2, "closes nothing"}, {"x +", 4, "ends"}, {"0,5*x", 2, "point"},
 		{"u_z", 1, "x, y, t"}, {"lambda_x", 1, "constant"}, {"du/dx", 1, "u_x"}, {"e^x", 1, "exp"}, {"|u|", 1, "abs"},
 		{"u_{xx}", 3, "round"}, {"np.sin(x)", 3, "prefix"}, {"(x < 0)*2", 4, "if("}, {"if(x == 0, 1, 2)", 6, "inequality"},
 		{"diff(u, x, 2)", 12, "repeat"}, {"grad(u)", 1, "vector"}, {"div(u)", 5, "gradient"}, {"x + 1/0", 3, "division by zero"},
 		{"1e999", 1, "64 bits"}, {"sin(x, y)", 1, "1 argument"}, {"u_xxxxxxxxxxxxx", 1, "limited to 12"}, {"Δu", 1, "laplace(u)"},
+		{"2(x + 1)", 2, "2*(...)"}, {"sin(πx)", 5, "π*x"}, {"uu_x", 1, "u*u"}, {"T_t", 1, `fields = ["T"]`}, {"U_t", 1, `"u"`},
+		{"(u^2)_x", 6, "diff("}, {"erfc(x)", 1, "1 - erf(x)"}, {"arcsin(x)", 1, "atan(x/"}, {"sin^", 5, "ends"},
 		{strings.Repeat("(", 300) + "x", 201, "nested"},
 	} {
 		_, err := p.Parse(c.text)
@@ -79,6 +81,7 @@ func TestStatementsThatAreRefused(t *testing.T) {
 		{"limited to 256", "ball z: 1, 1000000000"},
 		{"leave nothing", "inside: x^2 + y^2 <= -1"},
 		{"leave nothing", "inside: x + y > 1", "inside: x + y < 0.5"},
+		{"201 inequalities", "inside: x < 2" + strings.Repeat(" and x < 2", MaxWalls)},
 		{"not fields", "inside: u > 0"},
 		{"no point", "at x = 2: u = 0"},
 		{"no point", "at x = 0; y = 1 and x > 1: u = 0"},

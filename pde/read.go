@@ -162,7 +162,7 @@ func (r *reader) subscripted(s *syntax, base, suffix string) *Expr {
 	case sym == nil && base == "n" && len(axes) == 1 && slices.Contains(r.space, axes[0]):
 		return Normal(axes[0])
 	case sym == nil && readings > 0:
-		return r.fail(s, "unknown name %q in %q%s", base, s.text, r.nameHint(base))
+		return r.fail(s, "unknown name %q in %q%s", base, s.text, r.fieldHint(base))
 	case sym == nil:
 		return nil
 	case sym.kind != fieldSymbol && sym.kind != defineSymbol:
