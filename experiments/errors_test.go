@@ -98,6 +98,8 @@ func TestFaultsInAFile(t *testing.T) {
 		{stage + "[[stages]]\nname = \"b\"", "kind is missing"},
 		{stage + "[[stages]]\nname = \"A\"\nkind = \"adapt\"", "an earlier stage is called a"},
 		{stage + "[[stages]]\nkind = \"adapt\"\nfrom = \"b\"", "neither an earlier stage nor a run directory"},
+		{heat + "[model]\nkind = \"mscale\"\nscales = [" + strings.Repeat("1,", 1001) + "]", "model.scales: there are 1001 scales"},
+		{edit("[-1, 1]", "{ ball = 1, dim = 10 }") + "[data]\na = { u = 1, points = 1e6 }\nb = { u = 1, points = 1e6 }", "data.b: ~ limit of 20000000 numbers"},
 		{"a = " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "nested 32 deep"},
 		{strings.Repeat("a.", 100_000) + "a = 1", "past the limit"},
 		{strings.Repeat("#", 1<<20+1), "past the limit of 1 MiB"},

@@ -101,6 +101,8 @@ type loader struct {
 	root    *node
 	files   map[string][]byte // The data files, by the names of their copies.
 	digests map[*node]string  // The SHA-256 of the file that each file key names.
+
+	synthetic int // How many numbers of synthetic data have been made.
 }
 
 func (l *loader) experiment() *Experiment {
@@ -139,6 +141,11 @@ func (l *loader) commonSettings() stages.Stage {
 
 // problem understands a statement. A fault is put down to changed, if that is what a stage has changed in it.
 func (l *loader) problem(s pde.Statement, changed *node) *pde.Problem {
+	for _, d := range s.Data {
+		if l.synthetic += d.Points * (len(s.AxisNames()) + len(d.Values)); l.synthetic > maxSynthetic {
+			l.fail(l.root.get("data", d.Name), "the synthetic data of all sets and stages pass the limit of %d numbers; use fewer points", maxSynthetic)
+		}
+	}
 	if l.err != nil {
 		return nil
 	}

@@ -8,9 +8,11 @@ const (
 	maxValues     = 20_000
 	maxDepth      = 32
 	maxExtends    = 16
-	maxDataBytes  = 128 << 20 // All the data, reference and table files together.
+	maxDataBytes  = 128 << 20  // All the data, reference and table files together.
+	maxSynthetic  = 20_000_000 // The numbers in all synthetic data, which is made anew for a stage with its own constants.
 	maxParameters = 10_000_000
 	maxLayers     = 100
+	maxScales     = 1000 // Where hidden is left out, each layer has a unit for each.
 	maxStages     = 256
 	maxPoints     = 10_000_000 // Of one term.
 	maxCount      = 1_000_000_000

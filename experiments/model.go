@@ -33,6 +33,9 @@ func (l *loader) model(n *node, p *pde.Problem) models.Spec {
 	for _, scale := range n.get("scales").items() {
 		spec.Scales = append(spec.Scales, l.positive(scale))
 	}
+	if len(spec.Scales) > maxScales {
+		l.fail(n.get("scales"), "there are %d scales, and the limit is %d; use fewer", len(spec.Scales), maxScales)
+	}
 	if count := parameterCount(p, spec); count > maxParameters || len(spec.Hidden) > maxLayers {
 		l.fail(n.get("hidden"), "the network has %d layers and %.0f parameters, and the limits are %d and %d; make it smaller",
 			len(spec.Hidden), count, maxLayers, maxParameters)

@@ -146,7 +146,7 @@ func (l *loader) checkKnown(p *pde.Problem, n *node, e *pde.Expr) {
 		l.fail(n, "it depends on the unknown %s; give its true value in [reference] too", p.Unknowns[unknowns[0].Index].Name)
 		return
 	}
-	if e.Has(pde.OpField, pde.OpNormal) {
+	if e.Has(pde.OpField) {
 		l.fail(n, "a reference cannot depend on a field; write it in the coordinates and constants")
 		return
 	}
