@@ -26,7 +26,7 @@ type Columns struct {
 	Reserved []string
 }
 
-// Table holds some rows of a file.
+// Table holds the rows of a file.
 type Table struct {
 	Values map[string][]float64 // By the name that was asked for. An optional column that the file lacks is absent.
 	Lines  []int                // The line of the file on which each row begins.
@@ -44,16 +44,14 @@ func (t *Table) Select(names ...string) [][]float64 {
 	return columns
 }
 
-// Reader reads a table a block of rows at a time. Every fault in the text is a [pde.InputError].
-type Reader struct {
-	name    string
+// reader follows a table from its header to its end.
+type reader struct {
 	header  header
 	records *csv.Reader
 	numbers numbers
-	rows    int
 }
 
-// Open opens a file for a Reader, and refuses at once a folder or a file that is too large.
+// Open opens a file for Read, and refuses at once a folder or a file that is too large.
 func Open(path string) (*os.File, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -73,92 +71,68 @@ func Open(path string) (*os.File, error) {
 	return file, nil
 }
 
-// Read reads a whole table. Messages call the file by name.
+// Read reads a table. Every fault in the text is a [pde.InputError] that calls the file by name.
 func Read(name string, text io.Reader, columns Columns) (*Table, error) {
-	r, err := NewReader(name, text, columns)
-	if err != nil {
-		return nil, err
-	}
-	return r.Next(MaxBytes)
-}
-
-// NewReader finds a table's header. Messages call the file by name.
-func NewReader(name string, text io.Reader, columns Columns) (*Reader, error) {
-	r := &Reader{name: name}
-	source := newLines(text)
-	var err error
-	if r.header, err = findHeader(source, columns); err != nil {
-		return nil, r.fault(err)
-	}
-	r.records = newRecords(source, r.header.separator)
-	r.records.ReuseRecord = true
-	r.numbers.usual = '.'
-	if r.header.separator == ';' {
-		r.numbers.usual = ','
-	}
-	return r, nil
-}
-
-// Next returns up to n more rows, and io.EOF when none is left. A table with no rows at all is an error.
-func (r *Reader) Next(n int) (*Table, error) {
-	values := make([][]float64, len(r.header.columns))
-	var lines []int
-	for len(lines) < n {
-		cells, line, err := r.nextRow()
-		if err == io.EOF {
-			break
-		}
-		if err != nil {
-			return nil, r.fault(err)
-		}
-		for i, c := range r.header.columns {
-			v, err := r.numbers.parse(cells[c.index], line)
-			if err != nil {
-				return nil, r.fault(atLine(line, "column %s %v", c.name, err))
-			}
-			values[i] = append(values[i], v)
-		}
-		lines = append(lines, line)
-	}
-	if len(lines) == 0 {
-		return nil, io.EOF
-	}
-	t := &Table{Values: map[string][]float64{}, Lines: lines}
-	for i, c := range r.header.columns {
-		t.Values[c.name] = values[i]
+	t, err := read(text, columns)
+	if e, ok := errors.AsType[*lineError](err); ok {
+		return nil, pde.Invalid("%s, line %d: %v", name, e.line, err)
+	} else if err != nil {
+		return nil, pde.Invalid("%s: %v", name, err)
 	}
 	return t, nil
 }
 
-// nextRow returns the next row that is not empty. At the end it makes the checks that need the whole file.
-func (r *Reader) nextRow() (cells []string, line int, err error) {
+func read(text io.Reader, columns Columns) (*Table, error) {
+	source := newLines(text)
+	header, err := findHeader(source, columns)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{header: header, records: newRecords(source, header.separator), numbers: numbers{usual: '.'}}
+	if r.records.ReuseRecord = true; header.separator == ';' {
+		r.numbers.usual = ','
+	}
+	t, values := &Table{Values: map[string][]float64{}}, make([][]float64, len(header.columns))
+	for {
+		cells, line, err := r.nextRow()
+		if err == io.EOF {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		for i, c := range header.columns {
+			v, err := r.numbers.parse(cells[c.index], line)
+			if err != nil {
+				return nil, atLine(line, "column %s %v", c.name, err)
+			}
+			values[i] = append(values[i], v)
+		}
+		t.Lines = append(t.Lines, line)
+	}
+	if t.Len() == 0 {
+		return nil, atLine(header.line, "no rows of numbers follow the header")
+	}
+	for i, c := range header.columns {
+		t.Values[c.name] = values[i]
+	}
+	return t, r.numbers.settled()
+}
+
+// nextRow returns the next row that is not empty, or io.EOF.
+func (r *reader) nextRow() (cells []string, line int, err error) {
 	for len(filled(cells)) == 0 {
 		cells, err = r.records.Read()
 		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
 			return nil, 0, atLine(r.header.line+parse.StartLine,
 				`a quotation mark is out of place; put the whole cell in quotes, and write "" for a quote inside it`)
 		}
-		if err == io.EOF {
-			return nil, 0, r.end()
-		}
 		if err != nil {
 			return nil, 0, err
 		}
 	}
-	r.rows++
 	line, _ = r.records.FieldPos(0)
 	line += r.header.line
 	return cells, line, r.header.fits(cells, line)
-}
-
-func (r *Reader) end() error {
-	if r.rows == 0 {
-		return atLine(r.header.line, "no rows of numbers follow the header")
-	}
-	if err := r.numbers.settled(); err != nil {
-		return err
-	}
-	return io.EOF
 }
 
 // filled returns a row without its empty last cells.
@@ -179,11 +153,4 @@ func (e *lineError) Error() string { return e.text }
 
 func atLine(line int, format string, args ...any) error {
 	return &lineError{line, fmt.Sprintf(format, args...)}
-}
-
-func (r *Reader) fault(err error) error {
-	if e, ok := errors.AsType[*lineError](err); ok {
-		return pde.Invalid("%s, line %d: %v", r.name, e.line, err)
-	}
-	return pde.Invalid("%s: %v", r.name, err)
 }

@@ -3,7 +3,6 @@ package table_test
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -103,16 +102,10 @@ func TestExactCaseComesFirst(t *testing.T) {
 	assert.ErrorContains(t, err, "no column is called t")
 }
 
-func TestBlocksKeepTheirLines(t *testing.T) {
-	r, err := table.NewReader("f", strings.NewReader("title\nx,t\n1,1\n\n2,2\n# c\n3,3\n"), xtu)
+func TestRowsKeepTheirLines(t *testing.T) {
+	got, err := table.Read("f", strings.NewReader("title\nx,t\n1,1\n\n2,2\n# c\n3,3\n"), xtu)
 	require.NoError(t, err)
-	for _, lines := range [][]int{{3, 5}, {7}} {
-		block, err := r.Next(2)
-		require.NoError(t, err)
-		assert.Equal(t, lines, block.Lines)
-	}
-	_, err = r.Next(2)
-	assert.Equal(t, io.EOF, err)
+	assert.Equal(t, []int{3, 5, 7}, got.Lines)
 }
 
 func TestOpenRefusesWhatIsNoTable(t *testing.T) {
@@ -171,10 +164,7 @@ func BenchmarkMillionRows(b *testing.B) {
 	}
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		r, err := table.NewReader("f", bytes.NewReader(text), xtu)
-		for err == nil {
-			_, err = r.Next(1 << 14)
-		}
-		require.Equal(b, io.EOF, err)
+		_, err := table.Read("f", bytes.NewReader(text), xtu)
+		require.NoError(b, err)
 	}
 }
