@@ -21,7 +21,6 @@ const (
 	sweepTable    = "sweep.csv"
 	sweepScript   = "slurm/task.sh"
 
-	sweepLock  = ".gopinn.lock"         // Held by the process that runs or submits the sweep.
 	recordLock = ".gopinn-records.lock" // Held for a moment by any process that changes the manifest.
 )
 
@@ -88,9 +87,6 @@ func (l *ledger) write(dir string) error {
 
 // claimSweep makes dir a sweep's, unless that would put a file at risk that gopinn did not write, and locks it.
 func claimSweep(dir string) (*flock.Flock, error) {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return nil, pde.Invalid("%s is a file, and a sweep needs a folder: choose another --out", dir)
-	}
 	if rundir.Check(dir) == nil {
 		return nil, pde.Invalid("%s holds a run, and a sweep needs a folder of its own: choose another --out", dir)
 	}
@@ -100,14 +96,9 @@ func claimSweep(dir string) (*flock.Flock, error) {
 				filepath.Join(dir, name))
 		}
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	lock, err := rundir.Hold(dir)
+	if err != nil {
 		return nil, err
-	}
-	lock := sweepFlock(dir, sweepLock)
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
-	} else if !locked {
-		return nil, fmt.Errorf("%s %w", dir, ErrInUse)
 	}
 	if !isSweep(dir) {
 		if err := (&ledger{}).write(dir); err != nil {
@@ -117,13 +108,9 @@ func claimSweep(dir string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-func sweepFlock(dir, name string) *flock.Flock {
-	return flock.New(filepath.Join(dir, name), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-}
-
 // record changes a sweep's manifest and writes sweep.csv to match. Tasks on many nodes may call it at once.
 func record(dir string, change func(*ledger)) (*SweepResult, error) {
-	lock := sweepFlock(dir, recordLock)
+	lock := rundir.NewLock(filepath.Join(dir, recordLock))
 	if err := lock.Lock(); err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
 	}

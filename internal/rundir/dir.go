@@ -49,9 +49,6 @@ type manifest struct {
 	Inputs map[string][]string `json:"inputs"`
 }
 
-// ErrInUse reports that another process holds a run directory.
-var ErrInUse = errors.New("is in use by another gopinn: wait for it to end, or choose another --out")
-
 // Dir is a run directory that this process has locked, and so may write to.
 type Dir struct {
 	Path string
@@ -62,19 +59,11 @@ type Dir struct {
 	latestGood bool // The latest checkpoint is known to be whole.
 }
 
-// Lock creates a run directory or takes hold of one. The lock is the kernel's, so it ends with the process.
+// Lock creates a run directory or takes hold of one.
 func Lock(path string) (*Dir, error) {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return nil, pde.Invalid("%s is a file, and a run needs a folder: choose another --out", path)
-	}
-	if err := os.MkdirAll(path, 0o777); err != nil {
+	lock, err := Hold(path)
+	if err != nil {
 		return nil, err
-	}
-	lock := flock.New(filepath.Join(path, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
-	} else if !locked {
-		return nil, fmt.Errorf("%s %w", path, ErrInUse)
 	}
 	d := &Dir{Path: path, lock: lock}
 	if err := d.inspect(); err != nil {
