@@ -55,6 +55,21 @@ func TestRunDirectory(t *testing.T) {
 	assert.InEpsilon(t, sum/float64(p.Len()), done.L1, 0.1)
 }
 
+func TestTheLogSaysWhatAStageLeavesOut(t *testing.T) {
+	e := heatWith(t, "", `conditions.end={ at = "t = 1", equation = "u = sin(pi*x)*exp(-k*pi^2)" }`)
+	dir := t.TempDir()
+	interruptAt(t, e, gopinn.Options{Out: dir}, "whole", 1)
+	log := readText(t, dir, "log.txt")
+	assert.Contains(t, log, "early: end is left out")
+	assert.Equal(t, 1, strings.Count(log, "left out"))
+}
+
+func TestAnUnfinishedStageHasItsCounts(t *testing.T) {
+	done := attempt(t, heatWith(t, ""), gopinn.Options{Out: t.TempDir()}, func(gopinn.Progress) bool { return true })
+	const count = 3*8 + 9*8 + 9 // Two inputs, two layers of 8, one output.
+	assert.Equal(t, []int{count, count}, []int{done.Stages[0].Parameters, done.Stages[0].Trainable})
+}
+
 func TestFinishedRunTrainsNothing(t *testing.T) {
 	dir := t.TempDir()
 	finish(t, heatWith(t, ""), dir)

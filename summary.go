@@ -42,7 +42,8 @@ func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResul
 	}
 	result.Status, result.Steps, result.Seconds, result.Loss = unfinished, record.State.Step, record.Seconds, record.Loss
 	if !record.Finished() {
-		result.Unknowns = record.State.Model.Unknowns()
+		m := record.State.Model
+		result.Unknowns, result.Parameters, result.Trainable = m.Unknowns(), m.Parameters(), len(m.Theta())
 		return result
 	}
 	outcome := record.State.Outcome

@@ -50,6 +50,11 @@ func (r *runner) begin(s *experiments.Stage) (record *rundir.Stage, err error) {
 	if err != nil {
 		return nil, err
 	}
+	for i := range s.Problem.Terms {
+		if t := &s.Problem.Terms[i]; s.Problem.Sample(t, 1, 0).Len() == 0 {
+			r.note("%s: %s is left out, since it lies outside the stage's domain", s.Name, t.Name)
+		}
+	}
 	record.State = *state
 	r.checkpoint.Stages = append(r.checkpoint.Stages, record)
 	return record, nil
