@@ -87,11 +87,19 @@ func TestDamage(t *testing.T) {
 		_, err = s.Model("")
 		requireStatus(t, 1, err, "not the model that this run trained")
 	})
-	t.Run("a later format is refused by name", func(t *testing.T) {
+	t.Run("a result with no stages is damaged", func(t *testing.T) {
 		dir := copyOf(t, finished)
-		writeText(t, `{"format": 99}`, dir, "gopinn-manifest.json")
+		writeText(t, "{}", dir, "result.json")
 		_, err := gopinn.Open(dir)
-		requireStatus(t, 1, err, "format 99", "later release")
-		requireStatus(t, 1, attempt(t, e, gopinn.Options{Out: dir, Fresh: true}, nil).err, "format 99")
+		requireStatus(t, 1, err, "result.json", "running the experiment again")
 	})
+	for _, file := range []string{"gopinn-manifest.json", "result.json"} {
+		t.Run("a later format is refused by name in "+file, func(t *testing.T) {
+			dir := copyOf(t, finished)
+			writeText(t, `{"format": 99}`, dir, file)
+			_, err := gopinn.Open(dir)
+			requireStatus(t, 1, err, "format 99", "later release")
+			requireStatus(t, 1, attempt(t, e, gopinn.Options{Out: dir, Fresh: true}, nil).err, "format 99")
+		})
+	}
 }

@@ -3,6 +3,7 @@ package gopinn
 import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -159,6 +160,9 @@ func ReadResult(dir string) (*Result, error) {
 	}
 	if err := rundir.CheckFormat(path, r.Format); err != nil {
 		return nil, err
+	}
+	if err == nil && len(r.Stages) == 0 {
+		err = errors.New("it lists no stages")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s, which running the experiment again restores: %w", path, err)

@@ -1,6 +1,7 @@
 package gopinn
 
 import (
+	"errors"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -15,6 +16,9 @@ import (
 // resume brings the run directory into line with the experiment, keeping each stage that it can.
 // Whatever it refuses, it refuses before it changes anything.
 func (r *runner) resume() error {
+	if _, err := ReadResult(r.Out); errors.As(err, new(*rundir.LaterFormat)) { // Any other fault of that file is mended.
+		return err
+	}
 	var old *rundir.Checkpoint
 	var warnings []string
 	if !r.Fresh {
