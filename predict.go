@@ -103,9 +103,6 @@ func (p *Prediction) choose(problem *pde.Problem, texts []string) (es []*pde.Exp
 		if err != nil {
 			return nil, fmt.Errorf("the expression %q: %w", text, err)
 		}
-		if e.Has(pde.OpNormal, pde.OpMeasured) {
-			return nil, pde.Invalid("the expression %q has no value at a point by itself: normals and integrals belong in conditions", text)
-		}
 		p.Names, es = append(p.Names, text), append(es, e)
 	}
 	return es, nil
