@@ -3,6 +3,7 @@ package experiments
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -128,7 +129,8 @@ func (n *node) fill(value any) {
 }
 
 func syntaxError(o *origin, err error) error {
-	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	// The library names a character by its first byte, so that λ becomes U+00CE 'Î'. The mark under the line is right.
+	cause := regexp.MustCompile(`:? U\+00[C-F]. '.'`).ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
 	e, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
 		return pde.Invalid("%s: this is not valid TOML: %s", o.name, cause)

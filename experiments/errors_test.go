@@ -35,6 +35,8 @@ func TestFaultsInAFile(t *testing.T) {
 		{edit("t = [0, 1]", "t = [0, 1]\nperiodc = [\"x\"]"), "f.toml:4: domain.periodc: unknown key ~ periodic"},
 		{edit("[-1, 1]", "[-1, 0, 1]"), "f.toml:2: domain.x: expected an interval"},
 		{edit("[-1, 1]", "{ ball = 1 }"), "f.toml:2: domain.x: dim is missing"},
+		{edit("t = [0, 1]", "time = [0, 1]"), "f.toml:3: domain.time: ~ call the interval t"},
+		{edit("alpha =", "λ ="), `f.toml:5: ~ start of key; write ~ "λ" in straight quotes`},
 		{edit("0.1", "nan"), "f.toml:5: constants.alpha: expected a finite number"},
 		{edit("alpha*u_xx", "alpa*u_xx"), "f.toml:7: equations.heat: column 7 ~ alpha ~ u_t = alpa*u_xx\n          ^"},
 		{edit(`"u = 0"`, "[\n\"u = 0\",\n\"u = (\"]"), "f.toml:11: conditions.walls.equation: column"},

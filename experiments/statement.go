@@ -46,6 +46,9 @@ func (l *loader) named(table *node, read func(*node) string) []pde.Named {
 }
 
 func (l *loader) domain(s *pde.Statement, domain *node) {
+	if time := domain.get("time"); time.isList() {
+		l.fail(time, `this key only names the coordinate that is time, as in time = "tau"; call the interval t`)
+	}
 	s.Time = l.text(domain.get("time"))
 	s.Parameters = l.texts(domain.get("parameters"))
 	s.Periodic = l.texts(domain.get("periodic"))
