@@ -65,7 +65,8 @@ func (t *trainer) goal() float64 {
 	if t.stage.Tolerance > 0 {
 		return t.stage.Tolerance
 	}
-	return min(max(1e-8*math.Pow(t.Pace.Work/5, 2), 1e-9), 4e-7)
+	work := t.Pace.Work / 5
+	return min(max(1e-8*(work*work), 1e-9), 4e-7)
 }
 
 // goalMet ends the stage if the estimated error is small enough, or its optimiser if the work is spent.

@@ -190,11 +190,11 @@ func (s *system) standardErrors(unknowns []models.Unknown, change []float64) map
 		w := make([]float64, len(s.r))
 		w[row] = unit
 		influence := s.respond(w)
-		variance := math.Pow(change[row]*unit, 2)
+		deviation := math.Abs(change[row] * unit)
 		for _, j := range s.dataRows() {
-			variance += math.Pow(influence[j]*s.r[j], 2)
+			deviation = math.Hypot(deviation, influence[j]*s.r[j])
 		}
-		errors[u.Name] = u.Scale * math.Sqrt(variance)
+		errors[u.Name] = u.Scale * deviation
 		// The unknown's entry of G⁻¹ is at most 1/μ, which it nears where nothing else holds it.
 		if influence[row]*unit*s.mu > 1e-3 {
 			errors[u.Name] = math.Inf(1)

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/gomlx/compute/dtypes"
-	_ "github.com/gomlx/gomlx/core/autodiff"
+	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/stretchr/testify/assert"
 
@@ -22,7 +22,7 @@ func nested(f *graph.Node, x []*graph.Node, d pde.Derivative) *graph.Node {
 		return graph.Add(nested(f, x, pde.Partial(0, 0)), nested(f, x, pde.Partial(1, 1)))
 	}
 	for _, axis := range d.Axes() {
-		f = graph.Gradient(graph.ReduceAllSum(f), x[axis])[0]
+		f = autodiff.Gradient(graph.ReduceAllSum(f), x[axis])[0]
 	}
 	return f
 }
@@ -76,7 +76,7 @@ func TestPullIsTheAdjointOfApply(t *testing.T) {
 		out := b.Graphs.Run("pull", func(in []*graph.Node) []*graph.Node {
 			z, gain := in[:len(in)/2], in[len(in)/2:]
 			sum := graph.ReduceAllSum(graph.Mul(graph.Stack(basis.Apply(jet.Tanh, z).Jet(), 0), graph.Stack(gain, 0)))
-			return []*graph.Node{graph.Stack(basis.Apply(jet.Tanh, z).Pull(gain), 0), graph.Stack(graph.Gradient(sum, z...), 0)}
+			return []*graph.Node{graph.Stack(basis.Apply(jet.Tanh, z).Pull(gain), 0), graph.Stack(autodiff.Gradient(sum, z...), 0)}
 		}, in...)
 		assert.InDeltaSlice(t, out[1].Values(), out[0].Values(), 1e-10)
 	})
