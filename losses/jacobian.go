@@ -24,7 +24,7 @@ const (
 // Limits, in numbers of float64 entries but for the first.
 const (
 	largestGram   = 8192
-	largestStored = 48 << 20
+	largestStored = 128 << 20
 	largestDual   = 320 << 20
 	slabRows      = 4096
 )

@@ -1,5 +1,7 @@
 package xla
 
+import "runtime"
+
 // Normal holds a Jacobian J, or a slab of its rows, and a Gram matrix: JᵀJ, or in the dual form JJᵀ.
 type Normal interface {
 	// Set stores a block of Jᵀ, whose first count columns become J's rows from row on. It takes the block over.
@@ -26,12 +28,21 @@ func (b *Backend) NewNormal(rows, cols int, dual bool) Normal {
 	if b.newFactoriser != nil {
 		return &residentNormal{device: b.Graphs, solver: b.newFactoriser(), dual: dual, blocks: map[int]block{}}
 	}
+	collectBeside(rows * cols)
 	n := &hostNormal{dual: dual, wide: b.wide}
 	if !dual {
 		rows, cols = cols, rows
 	}
 	n.a, n.gram, n.factor = b.host.newBanded(rows, cols), make([]float64, rows*rows), b.wide.newShared(rows, rows)
 	return n
+}
+
+// collectBeside collects garbage if a matrix of so many entries is large. Go would let garbage grow as large as the
+// matrix first, and a heap with so few pointers takes a millisecond to collect.
+func collectBeside(entries int) {
+	if entries > 16<<20 {
+		runtime.GC()
+	}
 }
 
 // hostNormal is a Normal in memory that Go code can address. Its Gram matrix is AAᵀ, where A is Jᵀ, or J if dual.
@@ -73,6 +84,7 @@ func (n *hostNormal) Accumulate(rows int, first bool) {
 		}
 	}
 	n.a.addGram(n.gram)
+	collectBeside(n.a.rows * n.a.cols)
 }
 
 func (n *hostNormal) Hold(held []bool) {
