@@ -29,7 +29,9 @@ func (t *trainer) grow(stuck bool) bool {
 		s.Idle = 0
 	}
 	if stuck && (s.Idle >= 2 && !hopeful || !t.canWiden()) {
-		t.stop("more steps no longer pay")
+		if !t.tryGentle() {
+			t.stop("more steps no longer pay")
+		}
 		return true
 	}
 	t.widen()

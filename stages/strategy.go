@@ -17,6 +17,7 @@ type Strategy struct {
 	Since         int  // The step at which the attempt, the reach or the network last changed.
 	Chosen        bool // The attempts are over, and the best is being refined.
 	Idle          int  // Widenings in a row that gained nothing.
+	Gentle        bool // The last resort has been tried.
 	Eased         int  // How many times the equations' weights have been cut to a tenth.
 	Best          Candidate
 	// Anchor is the model of the last reach that was solved, whose Score is that reach.
@@ -114,6 +115,21 @@ func (t *trainer) choose() bool {
 	t.Model, t.Sizes = s.Best.Model.Clone(), slices.Clone(s.Best.Sizes)
 	t.Round = t.stage.firstRound(t.stage.Problem, t.State)
 	t.newPhase()
+	return true
+}
+
+// tryGentle starts again with the smoothest kind of network, once, if the error is far above the residual. Such a
+// problem holds its solution loosely, and a network that can bend more only strays further.
+func (t *trainer) tryGentle() bool {
+	s := &t.Strategy
+	strays := s.Best.Score > max(3e-8, 5*math.Sqrt(t.Pace.latest())) && s.Best.Score < lost
+	if !strays || s.Gentle || t.stage.Model.Activation != "" || t.Pace.Work > budget/3 {
+		return false
+	}
+	t.note("the error is far above the residual: trying a swish network")
+	spec := t.stage.spec()
+	spec.Activation, s.Gentle, s.Idle, s.Eased = "swish", true, 0, 0
+	t.restart(spec)
 	return true
 }
 
