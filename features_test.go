@@ -94,7 +94,11 @@ func trainAndResume(t *testing.T, backend string, names, methods []string) {
 		default:
 			stopAt[method] = 20
 		}
-		text += fmt.Sprintf("[[stages]]\nname = %q\nkind = %q\nconstants.a = %g\n%s\n", method, kind, 1+0.3*float64(i), optimizer(method, steps))
+		settings := optimizer(method, steps)
+		if method == optim.SGD && steps > 1000 { // A long L-BFGS run leaves curvature on which the default rate diverges.
+			settings = strings.Replace(settings, " }", ", rate = 1e-4 }", 1)
+		}
+		text += fmt.Sprintf("[[stages]]\nname = %q\nkind = %q\nconstants.a = %g\n%s\n", method, kind, 1+0.3*float64(i), settings)
 	}
 	e, dir := parse(t, text), t.TempDir()
 
