@@ -141,5 +141,5 @@ func (d *Domain) measurements(t *Term) Points {
 	for _, axis := range t.unmeasured {
 		points.X[axis] = slices.Repeat([]float64{d.Axes[axis].Low}, points.Len())
 	}
-	return points.keep(d.Contains(points))
+	return points.Keep(d.Contains(points))
 }

@@ -99,7 +99,7 @@ func (p *piece) stream(seed uint64) func(n int) Points {
 			}
 		}
 		if in := p.holds(points); slices.Contains(in, false) {
-			points = points.keep(in)
+			points = points.Keep(in)
 		}
 		p.settle(points)
 		return points

@@ -75,7 +75,7 @@ func TestPlacesHaveTheirExactAreas(t *testing.T) {
 				floats.AddScaled(inside.X[axis], -1e-7, normal)
 			}
 			assert.NotContains(t, p.Domain.Contains(outside), true, c.lines)
-			assert.Greater(t, inside.keep(p.Domain.Contains(inside)).Len(), 765, c.lines)
+			assert.Greater(t, inside.Keep(p.Domain.Contains(inside)).Len(), 765, c.lines)
 		}
 	}
 }

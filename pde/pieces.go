@@ -264,7 +264,7 @@ func (p *piece) extremes() Points {
 				}
 			}
 		}
-		sets = append(sets, pushed.keep(p.holds(pushed)))
+		sets = append(sets, pushed.Keep(p.holds(pushed)))
 	}
 	return Join(sets...)
 }

@@ -34,8 +34,8 @@ func (p Points) Take(indices []int) Points {
 	})
 }
 
-// keep returns a copy of the points that are marked.
-func (p Points) keep(marked []bool) Points {
+// Keep returns a copy of the points that are marked.
+func (p Points) Keep(marked []bool) Points {
 	var indices []int
 	for i, ok := range marked {
 		if ok {

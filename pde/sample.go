@@ -58,7 +58,7 @@ func (d *Domain) sample(pieces []*piece, n int, seed uint64, usable func(ends Po
 	for k, p := range extended {
 		points := p.draw(counts[k], seed+uint64(k)<<40)
 		if ends := p.ends(); usable != nil && counts[k] >= 8 && ends.Len() > 0 {
-			points = Join(ends.keep(usable(p.withNormals(ends))), points).Slice(0, counts[k])
+			points = Join(ends.Keep(usable(p.withNormals(ends))), points).Slice(0, counts[k])
 		}
 		if len(pieces) == 1 {
 			return p.withNormals(points)
@@ -114,7 +114,7 @@ func (p *piece) ends() Points {
 	}
 	ends := p.probes.Take([]int{0, 0})
 	ends.X[free[0]] = []float64{p.box[free[0]].low, p.box[free[0]].high}
-	ends = ends.keep(p.holds(ends))
+	ends = ends.Keep(p.holds(ends))
 	p.settle(ends)
 	return ends
 }

@@ -50,7 +50,7 @@ func (t *trainer) canWiden() bool {
 	return t.stage.Model.Hidden == nil && t.Model.Parameters()*3/2 <= mostGrown
 }
 
-// widen makes each hidden layer a quarter wider, with the new first-layer units where the equations miss most.
+// widen makes each hidden layer a quarter wider, with the new first-layer units where the worst term misses most.
 func (t *trainer) widen() {
 	if !t.canWiden() {
 		return

@@ -97,13 +97,7 @@ func (t *trainer) adaptTo(p *pde.Problem) {
 	for i, term := range p.Terms { // The points that resampling found are still worth having.
 		if first, points := t.Round.Points[i].Len(), old.Points[i]; term.Kind == pde.Equation && points.Len() > first {
 			found := points.Slice(first, points.Len())
-			var inside []int
-			for j, ok := range p.Domain.Contains(found) {
-				if ok {
-					inside = append(inside, j)
-				}
-			}
-			t.Round.Points[i] = pde.Join(t.Round.Points[i], found.Take(inside))
+			t.Round.Points[i] = pde.Join(t.Round.Points[i], found.Keep(p.Domain.Contains(found)))
 		}
 	}
 	t.Round.Teacher, t.Pace.Resized = t.stage.lesson(p, source, t.Model), 0
