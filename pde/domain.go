@@ -72,12 +72,24 @@ func (d *Domain) Space() []int {
 }
 
 // Inside returns the inequalities that cut the box, each as an expression that is at most zero in the domain.
-func (d *Domain) Inside() []*Expr {
-	var es []*Expr
-	for _, wall := range d.inside {
-		es = append(es, wall.expr)
+func (d *Domain) Inside() []*Expr { return expressions(d.inside) }
+
+// near returns the inequalities that may fail somewhere in a box. Of many holes, a piece of the boundary meets few.
+func (d *Domain) near(b box) []*level {
+	return slices.DeleteFunc(slices.Clone(d.inside), func(wall *level) bool { return wall.negative(b) })
+}
+
+// nearPoints returns the inequalities that may fail at or beside some points.
+func (d *Domain) nearPoints(p Points) []*level {
+	if len(d.inside) == 0 || p.Len() == 0 {
+		return nil
 	}
-	return es
+	b := make(box, len(d.Axes))
+	for axis := range b {
+		margin := 1000 * tolerance * d.size(0, axis)
+		b[axis] = span{slices.Min(p.X[axis]) - margin, slices.Max(p.X[axis]) + margin}
+	}
+	return d.near(b)
 }
 
 // Narrow returns the domain with other bounds on one axis, which is then no longer periodic.
@@ -108,7 +120,7 @@ func (d *Domain) Contains(p Points) []bool {
 			in[i] = in[i] && r <= b.Radius*(1+2*tolerance)
 		}
 	}
-	for _, wall := range d.inside {
+	for _, wall := range d.nearPoints(p) {
 		for i, distance := range wall.distances(p, d.size) {
 			in[i] = in[i] && distance <= tolerance
 		}

@@ -155,7 +155,7 @@ func (p *piece) settle(points Points) {
 		_, fixed := p.fixed[axis]
 		return truth(!fixed, 0, 0) * d.size(0, axis)
 	}
-	for _, wall := range d.inside {
+	for _, wall := range d.nearPoints(points) {
 		for push, outside := epsilon/4, len(p.surfaces) > 0; outside && push < 1e-12; push *= 4 {
 			outside = false
 			values, gradient := wall.slopes(points)

@@ -113,6 +113,17 @@ func TestASmallHoleGetsAFairShare(t *testing.T) {
 	assert.InDelta(t, 2, shareOf(t, p, "y <= 0", points)/shareOf(t, p, "x <= 0", points), 0.1)
 }
 
+func TestAHoleIsTestedOnlyAgainstTheWallsNearIt(t *testing.T) {
+	lines := []string{"x: 0, 5", "y: 0, 5", "inside: sqrt(x - 0.1) <= 9", "at boundary: u_n = 0"}
+	for i := range 25 {
+		lines = append(lines, fmt.Sprintf("inside: (x - %d.5)^2 + (y - %d.5)^2 >= 0.04", i/5, i%5))
+	}
+	d := problem(t, lines...).Domain
+	assert.Equal(t, d.inside[7:8], d.near(box{{1.2, 1.8}, {1.2, 1.8}}))
+	assert.Equal(t, d.inside[:1], d.near(box{{0, 0.2}, {0, 0.2}}), "where a wall is undefined it does not hold")
+	assert.Equal(t, []bool{false, true}, d.Contains(Points{X: [][]float64{{0.05, 0.15}, {1, 1}}}))
+}
+
 func TestPlacesThatAreFiniteSets(t *testing.T) {
 	for place, want := range map[string][][]float64{
 		"x = 0.3 and y = 0":                {{0.3}, {0}},

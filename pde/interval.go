@@ -145,17 +145,36 @@ func (c *Curve) over(s span) span {
 func enclose(e *Expr) func(box) span {
 	steps := compile(e).steps
 	v := make([]span, len(steps))
-	return func(b box) span {
-		for i := range steps {
-			s := &steps[i]
-			if s.Op == OpCoordinate {
-				v[i] = b[s.Index]
-			} else {
-				v[i] = s.bound(v[s.args[0]], v[s.args[1]], v[s.args[2]])
-			}
+	return func(b box) span { return boundAll(steps, b, v) }
+}
+
+// boundAll bounds each step in v, and returns the last.
+func boundAll(steps []step, b box, v []span) span {
+	for i := range steps {
+		s := &steps[i]
+		if s.Op == OpCoordinate {
+			v[i] = b[s.Index]
+		} else {
+			v[i] = s.bound(v[s.args[0]], v[s.args[1]], v[s.args[2]])
 		}
-		return v[len(v)-1]
 	}
+	return v[len(v)-1]
+}
+
+// negative reports whether a level is defined and below zero all over a box.
+func (l *level) negative(b box) bool {
+	steps := l.program.steps[:l.program.outputs[0]+1]
+	v := make([]span, len(steps))
+	if !(boundAll(steps, b, v).high < 0) {
+		return false
+	}
+	for i, s := range steps {
+		root := s.Op == OpPow && (s.Args[1].Op != OpNumber || s.Args[1].Value != math.Trunc(s.Args[1].Value))
+		if !finite(v[i].width()) || (root || s.Name == "sqrt" || s.Name == "log") && v[s.args[0]].low < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *step) bound(a, b, c span) span {

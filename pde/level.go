@@ -25,6 +25,21 @@ func newLevel(e *Expr) *level {
 	return l
 }
 
+func levels(es []*Expr) []*level {
+	out := make([]*level, len(es))
+	for i, e := range es {
+		out[i] = newLevel(e)
+	}
+	return out
+}
+
+func expressions(levels []*level) (es []*Expr) {
+	for _, l := range levels {
+		es = append(es, l.expr)
+	}
+	return es
+}
+
 // slopes returns the value at each point, and the derivative along each of the level's axes.
 func (l *level) slopes(p Points) (values []float64, gradient [][]float64) {
 	out := l.program.run(Values{Points: p})

@@ -7,7 +7,7 @@ const (
 	MaxOrder   = 12        // Of a derivative.
 	MaxSize    = 200_000   // Steps taken to expand all of a problem's expressions and their derivatives.
 	MaxAxes    = 256       // Coordinates.
-	MaxWalls   = 200       // Inequalities that cut the box. Each is tested against all the others.
+	MaxWalls   = 200       // Inequalities that cut the box.
 	MaxPieces  = 1024      // Sides, walls and points in one place.
 	MaxData    = 1_000_000 // Points of synthetic data.
 )

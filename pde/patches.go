@@ -16,7 +16,7 @@ type patches struct {
 }
 
 // findPatches tiles the piece's one surface, or returns nil if there is nothing of it.
-func (p *piece) findPatches(possible func(box) bool) *patches {
+func (p *piece) findPatches() *patches {
 	surface, d := p.surfaces[0], p.domain
 	// Uneven margins keep the cells' faces off round numbers, where surfaces like to lie.
 	whole := slices.Clone(p.box)
@@ -24,6 +24,7 @@ func (p *piece) findPatches(possible func(box) bool) *patches {
 		margin := max(whole[axis].width(), 1e-6*d.size(0, axis)) * 0.01
 		whole[axis] = span{whole[axis].low - margin*math.Sqrt(float64(k)+2.1), whole[axis].high + margin*math.Sqrt(float64(3*k)+0.7)}
 	}
+	possible := feasible(d.box(), p.constraints(d.near(whole))...)
 	cells := cover(whole, surface.axes, 1024<<min(2, 2*(len(surface.axes)-2)), possible)
 	centres := Points{X: zeros(len(d.Axes), len(cells))}
 	for i, cell := range cells {

@@ -52,14 +52,6 @@ func (p *Problem) piecesOf(t *Term) []*piece {
 	return p.Domain.pieces(t.Place)
 }
 
-func levels(es []*Expr) []*level {
-	out := make([]*level, len(es))
-	for i, e := range es {
-		out[i] = newLevel(e)
-	}
-	return out
-}
-
 // solve returns the parts of the piece on which equations hold, and which have points. More than MaxPieces are returned
 // unprepared, only to be refused.
 func (p *piece) solve(equations []*Expr) []*piece {
@@ -157,8 +149,8 @@ func (p *piece) narrowedInSpace() bool {
 	return slices.ContainsFunc(p.limits, func(l limit) bool { return p.domain.anySpace(l.axes) })
 }
 
-// constraints returns expressions that are at most zero on the piece, balls apart.
-func (p *piece) constraints() []*Expr {
+// constraints returns expressions that are at most zero on the piece: its own, and those of these walls.
+func (p *piece) constraints(walls []*level) []*Expr {
 	var es []*Expr
 	for _, s := range p.surfaces {
 		es = append(es, s.expr, Neg(s.expr))
@@ -166,7 +158,7 @@ func (p *piece) constraints() []*Expr {
 	for _, l := range p.limits {
 		es = append(es, l.expr)
 	}
-	return append(es, p.domain.Inside()...)
+	return append(es, expressions(walls)...)
 }
 
 // prepare finds the piece's extent, area and walls, and reports whether it has any point.
@@ -177,7 +169,7 @@ func (p *piece) prepare(effort int) bool {
 		p.box[axis] = span{v, v}
 	}
 	p.dimension = max(0, len(p.free())-len(p.surfaces)-int(truth(p.sphere != nil, 0, 0)))
-	constraints := p.constraints()
+	constraints := p.constraints(d.inside)
 	possible := feasible(d.box(), constraints...)
 	if !possible(p.box) {
 		effort = 0 // A point may still be within the tolerance.
@@ -185,7 +177,7 @@ func (p *piece) prepare(effort int) bool {
 		p.box = shrink(p.box, axes, possible)
 	}
 	if len(p.surfaces) == 1 && len(p.surfaces[0].axes) <= 4 && p.sphere == nil {
-		if p.patches = p.findPatches(possible); p.patches == nil {
+		if p.patches = p.findPatches(); p.patches == nil {
 			return false
 		}
 	} else if len(p.surfaces) > 0 {

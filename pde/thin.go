@@ -204,7 +204,7 @@ func (p *piece) least(e *Expr) float64 {
 
 // around returns boxes that hold a core with some room to spare, if it is thin.
 func (p *piece) around(core []*Expr, axes []int) []box {
-	possible := feasible(p.box, slices.Concat(core, p.constraints())...)
+	possible := feasible(p.box, slices.Concat(core, p.constraints(p.domain.near(p.box)))...)
 	tight := shrink(p.box, axes, possible)
 	if !possible(p.box) || slices.ContainsFunc(axes, func(axis int) bool { return tight[axis].width() < 10*tolerance*p.box[axis].width() }) {
 		return nil // It is only an edge, such as x <= 0 of [0, 1].
