@@ -24,6 +24,10 @@ type limit struct {
 // readPlace reads a condition's places, and checks that each has points and suits the condition.
 func (r *reader) readPlace(key string, texts []string, needsNormal, integral bool) Place {
 	place := Place{Text: texts}
+	tooMany := func() { r.refuse(key, "a place is limited to %d separate pieces", MaxPieces) }
+	if len(texts) > MaxPieces {
+		tooMany()
+	}
 	for _, text := range texts {
 		var clauses []*clause
 		r.within(source{key, text}, func(tree *syntax) { clauses = r.clauses(tree) })
@@ -37,7 +41,7 @@ func (r *reader) readPlace(key string, texts []string, needsNormal, integral boo
 		place.clauses = append(place.clauses, clauses...)
 		switch {
 		case len(pieces) > MaxPieces || len(place.clauses) > MaxPieces:
-			r.refuse(key, "a place is limited to %d separate pieces", MaxPieces)
+			tooMany()
 		case len(pieces) == 0 && clauses[0].boundary && len(r.domain.sides(&clause{})) == 0:
 			r.refuse(key, "%q has no point: the boundary is that of space, less periodic sides, and this domain has none; name a place such as \"%s\"",
 				text, r.domain.Axes[0].equals(r.domain.Axes[0].Low, -1))
