@@ -1,0 +1,96 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// usable is the share of the room that the heap may fill. The rest is for the gaps between its blocks, and for what
+// the backends map beside it.
+const usable = 0.75
+
+// Limit returns how large the heap may grow, and what bounds it: the machine, its container, or ulimit.
+func Limit() (bytes int, bound string) {
+	room, bound := math.MaxInt, "this machine"
+	if total, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)(); err == nil {
+		room = int(total)
+	}
+	if left, by := Unmapped(); left < room {
+		if left += int(heap().HeapSys); left < room {
+			room, bound = left, by
+		}
+	}
+	return int(usable * float64(room)), bound
+}
+
+// Unmapped returns how much more the process may map under ulimit, and which limit says so. With none it is math.MaxInt.
+func Unmapped() (bytes int, bound string) {
+	var size, data, other int
+	statm, _ := os.ReadFile("/proc/self/statm")
+	if _, err := fmt.Sscan(string(statm), &size, &other, &other, &other, &other, &data); err != nil {
+		return math.MaxInt, "" // This is not Linux, and others do not hold a process to these limits.
+	}
+	bytes = math.MaxInt
+	for _, l := range []struct {
+		name            string
+		resource, pages int
+	}{{"ulimit -v", syscall.RLIMIT_AS, size}, {"ulimit -d", syscall.RLIMIT_DATA, data}} {
+		var limit syscall.Rlimit
+		if err := syscall.Getrlimit(l.resource, &limit); err != nil || limit.Cur >= math.MaxInt {
+			continue
+		}
+		if left := max(0, int(limit.Cur)-l.pages*os.Getpagesize()); left < bytes {
+			bytes, bound = left, l.name
+		}
+	}
+	return bytes, bound
+}
+
+// Check refuses so many more bytes if they would not fit beside what the heap holds. Its error completes a sentence
+// that begins with what needs them.
+func Check(bytes int) error {
+	limit, bound := Limit()
+	if bytes <= limit-int(heap().HeapAlloc) {
+		return nil
+	}
+	runtime.GC() // Garbage does not count.
+	if free := limit - int(heap().HeapAlloc); bytes > free {
+		return Shortage(bytes, max(free, 0), bound)
+	}
+	return nil
+}
+
+// Shortage is the error of Check.
+func Shortage(need, free int, bound string) error {
+	return fmt.Errorf("needs about %s of memory, and %s leaves %s", size(need), bound, size(free))
+}
+
+// Pace has the garbage collector keep the heap within Limit until ctx ends, unless GOMEMLIMIT is set. Left alone, it
+// lets garbage grow as large as all that is in use.
+func Pace(ctx context.Context) {
+	limit := func() (uint64, error) {
+		bytes, _ := Limit()
+		return uint64(bytes), nil
+	}
+	// The limit falls as a backend loads and compiles. Only a misspelt AUTOMEMLIMIT fails, and then Go's own pace stands.
+	_, _ = memlimit.Set(memlimit.WithProvider(limit), memlimit.WithRatio(1), memlimit.WithRefreshInterval(ctx, time.Second/4))
+}
+
+func heap() (stats runtime.MemStats) {
+	runtime.ReadMemStats(&stats)
+	return stats
+}
+
+func size(bytes int) string {
+	if bytes < 1e9 {
+		return fmt.Sprintf("%d MB", bytes/1e6)
+	}
+	return fmt.Sprintf("%.1f GB", float64(bytes)/1e9)
+}
