@@ -28,6 +28,19 @@ func newModel(t *testing.T, p *pde.Problem, hidden ...int) *models.Model {
 	return m
 }
 
+func TestCountAgreesWithTheModel(t *testing.T) {
+	p := heat(t, "x:-1:1", "t:0:2")
+	spec := models.Spec{Kind: models.Mscale, Scales: []float64{1, 3}, TrainScales: true, Hidden: []int{6, 9, 5}, Activation: "tanh"}
+	m, err := models.New(p, spec, 0)
+	require.NoError(t, err)
+	for _, train := range []models.Train{models.All, models.Sigma, models.SVD, models.Frozen, models.Last} {
+		parameters, trained, err := models.Count(p, spec, train)
+		require.NoError(t, err)
+		assert.Equal(t, m.Parameters(), parameters)
+		assert.Len(t, m.Restrict(train).Theta(), trained, train)
+	}
+}
+
 func TestReshapingKeepsTheFunction(t *testing.T) {
 	p, b := heat(t, "x:-1:1", "t:0:2"), testbed.Open(t, "go")
 	values := func(m *models.Model) []float64 {

@@ -26,9 +26,9 @@ type monomial struct {
 	factors     []int
 }
 
-// NewBasis returns the smallest basis that holds the needed derivatives. A Laplacian is over the space axes, and costs
+// Channels returns the fewest channels that hold the needed derivatives. A Laplacian is over the space axes, and costs
 // their first derivatives and one channel more.
-func NewBasis(needs []pde.Derivative, space []int) *Basis {
+func Channels(needs []pde.Derivative, space []int) []pde.Derivative {
 	set := map[pde.Derivative]bool{"": true}
 	for _, d := range needs {
 		if d != pde.Laplacian {
@@ -40,9 +40,14 @@ func NewBasis(needs []pde.Derivative, space []int) *Basis {
 			set[pde.Partial(axis)] = true
 		}
 	}
-	b := &Basis{Channels: slices.SortedFunc(maps.Keys(set), func(p, q pde.Derivative) int {
+	return slices.SortedFunc(maps.Keys(set), func(p, q pde.Derivative) int {
 		return cmp.Or(cmp.Compare(p.Order(), q.Order()), cmp.Compare(p, q))
-	})}
+	})
+}
+
+// NewBasis returns the basis of those Channels.
+func NewBasis(needs []pde.Derivative, space []int) *Basis {
+	b := &Basis{Channels: Channels(needs, space)}
 	for c, d := range b.Channels {
 		var bell, leibniz []monomial
 		if d == pde.Laplacian {
