@@ -3,8 +3,11 @@ package xla
 import (
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/gomlx/compute/gobackend"
+
+	"github.com/gopinn/gopinn/internal/memory"
 )
 
 // Backend is where a run computes. It keeps what it has compiled, so one serves a whole run.
@@ -54,6 +57,9 @@ func open(name string) (b *Backend, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := roomForPlugin(); err != nil {
+			return nil, err
+		}
 		plugin, err := loadPlugin(path, name == "gpu")
 		if err != nil {
 			return nil, fmt.Errorf("cannot load %s: %w", path, err)
@@ -68,10 +74,20 @@ func open(name string) (b *Backend, err error) {
 	return nil, errors.New("no such backend: choose auto, cpu, gpu or go")
 }
 
+// roomForPlugin refuses a ulimit under which XLA would abort the process, as it does when it cannot start a thread.
+func roomForPlugin() error {
+	need := (600 + 24*runtime.NumCPU()) << 20 // Its code, its compiler, and three pools of threads.
+	if left, bound := memory.Unmapped(); left < need {
+		return fmt.Errorf("XLA %w: raise the limit, or use the go backend", memory.Shortage(need, left, bound))
+	}
+	return nil
+}
+
 // newHost returns the Go backend.
 func newHost() *Backend {
-	// The probe times the memory to choose a thread count, which would cost start-up time.
-	const options = "ops_sequential,no_probe"
+	// The probe times the memory to choose a thread count, which would cost start-up time. The arena would map 128 MB
+	// for a few constants.
+	const options = "ops_sequential,no_probe,constant_arena=false"
 	// Batches and tiles run side by side, so each keeps to one core. Only a factorisation spreads its products.
 	b := Backend{
 		host: &Device{backend: must(gobackend.New(options + ",intra_call_parallelism=1"))},

@@ -1,6 +1,11 @@
 package xla
 
-import "runtime"
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/gopinn/gopinn/internal/memory"
+)
 
 // Normal holds a Jacobian J, or a slab of its rows, and a Gram matrix: JᵀJ, or in the dual form JJᵀ.
 type Normal interface {
@@ -29,6 +34,14 @@ func (b *Backend) NewNormal(rows, cols int, dual bool) Normal {
 		return &residentNormal{device: b.Graphs, solver: b.newFactoriser(), dual: dual, blocks: map[int]block{}}
 	}
 	collectBeside(rows * cols)
+	side := cols
+	if dual {
+		side = rows
+	}
+	// A stage checks this before it begins, but one that widens its network may outgrow that.
+	if err := memory.Check(8 * (rows*cols + 2*side*side)); err != nil {
+		panic(fmt.Errorf("a Jacobian of %d residuals and %d parameters %w: allow more memory, and the run resumes", rows, cols, err))
+	}
 	n := &hostNormal{dual: dual, wide: b.wide}
 	if !dual {
 		rows, cols = cols, rows
