@@ -38,6 +38,9 @@ func (a assessment) score() float64 {
 // mostAssessed limits the parameters that the step may move.
 const mostAssessed = 6000
 
+// sharpUnits is how many steeper units the step may use.
+const sharpUnits = 12
+
 // limit frees only the outer layers of a model that has too many parameters.
 func limit(m *models.Model) {
 	for _, train := range []models.Train{models.Frozen, models.Last} {
@@ -58,7 +61,7 @@ type assessor struct {
 func (c assessor) assess(m *models.Model, thorough bool) assessment {
 	m = m.Dense()
 	// What is left of the error is what the network is poor at, so the step may use steeper units than it has.
-	sharpen(c.Problem, m, c.Domain.Sample(12, c.seed), 3, c.seed)
+	sharpen(c.Problem, m, c.Domain.Sample(sharpUnits, c.seed), 3, c.seed)
 	limit(m)
 	weights := naturalWeights(c.Problem, m.Constants, c.sizes, 1)
 	terms := termsOf(c.Problem, c.drawTelling(c.backend, m, weights, c.seed, c.counts(m)), weights)
@@ -99,13 +102,15 @@ func (c assessor) assess(m *models.Model, thorough bool) assessment {
 
 // counts returns how many points each term needs. With too few the step would fit them, and run wild in between.
 func (c assessor) counts(m *models.Model) func(term int) int {
-	return func(term int) int {
-		t := &c.Terms[term]
-		if t.Kind == pde.Equation {
-			return max(2*defaultCount(c.Problem, t), 5*len(m.Theta())/(2*len(c.Fields)))
-		}
-		return max(2*defaultCount(c.Problem, t), len(m.Theta())/4)
+	moved := len(m.Theta())
+	return func(term int) int { return assessedCount(c.Problem, &c.Terms[term], moved) }
+}
+
+func assessedCount(p *pde.Problem, t *pde.Term, moved int) int {
+	if t.Kind == pde.Equation {
+		return max(2*defaultCount(p, t), 5*moved/(2*len(p.Fields)))
 	}
+	return max(2*defaultCount(p, t), moved/4)
 }
 
 // smoothMode looks for the weakest mode among the functions near a new network. A missing condition frees a smooth

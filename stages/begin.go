@@ -44,7 +44,7 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 		return s, nil
 	}
 	s.Source = s.Model.Clone()
-	return s, st.trainsSomething(s.Model)
+	return s, st.trainsSomething(len(s.Model.Theta()))
 }
 
 // fresh starts from random weights.
@@ -83,8 +83,8 @@ func (st *Stage) spec() models.Spec {
 	return spec
 }
 
-func (st *Stage) trainsSomething(m *models.Model) error {
-	if len(m.Theta()) > 0 {
+func (st *Stage) trainsSomething(trained int) error {
+	if trained > 0 {
 		return nil
 	}
 	return pde.Invalid(`stage %s: train = "sigma" needs at least two hidden layers: it trains the matrices between them`, st.Name)

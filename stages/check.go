@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
-	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -28,14 +24,18 @@ func Check(st *Stage) (err error) {
 			}
 		}
 	}
-	m, err := models.New(p, st.spec(), 0)
+	train := models.All
+	if st.Kind == Finetune {
+		train = cmp.Or(st.Train, models.SVD)
+	}
+	parameters, trained, err := models.Count(p, st.spec(), train)
 	if err != nil {
 		return err
 	}
-	if st.Kind == Finetune && st.Train == models.Sigma && len(st.Model.Hidden) == 1 {
-		return st.trainsSomething(m.Restrict(models.Sigma))
+	if err := st.trainsSomething(trained); err != nil {
+		return err
 	}
-	return st.fitsInMemory(m)
+	return st.fitsInMemory(parameters, trained)
 }
 
 // undefinedAt returns the first point at which a residual is not finite for any of a few values of the fields, or -1.
@@ -57,32 +57,4 @@ func undefinedAt(p *pde.Problem, residual *pde.Expr, points pde.Points) int {
 		}
 	}
 	return slices.Index(defined, false)
-}
-
-// fitsInMemory compares what training and the verdict will hold with what the machine, or the container, has.
-func (st *Stage) fitsInMemory(m *models.Model) error {
-	p, rows, tables := st.Problem, 0, 0
-	for i := range p.Terms {
-		t := &p.Terms[i]
-		count := max(st.count(p, t), t.Data.Len())
-		rows += count * len(t.Residuals)
-		// A point's coordinates and input jets, in the state, in a checkpoint and on the device.
-		tables += count * 8 * (10*len(p.Domain.Axes) + 8*len(t.Residuals))
-	}
-	need := tables + 64*m.Parameters()
-	if len(st.Optimizers) == 0 || slices.ContainsFunc(st.Optimizers, func(o optim.Settings) bool { return o.WithDefaults().Method == optim.LM }) {
-		if st.Kind == Finetune {
-			m = m.Restrict(cmp.Or(st.Train, models.SVD))
-		}
-		need += losses.Memory(rows, len(m.Theta()))
-	}
-	if assessed := min(m.Parameters(), mostAssessed); st.Final {
-		need = max(need, losses.Memory(3*assessed, assessed))
-	}
-	have, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
-	if err != nil || uint64(need) <= have { // With no figure to go by, the run may as well try.
-		return nil
-	}
-	return pde.Invalid("stage %s needs about %.1f GB for %d residuals and %d parameters, and this machine has %.1f GB: use fewer points or a smaller network",
-		st.Name, float64(need)/1e9, rows, m.Parameters(), float64(have)/1e9)
 }

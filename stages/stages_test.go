@@ -107,6 +107,11 @@ func TestARunThatCannotFitInMemoryIsRefused(t *testing.T) {
 	require.ErrorContains(t, Check(st), "use fewer points")
 	st.Points["rod"] = 1000
 	require.NoError(t, Check(st))
+
+	st.Optimizers = []optim.Settings{{Method: optim.LBFGS, Memory: 1e9, Steps: 1e9}}
+	require.ErrorContains(t, Check(st), "of memory")
+	st.Optimizers, st.Model.Hidden = nil, []int{1e6, 1e6} // Its weights alone could not be made.
+	require.ErrorContains(t, Check(st), "1000004000001 parameters")
 }
 
 // decay is u' = -k·u with k = 1/duration, a first guess of zero, and ten measurements.

@@ -20,6 +20,8 @@ const (
 	// ghost is the weight of the rows of Jᵤ. They ride along in J, too light to change G, so that one Jacobian
 	// gives products with Jᵤ and solves with Jᵤᵀ.
 	ghost = 1e-30
+	// ghostPoints is how many of those rows a field has.
+	ghostPoints = 1536
 )
 
 // system is a problem linearised about a model: r and J are the residuals and their Jacobian, G = JᵀJ + μI, and Jᵤ is
@@ -38,7 +40,7 @@ type system struct {
 
 // newSystem linearises a problem's terms. The caller frees it.
 func newSystem(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.Output, terms []losses.Term, seed uint64) *system {
-	s := &system{Problem: p, inside: p.Domain.Sample(1536, seed)}
+	s := &system{Problem: p, inside: p.Domain.Sample(ghostPoints, seed)}
 	s.inside.Measured = slices.Repeat([][]float64{make([]float64, s.inside.Len())}, len(sizes))
 	terms = slices.Concat(terms, misfit("", s.inside, sizes, ghost))
 	for i, u := range m.Constants {

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
@@ -31,7 +32,8 @@ func Train(ctx context.Context, b *xla.Backend, st *Stage, s *State, o Observer)
 	defer t.close()
 	// The Go backend allocates each result anew. Memory that is never touched costs nothing, and stops the garbage
 	// collector from running several times in every step of a small problem.
-	defer runtime.KeepAlive(make([]byte, 96<<20))
+	room, _ := memory.Limit()
+	defer runtime.KeepAlive(make([]byte, min(96<<20, room/32)))
 	for s.Outcome == nil {
 		if err := ctx.Err(); err != nil {
 			return err
