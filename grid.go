@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/pde"
 )
 
@@ -31,6 +32,9 @@ func gridPoints(d *pde.Domain, grid string, width int) (columns [][]float64, sha
 			return nil, nil, pde.Invalid("grid %s: its table would pass the limit of %d numbers: use fewer points", grid, MaxGridNumbers)
 		}
 		points, shape = points*s.n, append(shape, s.n)
+	}
+	if err := memory.Check(8 * points * width); err != nil {
+		return nil, nil, pde.Invalid("grid %s: its table %v: use fewer points", grid, err)
 	}
 	stride := points
 	for _, s := range spans {
