@@ -22,6 +22,7 @@ func (l *loader) curve(n *node) pde.TableStatement {
 		l.fail(n, "of and column are the same; name the argument's column and the value's, as in %s", example)
 	}
 	t := l.table(l.need(n, "file", example), table.Columns{Required: []string{of, column}})
+	l.needs(n, 320*t.Len()) // The cubics, and their derivatives.
 	return pde.TableStatement{Name: n.key, X: t.Values[of], Y: t.Values[column]}
 }
 

@@ -141,10 +141,13 @@ func (l *loader) commonSettings() stages.Stage {
 
 // problem understands a statement. A fault is put down to changed, if that is what a stage has changed in it.
 func (l *loader) problem(s pde.Statement, changed *node) *pde.Problem {
+	before := l.synthetic
 	for _, d := range s.Data {
-		if l.synthetic += d.Points * (len(s.AxisNames()) + len(d.Values)); l.synthetic > maxSynthetic {
-			l.fail(l.root.get("data", d.Name), "the synthetic data of all sets and stages pass the limit of %d numbers; use fewer points", maxSynthetic)
+		n, numbers := l.root.get("data", d.Name), d.Points*(len(s.AxisNames())+len(d.Values))
+		if l.synthetic += numbers; l.synthetic > maxSynthetic {
+			l.fail(n, "the synthetic data of all sets and stages pass the limit of %d numbers; use fewer points", maxSynthetic)
 		}
+		l.needs(n, 3*8*(l.synthetic-before)) // Drawing points takes twice as much again.
 	}
 	if l.err != nil {
 		return nil

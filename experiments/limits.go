@@ -1,6 +1,9 @@
 package experiments
 
-import "github.com/gopinn/gopinn/pde"
+import (
+	"github.com/gopinn/gopinn/internal/memory"
+	"github.com/gopinn/gopinn/pde"
+)
 
 // The limits on an experiment. Those on its expressions are in pde.
 const (
@@ -21,4 +24,14 @@ const (
 
 func tooLarge(name string, limit int) error {
 	return pde.Invalid("%s is past the limit of %d MiB; name the right file, or thin this one", name, limit>>20)
+}
+
+// needs refuses a key whose rows would take more bytes than there is room for.
+func (r *reader) needs(n *node, bytes int) {
+	if r.err != nil {
+		return
+	}
+	if err := memory.Check(bytes); err != nil {
+		r.fail(n, "this %v; use fewer points, or allow more memory", err)
+	}
 }

@@ -1,12 +1,14 @@
 package experiments
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/internal/table"
 	"github.com/gopinn/gopinn/pde"
 )
@@ -44,22 +46,33 @@ func resolve(dir, path string) string {
 }
 
 func readFile(path string, limit int) ([]byte, error) {
+	size := limit // A pipe has no size to ask for.
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		size = int(info.Size())
+	}
+	if size > limit {
+		return nil, tooLarge(path, limit)
+	}
 	file, err := table.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.Size() > int64(limit) {
-		return nil, tooLarge(path, limit)
+	if err := memory.Check(size); err != nil {
+		return nil, pde.Invalid("reading %s %v; name the right file, or thin this one", path, err)
 	}
-	text, err := io.ReadAll(io.LimitReader(file, int64(limit)+1)) // A pipe has no size to ask for.
-	if err != nil {
+	// With its room made beforehand, the buffer is never held twice while it grows.
+	text := bytes.NewBuffer(make([]byte, 0, size+1+bytes.MinRead))
+	if _, err := text.ReadFrom(io.LimitReader(file, int64(limit)+1)); err != nil {
 		return nil, pde.Invalid("%v", err)
 	}
-	if len(text) > limit {
+	switch {
+	case text.Len() > limit:
 		return nil, tooLarge(path, limit)
+	case text.Len() < size/2: // The rest of the room is not kept.
+		return bytes.Clone(text.Bytes()), nil
 	}
-	return text, nil
+	return text.Bytes(), nil
 }
 
 // tree parses the source and lays it over what it extends. The chain holds the files that extend it in turn.

@@ -25,6 +25,7 @@ type lines struct {
 	again   []string // Lines that were scanned in looking for the header, and are rows.
 	spaced  bool     // Cells are separated by runs of white space.
 	pending bytes.Buffer
+	gap     int // The bytes that have been read in search of a row's end.
 }
 
 func newLines(text io.Reader) *lines {
@@ -79,6 +80,10 @@ func (l *lines) Read(p []byte) (int, error) {
 			l.pending.Write(line)
 		}
 		l.pending.WriteByte('\n')
+		if l.gap += l.pending.Len(); l.gap > MaxGap {
+			return 0, atLine(l.count, "no row has ended within the limit of %d MiB; "+
+				"close the quotation mark above, or remove the empty lines", MaxGap>>20)
+		}
 	}
 	return l.pending.Read(p)
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/pde"
 )
 
@@ -15,6 +16,7 @@ import (
 const (
 	MaxBytes    = 1 << 30 // The whole file.
 	MaxLine     = 1 << 20 // One line, in bytes.
+	MaxGap      = 4 << 20 // From the end of one row to the end of the next, in bytes. A comment counts as one.
 	MaxPreamble = 1000    // The lines up to the first row of numbers.
 )
 
@@ -47,6 +49,7 @@ func (t *Table) Select(names ...string) [][]float64 {
 // reader follows a table from its header to its end.
 type reader struct {
 	header  header
+	source  *lines
 	records *csv.Reader
 	numbers numbers
 }
@@ -88,7 +91,7 @@ func read(text io.Reader, columns Columns) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{header: header, records: newRecords(source, header.separator), numbers: numbers{usual: '.'}}
+	r := &reader{header: header, source: source, records: newRecords(source, header.separator), numbers: numbers{usual: '.'}}
 	if r.records.ReuseRecord = true; header.separator == ';' {
 		r.numbers.usual = ','
 	}
@@ -107,7 +110,12 @@ func read(text io.Reader, columns Columns) (*Table, error) {
 			}
 			values[i] = append(values[i], v)
 		}
-		t.Lines = append(t.Lines, line)
+		if t.Lines = append(t.Lines, line); t.Len()%(1<<16) == 0 {
+			// The columns are copied as they grow, and again by whatever uses them.
+			if err := memory.Check(3 * 8 * t.Len() * (len(values) + 1)); err != nil {
+				return nil, atLine(line, "a table of so many rows %v; thin it or split it", err)
+			}
+		}
 	}
 	if t.Len() == 0 {
 		return nil, atLine(header.line, "no rows of numbers follow the header")
@@ -121,6 +129,7 @@ func read(text io.Reader, columns Columns) (*Table, error) {
 // nextRow returns the next row that is not empty, or io.EOF.
 func (r *reader) nextRow() (cells []string, line int, err error) {
 	for len(filled(cells)) == 0 {
+		r.source.gap = 0
 		cells, err = r.records.Read()
 		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
 			return nil, 0, atLine(r.header.line+parse.StartLine,

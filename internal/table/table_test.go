@@ -3,6 +3,7 @@ package table_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -90,6 +91,20 @@ func TestFaultsAreNamed(t *testing.T) {
 		_, err := table.Read("f.csv", strings.NewReader(text), xtu)
 		assert.ErrorContains(t, err, want, "%.50q", text)
 		assert.ErrorAs(t, err, new(*pde.InputError))
+	}
+}
+
+// endless repeats a text for ever.
+type endless string
+
+func (e endless) Read(p []byte) (int, error) {
+	return copy(p, strings.Repeat(string(e), len(p)/len(e))), nil
+}
+
+func TestARowThatNeverEndsIsRefused(t *testing.T) {
+	for start, rest := range map[string]endless{"x,t\n1,2\n": "\n", "x,t\n1,2\n3,\"": "and so on\n"} {
+		_, err := table.Read("f.csv", io.MultiReader(strings.NewReader(start), rest), xtu)
+		assert.ErrorContains(t, err, "no row has ended within the limit of 4 MiB")
 	}
 }
 
