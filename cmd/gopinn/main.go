@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -22,6 +23,7 @@ import (
 var version string
 
 func main() {
+	memory.Pace(context.Background())
 	err := execute()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "gopinn:", err)
