@@ -85,9 +85,9 @@ func roomForPlugin() error {
 
 // newHost returns the Go backend.
 func newHost() *Backend {
-	// The probe times the memory to choose a thread count, which would cost start-up time. The arena would map 128 MB
-	// for a few constants.
-	const options = "ops_sequential,no_probe,constant_arena=false"
+	// The probe times the memory to choose a thread count, which would cost start-up time. The arenas lie outside the
+	// heap, and that of constants would map 128 MB for a few numbers.
+	options := fmt.Sprint("ops_sequential,no_probe,constant_arena=false,activation_arena=", !memory.Tight())
 	// Batches and tiles run side by side, so each keeps to one core. Only a factorisation spreads its products.
 	b := Backend{
 		host: &Device{backend: must(gobackend.New(options + ",intra_call_parallelism=1"))},

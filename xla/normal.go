@@ -38,7 +38,7 @@ func (b *Backend) NewNormal(rows, cols int, dual bool) Normal {
 	if dual {
 		side = rows
 	}
-	// A stage checks this before it begins, but one that widens its network may outgrow that.
+	// A stage checks this before it begins, but one that adds points or widens its network may outgrow that.
 	if err := memory.Check(8 * (rows*cols + 2*side*side)); err != nil {
 		panic(fmt.Errorf("a Jacobian of %d residuals and %d parameters %w: allow more memory, and the run resumes", rows, cols, err))
 	}

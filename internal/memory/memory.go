@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -16,6 +17,15 @@ import (
 // the backends map beside it.
 const usable = 0.75
 
+// arena is the step by which the heap takes addresses.
+const arena = 64 << 20
+
+// The limits that ulimit sets.
+const (
+	addresses = "ulimit -v"
+	segments  = "ulimit -d"
+)
+
 // Limit returns how large the heap may grow, and what bounds it: the machine, its container, or ulimit.
 func Limit() (bytes int, bound string) {
 	room, bound := math.MaxInt, "this machine"
@@ -23,6 +33,9 @@ func Limit() (bytes int, bound string) {
 		room = int(total)
 	}
 	if left, by := Unmapped(); left < room {
+		if by == addresses {
+			left = inArenas(left)
+		}
 		if left += int(heap().HeapSys); left < room {
 			room, bound = left, by
 		}
@@ -41,7 +54,7 @@ func Unmapped() (bytes int, bound string) {
 	for _, l := range []struct {
 		name            string
 		resource, pages int
-	}{{"ulimit -v", syscall.RLIMIT_AS, size}, {"ulimit -d", syscall.RLIMIT_DATA, data}} {
+	}{{addresses, syscall.RLIMIT_AS, size}, {segments, syscall.RLIMIT_DATA, data}} {
 		var limit syscall.Rlimit
 		if err := syscall.Getrlimit(l.resource, &limit); err != nil || limit.Cur >= math.MaxInt {
 			continue
@@ -51,6 +64,12 @@ func Unmapped() (bytes int, bound string) {
 		}
 	}
 	return bytes, bound
+}
+
+// Tight reports whether ulimit leaves so few addresses that nothing but the heap should take any.
+func Tight() bool {
+	left, bound := Unmapped()
+	return bound == addresses && left < 8*arena
 }
 
 // Check refuses so many more bytes if they would not fit beside what the heap holds. Its error completes a sentence
@@ -75,12 +94,23 @@ func Shortage(need, free int, bound string) error {
 // Pace has the garbage collector keep the heap within Limit until ctx ends, unless GOMEMLIMIT is set. Left alone, it
 // lets garbage grow as large as all that is in use.
 func Pace(ctx context.Context) {
+	if left, _ := Unmapped(); Tight() {
+		// The heap takes at once all the arenas that it can have, so that Limit knows its size. They are not touched.
+		runtime.KeepAlive(make([]byte, inArenas(left)))
+		debug.FreeOSMemory()
+	}
 	limit := func() (uint64, error) {
 		bytes, _ := Limit()
 		return uint64(bytes), nil
 	}
 	// The limit falls as a backend loads and compiles. Only a misspelt AUTOMEMLIMIT fails, and then Go's own pace stands.
 	_, _ = memlimit.Set(memlimit.WithProvider(limit), memlimit.WithRatio(1), memlimit.WithRefreshInterval(ctx, time.Second/4))
+}
+
+// inArenas returns how many of so many addresses the heap can take.
+func inArenas(bytes int) int {
+	const spare = 24 << 20 // For threads, and the collector's own tables.
+	return max(0, bytes-spare) / arena * arena
 }
 
 func heap() (stats runtime.MemStats) {
