@@ -104,24 +104,24 @@ func (l *loader) table(file *node, columns table.Columns) *table.Table {
 		path = resolve(file.origin.dir, path)
 		text, err = readFile(path, maxDataBytes)
 	}
-	l.check(file, err)
-	total := len(text)
-	for _, other := range l.files {
-		total += len(other)
+	if l.check(file, err); l.err != nil {
+		return &table.Table{}
+	}
+	digest := fmt.Sprintf("%x", sha256.Sum256(text))
+	name := l.copyName(path, digest)
+	l.files[name], l.digests[file], file.value = text, digest, name
+	total := 0
+	for _, kept := range l.files {
+		total += len(kept)
 	}
 	if total > maxDataBytes {
 		l.check(file, tooLarge("the size of the experiment's files together", maxDataBytes))
-	}
-	if l.err != nil {
 		return &table.Table{}
 	}
 	t, err := table.Read(path, bytes.NewReader(text), columns)
 	if l.check(file, err); err != nil {
 		return &table.Table{}
 	}
-	digest := fmt.Sprintf("%x", sha256.Sum256(text))
-	name := l.copyName(path, digest)
-	l.files[name], l.digests[file], file.value = text, digest, name
 	return t
 }
 

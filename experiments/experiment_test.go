@@ -212,6 +212,26 @@ name = "only"
 	assert.ErrorContains(t, err, "in a circle")
 }
 
+func TestNamingTheDefaultMethodKeepsItsSettings(t *testing.T) {
+	dir := folder(t, map[string]string{
+		"base.toml":  "optimizer = { steps = 7 }\n" + heat,
+		"child.toml": "extends = \"base.toml\"\noptimizer = { method = \"lm\", damping = 2 }",
+	})
+	assert.Equal(t, []optim.Settings{{Method: "lm", Steps: 7, Damping: 2}}, load(t, filepath.Join(dir, "child.toml")).Stages[0].Optimizers)
+}
+
+func TestAFileThatIsNamedTwiceCountsOnce(t *testing.T) {
+	rows := "x,t,u,note\n" + strings.Repeat("0,0,1,"+strings.Repeat("-", 1<<19)+"\n", 130)
+	dir := folder(t, map[string]string{"rows.csv": rows, "f.toml": "data.d.file = \"rows.csv\"\nreference.file = \"rows.csv\"\n" + heat})
+	assert.Len(t, load(t, filepath.Join(dir, "f.toml")).Files(), 2)
+}
+
+func TestATitleIsExplainedAsItWasTyped(t *testing.T) {
+	e, err := experiments.Parse("f.toml", []byte(heat), "", `title="a\\b\u001b \"c\""`)
+	require.NoError(t, err)
+	assert.True(t, strings.HasPrefix(e.Explain(), "a\\b \"c\"\n"), e.Explain())
+}
+
 func TestDataFilesAreCopiedApartAndHashed(t *testing.T) {
 	files := map[string]string{
 		"f.toml": staged + `[data]

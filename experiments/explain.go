@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"unicode"
 
 	"github.com/gopinn/gopinn/pde"
 )
@@ -28,7 +29,7 @@ func (x *explanation) row(name, format string, args ...any) {
 // Explain says how the experiment was understood: each coordinate, term, place, derivative and stage.
 func (e *Experiment) Explain() string {
 	var text strings.Builder
-	text.WriteString(strings.Trim(quote(e.Title), `"`) + "\n")
+	text.WriteString(strings.Join(strings.FieldsFunc(e.Title, unicode.IsControl), " ") + "\n")
 	x := &explanation{rows: tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
 	e.explainDomain(x)
 	e.explainNames(x)
