@@ -50,6 +50,16 @@ func oneArgument(what string) cobra.PositionalArgs {
 	}
 }
 
+// refuseEmptyFlags keeps --seed "$SEED", with the variable unset, from passing for the default.
+func refuseEmptyFlags(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if f.Value.String() == "" {
+			err = fmt.Errorf("--%s is empty; give it a value, or leave it out", f.Name)
+		}
+	})
+	return err
+}
+
 func completeExperiment(_ *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp

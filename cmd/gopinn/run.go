@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/pde"
 )
 
 func runCommand() *cobra.Command {
@@ -25,6 +26,9 @@ Appended stages simply run. A change to anything already trained is refused unle
   gopinn run fw-longtime --set constants.lambda=0.64 --seed 3 --out runs/fw-064`,
 		Args: oneArgument("a file, or a name from `gopinn list`"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if options.CheckpointEvery <= 0 {
+				return pde.Invalid("--checkpoint-every %v: give a time above 0, such as 30s", options.CheckpointEvery)
+			}
 			ctx := interruptible(cmd)
 			e, err := gopinn.Load(args[0], changes.all()...)
 			if err != nil {
