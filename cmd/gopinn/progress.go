@@ -32,6 +32,12 @@ type screen struct {
 
 // follow has a run report to standard error.
 func follow(o *gopinn.Options) *screen {
+	s := newScreen()
+	o.Progress, o.Note = s.progress, s.note
+	return s
+}
+
+func newScreen() *screen {
 	s := &screen{out: os.Stderr}
 	if fd := int(os.Stderr.Fd()); term.IsTerminal(fd) && os.Getenv("TERM") != "dumb" {
 		s.width = func() int {
@@ -41,7 +47,6 @@ func follow(o *gopinn.Options) *screen {
 			return 80
 		}
 	}
-	o.Progress, o.Note = s.progress, s.note
 	return s
 }
 

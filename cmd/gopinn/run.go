@@ -41,7 +41,7 @@ Appended stages simply run. A change to anything already trained is refused unle
 			case result == nil:
 				return fmt.Errorf("cannot run %s: %w", args[0], err)
 			case result.Status == gopinn.Interrupted:
-				return fmt.Errorf("%w; the checkpoint is saved in %s, and the same command resumes it%s", err, result.Dir, unlessFresh(options))
+				return fmt.Errorf("%w; the checkpoint is saved in %s, and the same command resumes it%s", err, result.Dir, unlessFresh(options.Fresh))
 			case result.Status == gopinn.Finished:
 				if _, fault := os.Stdout.WriteString(summary(result)); fault != nil {
 					return fault
@@ -61,38 +61,9 @@ Appended stages simply run. A change to anything already trained is refused unle
 	return cmd
 }
 
-func unlessFresh(o gopinn.Options) string {
-	if o.Fresh {
+func unlessFresh(fresh bool) string {
+	if fresh {
 		return " (without --fresh)"
 	}
 	return ""
-}
-
-func verifyCommand() *cobra.Command {
-	options := gopinn.Options{Began: time.Now()}
-	cmd := &cobra.Command{
-		Use:   "verify RUN",
-		Short: "Estimate a run's error by solving its problem again, independently",
-		Long: `Get a second opinion on a run that has no reference solution.
-
-The problem is solved again in RUN/verify, with another seed and a network of another size.
-The exit status is 3 if the two solutions differ by more than the experiment accepts.`,
-		Example:           `  gopinn verify runs/heat`,
-		Args:              oneArgument("a run directory"),
-		ValidArgsFunction: completeRun,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			screen := follow(&options)
-			opinion, err := gopinn.Verify(interruptible(cmd), args[0], options)
-			screen.close()
-			if opinion != nil {
-				if _, fault := os.Stdout.WriteString(comparison(opinion, err == nil)); fault != nil {
-					return fault
-				}
-			}
-			return err
-		},
-	}
-	backendFlag(cmd, &options.Backend)
-	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "solve again, though a second solution is there")
-	return cmd
 }

@@ -82,22 +82,3 @@ func byField(s gopinn.Score) string {
 	}
 	return " (" + strings.Join(parts, ", ") + ")"
 }
-
-// comparison sets a run beside its second opinion.
-func comparison(o *gopinn.Opinion, agree bool) string {
-	table := [][]string{{"", "the run", "second opinion"}}
-	row := func(name string, cell func(*gopinn.Result) string) {
-		table = append(table, []string{name, cell(o.First), cell(o.Second)})
-	}
-	row("parameters", func(r *gopinn.Result) string { return strconv.Itoa(r.Stages[len(r.Stages)-1].Parameters) })
-	row("estimated error", func(r *gopinn.Result) string { return fmt.Sprintf("%.1e", r.EstimatedError) })
-	for _, name := range slices.Sorted(maps.Keys(o.First.Unknowns)) {
-		row(name, func(r *gopinn.Result) string { return unknown(r, name) })
-	}
-	word := "agree"
-	if !agree {
-		word = "DISAGREE"
-	}
-	return fmt.Sprintf("\n%s\nThe two solutions %s: their relative L2 difference is %.2e%s.\n",
-		columns(table), word, o.Difference.RelL2, byField(o.Difference))
-}

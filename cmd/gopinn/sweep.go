@@ -65,7 +65,7 @@ The exit status is 3 if a member's is not 0.`,
 }
 
 func sweep(cmd *cobra.Command, source string, options gopinn.SweepOptions) error {
-	screen := follow(&gopinn.Options{})
+	screen := newScreen()
 	options.Note = func(text string) {
 		screen.unseen = false // A member that has ended has no live line.
 		screen.note(text)
@@ -83,7 +83,7 @@ func sweep(cmd *cobra.Command, source string, options gopinn.SweepOptions) error
 		return err
 	case gopinn.ExitStatus(err) > 128:
 		return fmt.Errorf("%w; the checkpoints are saved in %s, and the same command resumes the sweep%s",
-			err, result.Dir, unlessFresh(gopinn.Options{Fresh: options.Fresh}))
+			err, result.Dir, unlessFresh(options.Fresh))
 	}
 	if _, fault := os.Stdout.WriteString(sweepSummary(result)); fault != nil {
 		return fault
