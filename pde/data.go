@@ -5,18 +5,9 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/stat"
 )
-
-func (s *scope) fieldNames() string {
-	var names []string
-	for _, f := range s.fields {
-		names = append(names, f.Name)
-	}
-	return strings.Join(names, ", ")
-}
 
 func (r *reader) readData(d DataStatement, p *Problem, seed uint64) Term {
 	t := Term{Name: d.Name, Kind: Data}
@@ -127,11 +118,6 @@ func (r *reader) synthesise(t *Term, d DataStatement, p *Problem, seed uint64) {
 		}
 		t.measure(sym.value.scalar.Index, v.Name+" = "+v.Text, values)
 	}
-}
-
-// ofCoordinates reports whether the coordinates alone give an expression its value.
-func (e *Expr) ofCoordinates() bool {
-	return !e.Has(OpField, OpUnknown, OpNormal, OpMeasured, OpColumn, opIntegral)
 }
 
 // measurements returns those of a data term's points that lie in the domain.

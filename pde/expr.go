@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"slices"
 )
 
 // Op is the kind of an expression's node.
@@ -98,6 +99,11 @@ func (e *Expr) Has(ops ...Op) bool {
 	return false
 }
 
+// ofCoordinates reports whether the coordinates alone give an expression its value.
+func (e *Expr) ofCoordinates() bool {
+	return !e.Has(OpField, OpUnknown, OpNormal, OpMeasured, OpColumn, opIntegral)
+}
+
 // walk visits each distinct node once, after its arguments.
 func walk(visit func(*Expr), es ...*Expr) {
 	seen := map[digest]bool{}
@@ -126,6 +132,16 @@ func Leaves(op Op, es ...*Expr) []*Expr {
 		}
 	}, es...)
 	return leaves
+}
+
+// axesOf returns the axes whose coordinates appear in the expressions, in ascending order.
+func axesOf(es ...*Expr) []int {
+	var axes []int
+	for _, leaf := range Leaves(OpCoordinate, es...) {
+		axes = append(axes, leaf.Index)
+	}
+	slices.Sort(axes)
+	return axes
 }
 
 // Replace rebuilds expressions from the top down. Where with returns an expression, that stands in for the node.

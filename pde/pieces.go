@@ -201,10 +201,7 @@ func (p *piece) prepare(effort int) bool {
 
 // constrained returns the free axes that any of the constraints involves.
 func (p *piece) constrained(constraints []*Expr) []int {
-	var involved []int
-	for _, leaf := range Leaves(OpCoordinate, constraints...) {
-		involved = append(involved, leaf.Index)
-	}
+	involved := axesOf(constraints...)
 	return slices.DeleteFunc(p.free(), func(axis int) bool { return !slices.Contains(involved, axis) })
 }
 

@@ -1,6 +1,9 @@
 package pde
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // scope gives the names in a problem their meanings. It is only read once the problem is made.
 type scope struct {
@@ -96,4 +99,12 @@ func (s *scope) readSuffix(suffix string) (axes []int, readings int) {
 		}
 	}
 	return paths[len(suffix)], ways[len(suffix)]
+}
+
+func (s *scope) fieldNames() string {
+	var names []string
+	for _, f := range s.fields {
+		names = append(names, f.Name)
+	}
+	return strings.Join(names, ", ")
 }

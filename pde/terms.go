@@ -140,13 +140,3 @@ func (r *reader) dependence(e *Expr) []int {
 	}
 	return axes
 }
-
-// axesOf returns the axes whose coordinates appear in an expression, in ascending order.
-func axesOf(e *Expr) []int {
-	var axes []int
-	for _, leaf := range Leaves(OpCoordinate, e) {
-		axes = append(axes, leaf.Index)
-	}
-	slices.Sort(axes)
-	return axes
-}
