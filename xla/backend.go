@@ -18,9 +18,7 @@ type Backend struct {
 
 	// The Go backend runs the linear algebra on cpu too: its float64 product is four times as fast as the XLA plugin's.
 	host, wide *Device
-	// On a GPU the linear algebra stays on the device, and these make and free what factors a matrix there.
-	newFactoriser  func() factoriser
-	freeFactoriser func()
+	resident   bool // The linear algebra stays on the device of Graphs, as it does on a GPU.
 }
 
 // Open starts the backend of that name: cpu, gpu or go, or for auto the first of gpu, cpu and go that works.
@@ -60,9 +58,7 @@ func open(name string) (b *Backend, err error) {
 		}
 		b = newHost()
 		b.Name, b.Description, b.Graphs = name, "XLA through the PJRT plugin "+path, &Device{backend: plugin}
-		if name == "gpu" {
-			b.newFactoriser, b.freeFactoriser = factorisers(path)
-		}
+		b.resident = name == "gpu"
 		return b, nil
 	}
 	return nil, errors.New("no such backend: choose auto, cpu, gpu or go")
@@ -112,9 +108,6 @@ func (b *Backend) Close() {
 	b.Graphs.backend.Finalize()
 	b.host.backend.Finalize()
 	b.wide.backend.Finalize()
-	if b.freeFactoriser != nil {
-		b.freeFactoriser()
-	}
 }
 
 // Recover, when deferred, turns a panic into the function's error.

@@ -25,8 +25,8 @@ type Normal interface {
 
 // NewNormal returns room for a Jacobian with that many rows and columns.
 func (b *Backend) NewNormal(rows, cols int, dual bool) Normal {
-	if b.newFactoriser != nil {
-		return &residentNormal{device: b.Graphs, solver: b.newFactoriser(), dual: dual, blocks: map[int]block{}}
+	if b.resident {
+		return b.Graphs.newResident(rows, cols, dual)
 	}
 	collectBeside(rows * cols)
 	n := &hostNormal{dual: dual, wide: b.wide}

@@ -21,7 +21,7 @@ func algebras(tb testing.TB) map[string]*Backend {
 		return b
 	}
 	all := map[string]*Backend{"host": open("go"), "resident": open("cpu")}
-	all["resident"].newFactoriser, all["resident"].freeFactoriser = factorisers(must(Plugin("cpu")))
+	all["resident"].resident = true
 	if _, err := Plugin("gpu"); err == nil {
 		all["gpu"] = open("gpu")
 	}

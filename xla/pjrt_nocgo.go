@@ -11,5 +11,3 @@ import (
 func loadPlugin(string, bool) (compute.Backend, error) {
 	return nil, errors.New("this gopinn was built without cgo, which XLA needs: build it again with a C compiler")
 }
-
-func factorisers(string) (maker func() factoriser, free func()) { return nil, nil }

@@ -3,38 +3,46 @@ package xla
 import (
 	"fmt"
 	"maps"
+	"math"
+	"math/bits"
 	"slices"
 	"sync"
 
+	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 )
 
-// factoriser solves with a symmetric matrix that it keeps on a device.
-type factoriser interface {
-	// load takes an n × n matrix.
-	load(matrix []float64, n int)
-	// factor is Normal's Factor.
-	factor(mu float64) func(b []float64) []float64
-	free()
-}
-
-// residentNormal is a Normal that stays on a device with memory of its own. Only vectors come back, and the Gram matrix
-// once a step: GoMLX has no factorisation, and no way to hand its buffers to a program that has.
+// residentNormal is a Normal that stays on a device with memory of its own: no matrix comes back from there.
+// Its arrays are filled up with zeros to one of a few sizes, so that a new number of points seldom needs compiling.
 type residentNormal struct {
-	device *Device
-	solver factoriser
-	dual   bool
+	device     *Device
+	rows, cols extent
+	dual       bool
 
 	mutex  sync.Mutex
 	blocks map[int]block // By first row, until Accumulate joins them.
-	arrays []Array       // Jᵀ and the Gram matrix, once there are any.
-	matrix []float64     // A copy of the Gram matrix, once the solver has it.
+	arrays []Array       // J and the Gram matrix, once there are any.
+	factor []Array       // The last inverse factor, if any.
 }
+
+// extent is the length of an axis, and its length on the device.
+type extent struct{ used, stored int }
 
 type block struct {
 	Array
 	count int
+}
+
+func (d *Device) newResident(rows, cols int, dual bool) *residentNormal {
+	roundUp := func(n, step int) extent { return extent{n, (n + step - 1) / step * step} }
+	step := max(1<<bits.Len(uint(rows))/8, 4*panelWidth) // Four sizes to a doubling.
+	return &residentNormal{device: d, rows: roundUp(rows, step), cols: roundUp(cols, panelWidth), dual: dual, blocks: map[int]block{}}
+}
+
+// put copies a vector to the device, with the filling after it.
+func (n *residentNormal) put(v []float64, axis extent, filling float64) Array {
+	return n.device.Put(dtypes.Float64, slices.Concat(v, slices.Repeat([]float64{filling}, axis.stored-len(v))), axis.stored)
 }
 
 func (n *residentNormal) Set(row, count int, a Array) {
@@ -43,40 +51,49 @@ func (n *residentNormal) Set(row, count int, a Array) {
 	n.blocks[row] = block{a, count}
 }
 
-func (n *residentNormal) gramOf(jt *graph.Node) *graph.Node {
+func (n *residentNormal) gramOf(j *graph.Node) *graph.Node {
 	if n.dual {
-		return graph.Einsum("ki,kj->ij", jt, jt)
+		return graph.Einsum("ik,jk->ij", j, j)
 	}
-	return graph.Einsum("ik,jk->ij", jt, jt)
+	return graph.Einsum("ki,kj->ij", j, j)
 }
 
 func (n *residentNormal) Accumulate(_ int, first bool) {
+	// Which of the blocks' columns make up J is an input, so the graph depends on their shapes alone.
 	var in []Array
-	var counts []int
+	var picks []float64
+	width := 0
 	for _, row := range slices.Sorted(maps.Keys(n.blocks)) {
-		in, counts = append(in, n.blocks[row].Array), append(counts, n.blocks[row].count)
+		b := n.blocks[row]
+		for i := range b.count {
+			picks = append(picks, float64(width+i))
+		}
+		in, width = append(in, b.Array), width+b.Dims()[1]
 	}
+	count := len(in)
+	in = append(in, n.put(picks, n.rows, float64(width))) // After the last block comes a column of zeros.
 	defer Free(in...)
 	clear(n.blocks)
-	if !first {
+	if first {
+		replace(&n.arrays, nil) // Before the new ones take as much memory again.
+	} else {
 		in = append(in, n.arrays[1])
 	}
-	n.replace(n.device.Run(fmt.Sprint("accumulate", n.dual, counts), func(in []*graph.Node) []*graph.Node {
-		var columns []*graph.Node
-		for i, count := range counts {
-			columns = append(columns, graph.SliceAxis(in[i], 1, graph.AxisRange(0, count)))
-		}
-		jt := graph.ConvertDType(graph.Concatenate(columns, 1), dtypes.Float64)
+	replace(&n.arrays, n.device.Run(fmt.Sprint("accumulate", n.dual, first), func(in []*graph.Node) []*graph.Node {
+		jt := graph.ConvertDType(graph.Concatenate(in[:count], 1), dtypes.Float64)
+		jt = graph.Pad(jt, graph.ScalarZero(jt.Graph(), jt.DType()), compute.PadAxis{End: n.cols.stored - n.cols.used}, compute.PadAxis{End: 1})
+		j := graph.Gather(graph.Transpose(jt, 0, 1), graph.InsertAxes(graph.ConvertDType(in[count], dtypes.Int32), -1))
 		if first {
-			return []*graph.Node{jt, n.gramOf(jt)}
+			return []*graph.Node{j, n.gramOf(j)}
 		}
-		return []*graph.Node{jt, graph.Add(in[len(counts)], n.gramOf(jt))}
+		return []*graph.Node{j, graph.Add(in[count+1], n.gramOf(j))}
 	}, in...))
 }
 
-func (n *residentNormal) replace(arrays []Array) {
-	Free(n.arrays...)
-	n.arrays, n.matrix = arrays, nil
+// replace frees some arrays, and keeps others in their place.
+func replace(arrays *[]Array, with []Array) {
+	Free(*arrays...)
+	*arrays = with
 }
 
 func (n *residentNormal) Hold(held []bool) {
@@ -86,51 +103,76 @@ func (n *residentNormal) Hold(held []bool) {
 			free[i] = 1
 		}
 	}
-	mask := n.device.Put(dtypes.Float64, free, len(free), 1)
+	mask := n.put(free, n.cols, 0)
 	defer Free(mask)
-	n.replace(n.device.Run(fmt.Sprint("hold", n.dual), func(in []*graph.Node) []*graph.Node {
-		jt := graph.Mul(in[0], in[2])
+	replace(&n.arrays, n.device.Run(fmt.Sprint("hold", n.dual), func(in []*graph.Node) []*graph.Node {
+		across, down := graph.InsertAxes(in[2], 0), graph.InsertAxes(in[2], 1)
+		j := graph.Mul(in[0], across)
 		if n.dual {
-			return []*graph.Node{jt, n.gramOf(jt)}
+			return []*graph.Node{j, n.gramOf(j)}
 		}
-		return []*graph.Node{jt, graph.Mul(graph.Mul(in[1], in[2]), graph.Transpose(in[2], 0, 1))}
+		return []*graph.Node{j, graph.Mul(graph.Mul(in[1], across), down)}
 	}, n.arrays[0], n.arrays[1], mask))
 }
 
-// loaded hands the Gram matrix to the solver if it is new, and returns its size.
-func (n *residentNormal) loaded() int {
-	size := n.arrays[1].Dims()[0]
-	if n.matrix == nil {
-		n.matrix = n.arrays[1].Values()
-		n.solver.load(n.matrix, size)
-	}
-	return size
-}
-
 func (n *residentNormal) Trace() float64 {
-	size := n.loaded()
-	return trace(n.matrix, size)
+	return take(n.device.Run("trace", func(in []*graph.Node) []*graph.Node {
+		return []*graph.Node{graph.ReduceAllSum(diagonalOf(in[0]))}
+	}, n.arrays[1])[0])[0]
 }
 
 func (n *residentNormal) Factor(mu float64) func([]float64) []float64 {
-	n.loaded()
-	return n.solver.factor(mu)
+	axis := n.cols
+	if n.dual {
+		axis = n.rows
+	}
+	damping := n.put(slices.Repeat([]float64{mu}, axis.used), axis, 1) // The filling is positive definite for any μ.
+	defer Free(damping)
+	replace(&n.factor, nil)
+	out := n.device.Run("factor", func(in []*graph.Node) []*graph.Node {
+		on := graph.Diagonal(in[0].Graph(), axis.stored)
+		factor := inverseFactor(graph.Where(on, graph.Add(in[0], graph.InsertAxes(in[1], 0)), in[0]))
+		return []*graph.Node{factor, graph.ReduceAllSum(diagonalOf(factor))}
+	}, n.arrays[1], damping)
+	n.factor = out[:1]
+	if sum := take(out[1])[0]; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return nil
+	}
+	return func(b []float64) []float64 {
+		return n.apply("solve", n.factor[0], b, axis, axis, func(factor, b *graph.Node) *graph.Node {
+			return times(factor, transposedTimes(factor, b))
+		})
+	}
 }
 
-func (n *residentNormal) Pull(w []float64) []float64 { return n.times("ik,k->i", w) }
+func (n *residentNormal) Pull(w []float64) []float64 {
+	return n.apply("pull", n.arrays[0], w, n.rows, n.cols, transposedTimes)
+}
 
-func (n *residentNormal) Push(v []float64) []float64 { return n.times("ki,k->i", v) }
+func (n *residentNormal) Push(v []float64) []float64 {
+	return n.apply("push", n.arrays[0], v, n.cols, n.rows, times)
+}
 
-func (n *residentNormal) times(product string, v []float64) []float64 {
-	vector := n.device.Put(dtypes.Float64, v, len(v))
-	out := n.device.Run(product, func(in []*graph.Node) []*graph.Node {
-		return []*graph.Node{graph.Einsum(product, in[0], in[1])}
-	}, n.arrays[0], vector)[0]
-	defer Free(vector, out)
-	return out.Values()
+func times(matrix, v *graph.Node) *graph.Node { return graph.Einsum("ik,k->i", matrix, v) }
+
+func transposedTimes(matrix, v *graph.Node) *graph.Node { return graph.Einsum("ki,k->i", matrix, v) }
+
+// apply runs a product of a matrix with a vector along one axis, which gives a vector along another.
+func (n *residentNormal) apply(name string, matrix Array, v []float64, from, to extent, product func(matrix, v *graph.Node) *graph.Node) []float64 {
+	vector := n.put(v, from, 0)
+	defer Free(vector)
+	return take(n.device.Run(name, func(in []*graph.Node) []*graph.Node {
+		return []*graph.Node{product(in[0], in[1])}
+	}, matrix, vector)[0])[:to.used]
+}
+
+// take returns an array's values, and frees it.
+func take(a Array) []float64 {
+	defer Free(a)
+	return a.Values()
 }
 
 func (n *residentNormal) Free() {
-	n.replace(nil)
-	n.solver.free()
+	replace(&n.arrays, nil)
+	replace(&n.factor, nil)
 }
