@@ -22,8 +22,10 @@ import (
 	"strings"
 
 	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
 	goxla "github.com/gomlx/go-xla/compute/xla"
 	"github.com/gomlx/go-xla/pjrt"
+	"github.com/gomlx/gomlx/core/graph"
 )
 
 // cpuFlags halve the time to compile, use AVX-512 where there is any, leave the cores to our own batches of points,
@@ -35,10 +37,48 @@ const (
 	cpuFlagsVersion = 81
 )
 
+// gpuFlags keep XLA from choosing kernels by timing them, and from adding in any order. An exact resume needs both.
+const gpuFlags = "--xla_gpu_deterministic_ops=true"
+
 func loadPlugin(path string, gpu bool) (compute.Backend, error) {
 	if gpu {
-		return goxla.New(path + ",tf32=false") // TF32 would spoil float32 results.
+		return loadGPU(path)
 	}
+	return loadCPU(path)
+}
+
+func loadGPU(path string) (compute.Backend, error) {
+	// A process may load both plugins, and neither must see the other's flags. Each has read them once it has compiled.
+	own := os.Getenv("XLA_FLAGS")
+	defer func() { _ = os.Setenv("XLA_FLAGS", own) }()
+	if err := os.Setenv("XLA_FLAGS", gpuFlags+" "+strings.ReplaceAll(own, cpuFlags, "")); err != nil {
+		return nil, err
+	}
+	// TF32 would spoil float32 results, and other runs may share the card's memory.
+	backend, err := goxla.New(path + ",tf32=false,preallocate=false")
+	if err != nil {
+		return nil, err
+	}
+	if err := probe(&Device{backend: backend}); err != nil {
+		backend.Finalize()
+		return nil, err
+	}
+	return backend, nil
+}
+
+// probe runs a graph that needs cuBLAS, libdevice and ptxas. The CUDA plugin loads without them, and auto would take it.
+func probe(d *Device) (err error) {
+	defer Recover(&err)
+	const size = 64
+	a := d.Put(dtypes.Float64, make([]float64, size*size), size, size)
+	defer Free(a)
+	Free(d.Run("probe", func(in []*graph.Node) []*graph.Node {
+		return []*graph.Node{graph.Exp(graph.MatMul(in[0], in[0]))}
+	}, a)...)
+	return nil
+}
+
+func loadCPU(path string) (compute.Backend, error) {
 	plugin, err := pjrt.GetPlugin(path)
 	if err != nil {
 		return nil, err

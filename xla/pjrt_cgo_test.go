@@ -1,0 +1,26 @@
+//go:build cgo
+
+package xla
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// The CPU plugin stands in for the GPU's.
+func TestLoadingAGPUPluginLeavesTheFlagsAsTheyWere(t *testing.T) {
+	cpu, err := Open("cpu")
+	require.NoError(t, err)
+	defer cpu.Close()
+	require.NoError(t, probe(cpu.Graphs))
+	before := os.Getenv("XLA_FLAGS")
+
+	gpu, err := loadGPU(must(Plugin("cpu")))
+	require.NoError(t, err)
+	gpu.Finalize()
+	assert.Equal(t, before, os.Getenv("XLA_FLAGS"))
+	assert.Error(t, probe(&Device{backend: gpu}), "a backend that cannot compute")
+}
