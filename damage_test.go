@@ -87,6 +87,14 @@ func TestDamage(t *testing.T) {
 		_, err = s.Model("")
 		requireStatus(t, 1, err, "not the model that this run trained")
 	})
+	t.Run("a model with no checkpoints or history is not written over", func(t *testing.T) {
+		dir := copyOf(t, finished)
+		require.NoError(t, os.RemoveAll(filepath.Join(dir, "checkpoints")))
+		require.NoError(t, os.Remove(filepath.Join(dir, "history.csv")))
+		before := snapshot(t, dir)
+		requireStatus(t, 1, attempt(t, heatWith(t, "", "seed=1"), gopinn.Options{Out: dir}, nil).err, "latest.ckpt", "--fresh")
+		assert.Equal(t, before, snapshot(t, dir))
+	})
 	t.Run("a result with no stages is damaged", func(t *testing.T) {
 		dir := copyOf(t, finished)
 		writeText(t, "{}", dir, "result.json")

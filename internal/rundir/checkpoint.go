@@ -141,8 +141,9 @@ func ReadCheckpoint(dir string) (c *Checkpoint, warning string, err error) {
 
 // Checkpoint is ReadCheckpoint, but returns nil for a run that has not yet saved one.
 func (d *Dir) Checkpoint() (c *Checkpoint, warning string, err error) {
-	// The history is begun after the first checkpoint, so it shows that there has been one.
-	if !exists(d.file(latestFile)) && !exists(d.file(previousFile)) && !exists(d.file(HistoryFile)) {
+	// The outputs are written after the first checkpoint, so each shows that there has been one.
+	signs := []string{latestFile, previousFile, HistoryFile, ResultFile, ModelFile}
+	if !slices.ContainsFunc(signs, func(name string) bool { return exists(d.file(name)) }) {
 		return nil, "", nil
 	}
 	c, warning, err = ReadCheckpoint(d.Path)
