@@ -204,7 +204,13 @@ func TestStageFromAnotherRun(t *testing.T) {
 	require.NoError(t, attempt(t, heatWith(t, "", "seed=1"), gopinn.Options{Out: source, Redo: true}, nil).err)
 	requireStatus(t, 2, attempt(t, e, gopinn.Options{Out: dir}, nil).err, "is not the one that stage next started from")
 
+	// The run's copy stands in for a run that has gone, and not for one that is there and gives no answer.
+	interruptAt(t, heatWith(t, "", "seed=2"), gopinn.Options{Out: source, Redo: true}, "early", 1)
+	requireStatus(t, 2, attempt(t, e, gopinn.Options{Out: dir}, nil).err, "has not finished")
+
+	misfit := member("model.hidden=[8, 9]")
 	require.NoError(t, os.RemoveAll(source))
+	requireStatus(t, 2, attempt(t, misfit, gopinn.Options{Out: dir, Redo: true}, nil).err, "9")
 	finish(t, e, dir)
 	requireSameRun(t, unbroken, dir)
 	s, err := gopinn.Open(dir)
