@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/stages"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -89,6 +90,9 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 	}
 	if err := checkStages(r.experiment); err != nil {
 		return nil, err
+	}
+	if isSweep(r.Out) {
+		return nil, pde.Invalid("%s holds a sweep, and a run needs a folder of its own: choose another --out", r.Out)
 	}
 	if r.backend, err = openBackend(r.Backend); err != nil {
 		return nil, err

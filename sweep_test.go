@@ -172,6 +172,14 @@ func TestASweepReplacesNothingOfTheUsers(t *testing.T) {
 	requireStatus(t, 2, err, "holds a run")
 }
 
+func TestARunLeavesASweepsFolderAlone(t *testing.T) {
+	dir := t.TempDir()
+	_, err := sweepIn(t, dir, gopinn.SweepOptions{Over: []string{"seed=0"}})
+	require.NoError(t, err)
+	require.NoError(t, os.Remove(filepath.Join(dir, "report.html"))) // A sweep that is killed has none.
+	requireStatus(t, 2, attempt(t, heatWith(t, ""), gopinn.Options{Out: dir}, nil).err, "holds a sweep")
+}
+
 func TestSweptTextStaysText(t *testing.T) {
 	parent := t.TempDir()
 	dir := filepath.Join(parent, "sweep")
