@@ -3,6 +3,7 @@ package slurm
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -49,7 +50,7 @@ func (a Array) Check() error {
 		return pde.Invalid("Slurm cannot write logs under %s, which has a backslash: choose another --out", filepath.Dir(a.Script))
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {
-		return fmt.Errorf("there is no sbatch on the PATH: submit from a cluster's login node, or leave out --slurm")
+		return errors.New("there is no sbatch on the PATH: submit from a cluster's login node, or leave out --slurm")
 	}
 	return nil
 }
@@ -64,10 +65,13 @@ func (a Array) Submit(ctx context.Context, tasks []int) (job, remarks string, er
 	out, remarks, err := run(ctx, "sbatch", slices.Concat(
 		[]string{"--job-name=" + a.Name, "--output=" + logs, "--open-mode=append", "--requeue", "--signal=B:USR1@10"},
 		a.Options, []string{"--parsable", "--array=" + array, a.Script})...)
-	if job = regexp.MustCompile(`(?m)^\d+`).FindString(out); job != "" {
-		return job, remarks, nil // With --wait, sbatch exits as its tasks did.
+	switch job = regexp.MustCompile(`(?m)^\d+`).FindString(out); {
+	case job == "":
+		return "", remarks, err
+	case err != nil && ctx.Err() != nil:
+		return job, remarks, fmt.Errorf("%w while waiting for job %s, which stays in Slurm's queue", err, job)
 	}
-	return "", remarks, err
+	return job, remarks, nil // With --wait, sbatch exits as its tasks did.
 }
 
 // Active returns, for each task of the array that is queued or running, the number of its job.

@@ -1,10 +1,13 @@
 package slurm
 
 import (
+	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,6 +20,22 @@ func TestAScriptKeepsItsWordsWhole(t *testing.T) {
 	out, err := cmd.Output()
 	require.NoError(t, err)
 	assert.Equal(t, strings.Join(words, "|")+"|7|", string(out))
+}
+
+func TestAStopWhileWaitingIsReportedWithTheJob(t *testing.T) {
+	dir := t.TempDir()
+	queued := filepath.Join(dir, "queued")
+	sbatch := "#!/bin/sh\necho 17\n: >'" + queued + "'\nexec sleep 600\n"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "sbatch"), []byte(sbatch), 0o755))
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		assert.Eventually(t, func() bool { _, err := os.Stat(queued); return err == nil }, time.Minute, time.Millisecond)
+	}()
+	job, _, err := Array{Options: []string{"--wait"}}.Submit(ctx, []int{0})
+	assert.Equal(t, "17", job)
+	assert.ErrorIs(t, err, context.Canceled)
 }
 
 func TestRanges(t *testing.T) {
