@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,6 +50,19 @@ func (e *entry) end(err error) {
 	if e.Exit, e.Error = &status, ""; err != nil {
 		e.Error = err.Error()
 	}
+}
+
+// place returns the index of the member with these values of the Keys, which it adds if it is new.
+func (l *ledger) place(values []string) int {
+	named := map[string]string{}
+	for i, key := range l.Keys {
+		named[key] = values[i]
+	}
+	if i := slices.IndexFunc(l.Entries, func(e entry) bool { return maps.Equal(e.Values, named) }); i >= 0 {
+		return i
+	}
+	l.Entries = append(l.Entries, entry{Folder: memberFolder(len(l.Entries), l.Keys, values), Values: named})
+	return len(l.Entries) - 1
 }
 
 func isSweep(dir string) bool {

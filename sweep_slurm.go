@@ -1,7 +1,6 @@
 package gopinn
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -71,16 +70,6 @@ func (s *sweeper) queued(ctx context.Context) (map[int]string, error) {
 		s.note(fmt.Sprintf("%s: Slurm has %d of the members queued or running", s.Out, len(active)))
 	}
 	return active, err
-}
-
-// holds reports whether a run directory has just this experiment's files.
-func holds(dir string, e *Experiment) bool {
-	for name, want := range e.Files() {
-		if got, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.Equal(got, want) {
-			return false
-		}
-	}
-	return true
 }
 
 func (s *sweeper) submit(ctx context.Context, todo []int) (job string, err error) {
