@@ -73,9 +73,9 @@ func (r *Run) training(s *section) error {
 	}
 	s.show("Each term of the loss against time", caption, terms)
 
-	name, measure := "loss", loss
+	title, name, measure := "Loss", "loss", loss
 	if scored(rows) {
-		name, measure = "relative L2 error", relL2
+		title, name, measure = "Error", "relative L2 error", relL2
 		ch := timeline(name)
 		ch.add(trace(series{colour: colours[0]}, rows, seconds, relL2))
 		s.show("Error against time", "Against the reference, on the experiment's whole domain.", ch)
@@ -89,7 +89,7 @@ func (r *Run) training(s *section) error {
 		}
 		ch.add(trace(curve, part, step, measure))
 	}
-	s.show(map[bool]string{true: "Error", false: "Loss"}[scored(rows)]+" against steps", "", ch)
+	s.show(title+" against steps", "", ch)
 	return nil
 }
 

@@ -34,7 +34,7 @@ type Checkpoint struct {
 type Stage struct {
 	Name     string
 	Settings map[string]string
-	Source   string // The Key of the stage that it began from, or the checksum of another run's model.
+	Source   string // The key of the stage that it began from, or the checksum of another run's model.
 	Imported Stored // A copy of that other run's model.
 
 	State  stages.State // Once the stage has finished, its Model is nil,

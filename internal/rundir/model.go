@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -86,8 +85,8 @@ func readTensors(path, want string) (header string, tensors []models.Tensor, err
 	for _, named := range file.Tensors() {
 		raw := named.TensorView.Data()
 		t := models.Tensor{Name: named.Name, Data: make([]float64, len(raw)/8)}
-		for i := range t.Data {
-			t.Data[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:]))
+		if _, err := binary.Decode(raw, binary.LittleEndian, t.Data); err != nil {
+			return "", nil, damaged(path, err)
 		}
 		for _, n := range named.TensorView.Shape() {
 			t.Shape = append(t.Shape, int(n))
