@@ -227,7 +227,7 @@ func TestAFileThatIsNamedTwiceCountsOnce(t *testing.T) {
 }
 
 func TestATitleIsExplainedAsItWasTyped(t *testing.T) {
-	e, err := experiments.Parse("f.toml", []byte(heat), "", `title="a\\b\u001b \"c\""`)
+	e, err := experiments.Parse("f.toml", []byte(heat), "", `title="a\\b\u001b\"c\""`)
 	require.NoError(t, err)
 	assert.True(t, strings.HasPrefix(e.Explain(), "a\\b \"c\"\n"), e.Explain())
 }
