@@ -47,7 +47,7 @@ func New(b *xla.Backend, m *models.Model, p *pde.Problem, terms []Term, single b
 		l.dtype = dtypes.Float32
 	}
 	for i, t := range terms {
-		size, rows := b.BatchSize(m.Parameters()), t.rows()
+		size, rows := b.BatchSize(m.Parameters(), m.Widest()), t.rows()
 		if t.Points.Group > 0 {
 			size = t.Points.Group
 		}

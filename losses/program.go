@@ -1,6 +1,7 @@
 package losses
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -45,9 +46,9 @@ func newProgram(device *xla.Device, m *models.Model, p *pde.Problem, residuals [
 	for i, n := range m.Networks {
 		var needs []pde.Derivative
 		for _, leaf := range pde.Leaves(pde.OpField, g.residuals...) {
-			if network, unit := m.Find(p.Fields[leaf.Index].Name); network == i {
+			if unit := n.Unit(p.Fields[leaf.Index].Name); unit >= 0 {
 				needs = append(needs, leaf.Derivative)
-				g.name += fmt.Sprint(leaf.Index, network, unit, ";")
+				g.name += fmt.Sprint(leaf.Index, i, unit, ";")
 			}
 		}
 		g.bases, g.inputs = append(g.bases, nil), append(g.inputs, nil)
@@ -168,16 +169,21 @@ func (g *program) build(want output, in []*graph.Node) []*graph.Node {
 		case pde.OpUnknown:
 			return everywhere(u.unknowns[e.Index][0])
 		}
-		network, unit := g.model.Find(g.fields[e.Index].Name)
-		channel := jets[network][g.bases[network].Index(e.Derivative)]
-		if channel == nil { // As for a fourth derivative of one layer of cubes.
-			return zero
+		var sum *graph.Node
+		for i, n := range g.model.Networks {
+			unit := n.Unit(g.fields[e.Index].Name)
+			if unit < 0 {
+				continue
+			}
+			// A channel may be zero, as a fourth derivative of one layer of cubes is.
+			if channel := jets[i][g.bases[i].Index(e.Derivative)]; channel != nil {
+				sum = accumulate(sum, graph.Mul(row(channel, unit), u.outputs[i][unit][1]))
+			}
+			if e.Derivative == "" {
+				sum = graph.Add(sum, u.outputs[i][unit][0])
+			}
 		}
-		value := graph.Mul(row(channel, unit), u.outputs[network][unit][1])
-		if e.Derivative == "" {
-			return graph.Add(value, u.outputs[network][unit][0])
-		}
-		return value
+		return cmp.Or(sum, zero)
 	}}
 
 	var r, out []*graph.Node

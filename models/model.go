@@ -9,7 +9,7 @@ import (
 
 // Model is a problem's solution: networks for its fields, and values for its unknowns.
 type Model struct {
-	// Networks has one for each set of coordinates that some fields depend on.
+	// Networks has one for each set of coordinates that some fields depend on, and then any of waves.
 	Networks  []Network `json:"networks"`
 	Constants []Unknown `json:"unknowns,omitempty"`
 	Train     Train     `json:"train"`
@@ -90,6 +90,16 @@ func (n *Network) Hidden() (widths []int) {
 	return widths
 }
 
+// Widest returns the width of the widest layer.
+func (m *Model) Widest() (width int) {
+	for _, n := range m.Networks {
+		for _, l := range n.Layers {
+			width = max(width, l.Out)
+		}
+	}
+	return width
+}
+
 // Clone returns a copy that shares no memory with the model.
 func (m *Model) Clone() *Model {
 	c := &Model{Networks: slices.Clone(m.Networks), Constants: slices.Clone(m.Constants), Train: m.Train}
@@ -112,10 +122,15 @@ func (m *Model) Unknowns() map[string]float64 {
 	return values
 }
 
-// Find returns the network that computes a field and which of its outputs that is, or -1 for both.
+// Unit returns which of the network's outputs is a field's, or -1.
+func (n *Network) Unit(field string) int {
+	return slices.IndexFunc(n.Outputs, func(o Output) bool { return o.Field == field })
+}
+
+// Find returns the first network that computes a field and which of its outputs that is, or -1 for both.
 func (m *Model) Find(field string) (network, output int) {
 	for i, n := range m.Networks {
-		if j := slices.IndexFunc(n.Outputs, func(o Output) bool { return o.Field == field }); j >= 0 {
+		if j := n.Unit(field); j >= 0 {
 			return i, j
 		}
 	}

@@ -155,10 +155,11 @@ func (l *Layer) addUnit(rng *rand.Rand, centre []float64, steepness float64) {
 // Fits says how a trained model does not fit a problem and the architecture that is asked for.
 func (m *Model) Fits(p *pde.Problem, spec Spec) error {
 	wanted := groups(p)
-	if len(wanted) != len(m.Networks) {
-		return pde.Invalid("the source has %d networks, and this problem's fields need %d", len(m.Networks), len(wanted))
+	networks := m.Perceptrons()
+	if len(wanted) != len(networks) {
+		return pde.Invalid("the source has %d networks, and this problem's fields need %d", len(networks), len(wanted))
 	}
-	for i, n := range m.Networks {
+	for i, n := range networks {
 		inputs, err := inputsFor(p, wanted[i][0].Axes, spec.Features)
 		if err != nil {
 			return err

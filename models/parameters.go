@@ -49,7 +49,7 @@ func (m *Model) slots() (blocks []Block) {
 func (m *Model) trains(n *Network, layer int, part Part) bool {
 	last := layer == len(n.Layers)-1
 	switch {
-	case part == Left, part == Right, part == Scale && !n.TrainScales:
+	case part == Left, part == Right, part == Scale && !n.TrainScales, n.Waves() && !last:
 		return false
 	case m.Train == Sigma:
 		return part == Values
@@ -96,12 +96,15 @@ func (m *Model) SetTheta(theta []float64) {
 	}
 }
 
-// Parameters counts the weights, biases, trainable scales and unknowns of the model unfactored.
+// Parameters counts the weights, biases, trainable scales and unknowns of the model unfactored. Of waves, only the
+// amplitudes count.
 func (m *Model) Parameters() int {
 	count := len(m.Constants)
 	for _, n := range m.Networks {
-		for _, l := range n.Layers {
-			count += (l.In + 1) * l.Out
+		for i, l := range n.Layers {
+			if i > 0 || !n.Waves() {
+				count += (l.In + 1) * l.Out
+			}
 		}
 		if n.TrainScales {
 			count += n.Layers[0].Out

@@ -49,7 +49,12 @@ func activations() map[string]jet.Function {
 }
 
 // Activation returns the function of that name, or nil.
-func Activation(name string) jet.Function { return activations()[name] }
+func Activation(name string) jet.Function {
+	if name == wave {
+		return jet.Waves
+	}
+	return activations()[name]
+}
 
 // Validate refuses settings that do not exist or would be ignored.
 func (s Spec) Validate() error {

@@ -28,6 +28,11 @@ func (t *trainer) grow(stuck bool) bool {
 	} else {
 		s.Idle = 0
 	}
+	if s.Idle > 0 && !s.Rippled && s.Best.Score > promising && s.Best.Score < lost {
+		if s.Rippled = true; t.tryWaves() {
+			return true
+		}
+	}
 	if stuck && (s.Idle >= 2 && !hopeful || !t.canWiden()) {
 		if !t.tryGentle() {
 			t.stop("more steps no longer pay")
@@ -78,7 +83,7 @@ func (t *trainer) widen() {
 // sharpen adds to each network a first-layer unit at each centre, that many times as steep as those that it has.
 func sharpen(p *pde.Problem, m *models.Model, centres pde.Points, factor float64, seed uint64) {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	for i := range m.Networks {
+	for i := range m.Perceptrons() {
 		n := &m.Networks[i]
 		inputs, scaled := losses.Inputs(p, *n, centres), make([][]float64, centres.Len())
 		for _, input := range inputs {

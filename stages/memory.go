@@ -28,7 +28,7 @@ type footprint struct {
 // fitsInMemory compares what training and the verdict will hold with what the process may have.
 func (st *Stage) fitsInMemory(parameters, trained int) error {
 	p, spec := st.Problem, st.spec()
-	f := footprint{batch: new(xla.Backend).BatchSize(parameters), held: 8 * 24 * parameters} // The model and its copies.
+	f := footprint{batch: new(xla.Backend).BatchSize(parameters, slices.Max(spec.Hidden)), held: 8 * 24 * parameters} // The model and its copies.
 	for i := range p.Terms {
 		f.addTerm(p, &p.Terms[i], st.count(p, &p.Terms[i]), len(spec.Hidden))
 	}

@@ -49,6 +49,6 @@ func (t *trainer) meetNoise() bool {
 	t.Tightened++
 	t.Round.Weights = t.stage.weights(t.problem.Problem, t.State)
 	t.nextRound()
-	t.Pace.Readings, t.Strategy.Best = nil, Candidate{}
+	t.Pace.Readings, t.Strategy.Best, t.Strategy.Waved = nil, Candidate{}, Candidate{}
 	return true
 }

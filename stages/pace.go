@@ -102,6 +102,14 @@ func (t *trainer) assessor() assessor {
 	return assessor{t.problem, t.backend, t.Sizes, seedOf(t.stage.Seed, "estimate")}
 }
 
+// score returns the present weights' score, which a review may have estimated already.
+func (t *trainer) score() float64 {
+	if t.Pace.EstimatedAt != t.Pace.latest() {
+		t.estimate(false)
+	}
+	return t.Pace.Estimate
+}
+
 // estimate assesses the present weights on the domain that is being trained.
 func (t *trainer) estimate(thorough bool) assessment {
 	a := t.assessor().assess(t.Model, thorough)

@@ -90,7 +90,7 @@ func (s sampler) drawAll(seed uint64, count func(term int) int) (points []pde.Po
 func (s sampler) drawTelling(b *xla.Backend, m *models.Model, weights [][]float64, seed uint64, count func(term int) int) []pde.Points {
 	const poolSize = 8
 	points := s.drawAll(seed, func(i int) int { return poolSize * count(i) })
-	loss := losses.New(b.Brief(), m, s.Problem, termsOf(s.Problem, points, weights), false)
+	loss := losses.New(brief(b, m), m, s.Problem, termsOf(s.Problem, points, weights), false)
 	defer loss.Free()
 	r := loss.Residuals(m.Theta())
 	for i, pool := range points {

@@ -44,6 +44,8 @@ func (t *trainer) resample(held []float64) bool {
 		most := first * min(max(len(t.Optim.Theta)/512, 4), 8)
 		if _, given := t.stage.Points[term.Name]; given {
 			most = first
+		} else if t.waving() { // They begin with more than that, and end soon.
+			most = 2 * points.Len()
 		} else if len(t.Optim.Theta) > mostAssessed { // Then the points set the cost of a step.
 			most = 2 * first
 		}

@@ -14,12 +14,13 @@ type Strategy struct {
 	Attempt int
 	// Reach is the share of the time that is being trained, and Stride its latest growth. Zero is all of the time.
 	Reach, Stride float64
-	Since         int  // The step at which the attempt, the reach or the network last changed.
-	Chosen        bool // The attempts are over, and the best is being refined.
-	Idle          int  // Widenings in a row that gained nothing.
-	Gentle        bool // The last resort has been tried.
-	Eased         int  // How many times the equations' weights have been cut to a tenth.
-	Best          Candidate
+	Since         int       // The step at which the attempt, the reach or the network last changed.
+	Chosen        bool      // The attempts are over, and the best is being refined.
+	Idle          int       // Widenings in a row that gained nothing.
+	Gentle        bool      // The last resort has been tried.
+	Rippled       bool      // Waves have been tried beside the best network, once it stalled.
+	Eased         int       // How many times the equations' weights have been cut to a tenth.
+	Best, Waved   Candidate // The best model with no waves, and the best with them.
 	// Anchor is the model of the last reach that was solved, whose Score is that reach.
 	Anchor Candidate
 }
@@ -29,6 +30,13 @@ type Candidate struct {
 	Model *models.Model
 	Sizes []models.Output
 	Score float64 // Lower is better.
+}
+
+// keep takes a copy of the state's model, if the candidate has none with a score as low.
+func (c *Candidate) keep(s *State, score float64) {
+	if c.Model == nil || score < c.Score {
+		*c = Candidate{s.Model.Clone(), slices.Clone(s.Sizes), score}
+	}
 }
 
 const (
@@ -42,6 +50,8 @@ const (
 func (t *trainer) steer() bool {
 	taken, stuck := t.Step-t.Strategy.Since, t.Optim.Stop != optim.Running || t.Pace.gain() < leastGain
 	switch {
+	case t.waving():
+		return t.steerWaves()
 	case t.Strategy.marching():
 		return t.march(taken, stuck)
 	case !t.Strategy.Chosen:
@@ -78,9 +88,7 @@ func (st *Stage) attempts() []models.Spec {
 func (t *trainer) keepIfBest() assessment {
 	// Where the points are fitted well and the estimate stays poor, a condition may be missing.
 	a := t.estimate(t.Pace.latest() < 1e-10 && t.Pace.Estimate > 1e3*math.Sqrt(t.Pace.latest()))
-	if best := &t.Strategy.Best; best.Model == nil || a.score() < best.Score {
-		*best = Candidate{t.Model.Clone(), slices.Clone(t.Sizes), a.score()}
-	}
+	t.Strategy.Best.keep(t.State, a.score())
 	return a
 }
 
@@ -104,18 +112,25 @@ func (t *trainer) choose() bool {
 		t.restart(specs[s.Attempt])
 		return true
 	}
-	s.Chosen = true
+	if s.Chosen = true; s.Best.Score <= lost || !t.tryWaves() {
+		t.goOn()
+	}
+	return true
+}
+
+// goOn refines the best network or, if that is far from the solution, begins to march.
+func (t *trainer) goOn() {
+	s := &t.Strategy
 	if s.Best.Score > lost && canMarch(t.stage.Problem) {
 		t.note("none is near: growing the time instead")
 		s.Reach, s.Stride = firstStride, firstStride
-		t.restart(specs[0])
-		return true
+		t.restart(t.stage.spec())
+		return
 	}
 	t.note("going on with the best")
 	t.Model, t.Sizes = s.Best.Model.Clone(), slices.Clone(s.Best.Sizes)
 	t.Round = t.stage.firstRound(t.stage.Problem, t.State)
 	t.newPhase()
-	return true
 }
 
 // tryGentle starts again with the smoothest kind of network, once, if the error is far above the residual. Such a
@@ -159,12 +174,17 @@ func (t *trainer) settle() {
 		s.Reach = 0
 		t.Model.MoveTo(t.stage.Problem.Domain)
 		t.adopt(t.Model)
+		t.Pace.EstimatedAt = 0
 	}
 	if s.Best.Model == nil || t.Pace.Estimate <= t.goal() {
 		return
 	}
-	if t.keepIfBest().score() > s.Best.Score {
-		t.Sizes = s.Best.Sizes
-		t.adopt(s.Best.Model)
+	best := s.Best
+	if s.Waved.Model != nil && s.Waved.Score < best.Score {
+		best = s.Waved
+	}
+	if t.score() > best.Score {
+		t.Sizes = best.Sizes
+		t.adopt(best.Model)
 	}
 }

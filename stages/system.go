@@ -48,7 +48,7 @@ func newSystem(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.O
 			Residuals: []*pde.Expr{pde.UnknownValue(i)}, Weights: []float64{ghost / (u.Scale * u.Scale)}, Points: s.inside.Slice(0, 1),
 		})
 	}
-	s.loss = losses.New(b.Brief(), m, p, terms, false)
+	s.loss = losses.New(brief(b, m), m, p, terms, false)
 	s.values = s.loss.Residuals(m.Theta())
 	s.r = slices.Clone(s.values)
 	clear(s.r[s.loss.Start(len(p.Terms)):])
@@ -57,6 +57,14 @@ func newSystem(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.O
 		s.damp(ridge * s.jacobian.Trace())
 	}
 	return s
+}
+
+// brief returns the backend for graphs that run a few times. Those of waves are large enough to be worth compiling.
+func brief(b *xla.Backend, m *models.Model) *xla.Backend {
+	if m.HasWaves() {
+		return b
+	}
+	return b.Brief()
 }
 
 // damp factors G with the first μ from this one on that rounding allows.

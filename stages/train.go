@@ -75,6 +75,9 @@ func (t *trainer) intervals() (report, review, resample int) {
 	if settings.Method == optim.LM {
 		report, review, resample = 1, 5, 25
 	}
+	if t.waving() {
+		review = 2
+	}
 	if half := (settings.Steps + 1) / 2; half > 0 {
 		review, resample = min(review, half), min(resample, half)
 	}
@@ -87,7 +90,7 @@ func (t *trainer) open() {
 	if t.problem.Problem == nil || !slices.Equal(t.problem.Domain.Axes, p.Domain.Axes) {
 		t.problem = newSampler(p)
 	}
-	terms := termsOf(p, t.Round.Points, t.Round.Weights)
+	terms := termsOf(p, t.faded(t.Round.Points), t.Round.Weights)
 	if t.Round.Teacher.Len() > 0 {
 		terms = append(terms, t.teacher()...)
 	}
@@ -111,7 +114,7 @@ func (t *trainer) open() {
 
 // lossAt returns the round's loss at other points, less the teacher. The caller frees it.
 func (t *trainer) lossAt(points []pde.Points) *losses.Loss {
-	return losses.New(t.backend, t.Model, t.problem.Problem, termsOf(t.problem.Problem, points, t.Round.Weights), t.stage.Float32)
+	return losses.New(t.backend, t.Model, t.problem.Problem, termsOf(t.problem.Problem, t.faded(points), t.Round.Weights), t.stage.Float32)
 }
 
 func (t *trainer) heldOutPoints() []pde.Points {

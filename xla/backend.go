@@ -106,14 +106,14 @@ func (b *Backend) Brief() *Backend {
 	return b.Host()
 }
 
-// BatchSize returns how many points a graph should take at once, for a Jacobian with so many parameters: on a CPU,
-// few enough to stay in the cache.
-func (b *Backend) BatchSize(parameters int) int {
+// BatchSize returns how many points a graph should take at once, for a Jacobian with so many parameters and layers
+// that wide: on a CPU, few enough to stay in the cache.
+func (b *Backend) BatchSize(parameters, width int) int {
 	size := 256
 	if b.Name == "gpu" {
-		size = 1024
+		size, width = 1024, 0
 	}
-	for size > 32 && size*parameters > 8<<20 {
+	for size > 32 && (size*parameters > 8<<20 || size*width > 128<<10) {
 		size /= 2
 	}
 	return size

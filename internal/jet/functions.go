@@ -27,7 +27,19 @@ func Swish(z *graph.Node, order int) []*graph.Node {
 // Sin is the sine.
 func Sin(z *graph.Node, order int) []*graph.Node {
 	sin, cos := xla.SinCos(z)
-	slopes := []*graph.Node{xla.Keep(sin), xla.Keep(cos)}
+	return harmonic(xla.Keep(sin), xla.Keep(cos), order)
+}
+
+// Waves is the sine, at half the cost, of a z whose second half is its first plus π/2.
+func Waves(z *graph.Node, order int) []*graph.Node {
+	sin, cos := xla.SinCos(graph.Split(z, 0, 2)[0])
+	sin, cos = xla.Keep(sin), xla.Keep(cos)
+	return harmonic(graph.Concatenate([]*graph.Node{sin, cos}, 0), graph.Concatenate([]*graph.Node{cos, graph.Neg(sin)}, 0), order)
+}
+
+// harmonic returns the derivatives of a function that is minus its own second derivative.
+func harmonic(value, slope *graph.Node, order int) []*graph.Node {
+	slopes := []*graph.Node{value, slope}
 	for k := 2; k <= order; k++ {
 		slopes = append(slopes, graph.Neg(slopes[k-2]))
 	}
