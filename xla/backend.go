@@ -110,7 +110,10 @@ func (b *Backend) Brief() *Backend {
 // that wide: on a CPU, few enough to stay in the cache.
 func (b *Backend) BatchSize(parameters, width int) int {
 	size := 256
-	if b.Name == "gpu" {
+	switch b.Name {
+	case "cpu":
+		size = tileSide
+	case "gpu":
 		size, width = 1024, 0
 	}
 	for size > 32 && (size*parameters > 8<<20 || size*width > 128<<10) {

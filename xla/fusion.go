@@ -3,6 +3,7 @@ package xla
 import (
 	"math"
 
+	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 )
 
@@ -17,6 +18,25 @@ func Keep(x *graph.Node) *graph.Node {
 		return graph.OptimizationBarriers(x, graph.ScalarZero(x.Graph(), x.DType()))[0]
 	}
 	return x
+}
+
+// On a CPU, XLA writes its own code for a product of at most these sizes. In float64 that is four times as fast as the
+// library to which it hands the rest.
+const tileRows, tileSide = 32, 128
+
+// Products returns the product of each pair of matrices in two stacks.
+func Products(a, b *graph.Node) *graph.Node {
+	rows := a.Shape().Dim(1)
+	height, onCPU := rows, a.Graph().Backend().HasSharedBuffers()
+	if onCPU && max(rows, b.Shape().Dim(1), b.Shape().Dim(2)) <= tileSide && a.DType() == dtypes.Float64 {
+		height = tileRows
+	}
+	var parts []*graph.Node
+	for from := 0; from < rows; from += height {
+		band := graph.SliceAxis(a, 1, graph.AxisRange(from, min(from+height, rows)))
+		parts = append(parts, graph.Einsum("bik,bkj->bij", band, b))
+	}
+	return graph.Concatenate(parts, 1)
 }
 
 // SinCos returns the sine and the cosine, to within a few roundings of z. XLA calls the C library for each number,

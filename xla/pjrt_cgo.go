@@ -33,7 +33,8 @@ import (
 // go only to the release that gopinn installs, which has this version of PJRT.
 const (
 	cpuFlags = "--xla_cpu_use_fusion_emitters=false --xla_cpu_prefer_vector_width=512 " +
-		"--xla_cpu_parallel_codegen_split_count=1 --xla_disable_hlo_passes=cpu-parallel-task-assigner,cse_barrier_expander"
+		"--xla_cpu_parallel_codegen_split_count=1 --xla_cpu_multi_thread_eigen=false " +
+		"--xla_disable_hlo_passes=cpu-parallel-task-assigner,cse_barrier_expander"
 	cpuFlagsVersion = 81
 )
 

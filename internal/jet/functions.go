@@ -11,7 +11,7 @@ type Function func(z *graph.Node, order int) []*graph.Node
 
 // Tanh is the hyperbolic tangent.
 func Tanh(z *graph.Node, order int) []*graph.Node {
-	return autonomous(xla.Keep(graph.Tanh(z)), []float64{1, 0, -1}, order)
+	return keep(autonomous(xla.Keep(graph.Tanh(z)), []float64{1, 0, -1}, order))
 }
 
 // Swish is z/(1 + exp(-z)).
@@ -21,7 +21,7 @@ func Swish(z *graph.Node, order int) []*graph.Node {
 	for k := 1; k <= order; k++ {
 		slopes = append(slopes, add(mul(z, s[k]), scale(float64(k), s[k-1])))
 	}
-	return slopes
+	return keep(slopes)
 }
 
 // Sin is the sine.
@@ -82,4 +82,15 @@ func horner(polynomial []float64, y *graph.Node) *graph.Node {
 		}
 	}
 	return sum
+}
+
+// keep stores a wide layer's slopes, which the loop of each channel would otherwise compute again. For a narrow layer
+// that gains less than it takes to compile.
+func keep(slopes []*graph.Node) []*graph.Node {
+	for k, s := range slopes {
+		if s.Rank() > 0 && s.Shape().Dim(0) > 32 {
+			slopes[k] = xla.Keep(s)
+		}
+	}
+	return slopes
 }
