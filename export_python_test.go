@@ -78,13 +78,13 @@ func TestTheManualsPythonEvaluatesAModel(t *testing.T) {
 	finish(t, heatWith(t, ""), heat) // It ends factored.
 	exportAll(t, heat, gopinn.Query{Grid: "x=101,t=51", Expressions: []string{"u_x"}}, dir, "heat.npz", "heat.vtk")
 	program := exportDocs(t, "meshio") + exportDocs(t, "safe_open") + `
-def check(run, name, axes):
+def check(run, name, axes, within=1e-12):
     want = np.load(name + ".npz")
     got = evaluate(run + "/model.safetensors", **{axis: want[axis] for axis in axes})
     assert set(got) == set(want) - set(axes) - {"u_x"}, got
     for field, values in got.items():
         inside = ~np.isnan(want[field])
-        assert np.ptp(values) > 1e-6 and np.abs(values - want[field])[inside].max() < 1e-12, (run, field)
+        assert np.ptp(values) > 1e-6 and np.abs(values - want[field])[inside].max() < within, (run, field)
 check("runs/heat", "heat", "xt")
 `
 	for name, c := range map[string]struct {
@@ -99,5 +99,7 @@ check("runs/heat", "heat", "xt")
 		exportAll(t, reportRun(t, filepath.Join(dir, name), c.source, c.sets...), gopinn.Query{Grid: c.grid}, dir, name+".npz")
 		program += "check('" + name + "', '" + name + "', " + c.axes + ")\n"
 	}
-	exportPython(t, dir, program)
+	finish(t, fastOscillator(t), filepath.Join(dir, "waves"))
+	exportAll(t, filepath.Join(dir, "waves"), gopinn.Query{Grid: "t=101"}, dir, "waves.npz")
+	exportPython(t, dir, program+"check('waves', 'waves', 't', 1e-10)\n")
 }

@@ -60,9 +60,14 @@ func secondStage(first *experiments.Stage, m *models.Model) experiments.Stage {
 		}
 		spec.Hidden = append(spec.Hidden, other)
 	}
+	amplitudes := 0
+	if m.HasWaves() {
+		amplitudes = m.Widest() * len(m.Networks[len(m.Networks)-1].Outputs) * 7 / 8
+	}
 	return experiments.Stage{
 		Stage: stages.Stage{Name: "verify", Kind: stages.Pretrain, Problem: first.Problem, Model: spec, Automatic: true, Final: true,
-			Seed: first.Seed + 1<<32, Accept: first.Accept, Tolerance: first.Tolerance}, // Far from any seed in a sweep.
+			Amplitudes: amplitudes, Accept: first.Accept, Tolerance: first.Tolerance,
+			Seed: first.Seed + 1<<32}, // Far from any seed in a sweep.
 		Reference: first.Reference,
 		Settings:  map[string]string{"the run's settings": key(first.Settings, ""), "model.hidden": fmt.Sprint(spec.Hidden)},
 	}

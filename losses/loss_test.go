@@ -73,6 +73,10 @@ func TestJacobianMatchesFiniteDifferences(t *testing.T) {
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
 		for _, train := range []models.Train{models.All, models.SVD, models.Sigma, models.Last} {
 			m := newModel(t, p, spec).Restrict(train)
+			if train == models.All || train == models.Last {
+				m.AddWaves(0, p.Domain, p.Fields[0].Axes, [][]float64{{1, 2, 0}, {-2, 0, 1}})
+				copy(m.Networks[2].Layers[1].Weight, []float64{0.1, -0.2, 0.3, 0.1, 0, 0.2, -0.1, 0.3})
+			}
 			l, theta := newLoss(t, b, m, p, 300, false), m.Theta()
 			want, jacobian := finiteDifferences(l, theta), l.Linearise(theta)
 			for i := range theta {
@@ -115,6 +119,35 @@ func TestEveryFormSolvesTheSameDampedProblem(t *testing.T) {
 			assert.Zero(t, step[2], "form %d", f)
 		}
 	})
+}
+
+func TestWavesAddToANetwork(t *testing.T) {
+	p := testbed.Problem(t, pde.Statement{Coordinates: testbed.Box("x:0:4", "t:-1:1"), Equations: []pde.Named{{Name: "heat", Text: "u_t = u_xx"}}})
+	plain := newModel(t, p, models.Spec{Hidden: []int{3}, Activation: "tanh"})
+	waved := plain.Clone()
+	waved.AddWaves(0, p.Domain, []int{0, 1}, [][]float64{{6, 2}, {0, 5}})
+	copy(waved.Networks[1].Layers[1].Weight, []float64{1, 0, 0, -2})
+	added, err := p.Parse("1.7*(sin(3*(x - 2) + 2*t) - 2*cos(5*t))")
+	require.NoError(t, err)
+	points := p.Domain.Sample(50, 0)
+	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
+		for _, d := range []pde.Derivative{"", pde.Partial(1), pde.Partial(0, 0, 1)} {
+			want, err := Predict(b, plain, p, points, pde.Add(pde.FieldValue(0, d), p.Differentiate(added, d)))
+			require.NoError(t, err)
+			got, err := Predict(b, waved, p, points, pde.FieldValue(0, d))
+			require.NoError(t, err)
+			assertClose(t, want[0], got[0], 1e-13, string(d))
+		}
+	})
+}
+
+// XLA multiplies a layer this wide in several bands.
+func TestBackendsAgreeOnAWideNetwork(t *testing.T) {
+	p := everything(t)
+	m := newModel(t, p, models.Spec{Hidden: []int{40, 70}, Activation: "tanh"})
+	_, want := newLoss(t, testbed.Open(t, "go"), m, p, 50, false).Gradient(m.Theta())
+	_, got := newLoss(t, testbed.Open(t, "cpu"), m, p, 50, false).Gradient(m.Theta())
+	assertClose(t, want, got, 1e-11, "gradient")
 }
 
 func TestFloat32AgreesWithFloat64(t *testing.T) {

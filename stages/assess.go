@@ -58,14 +58,40 @@ type assessor struct {
 	seed    uint64
 }
 
-func (c assessor) assess(m *models.Model, thorough bool) assessment {
+// linearise returns the system of a model's terms at new points. Its step may move a richer model with the same values.
+func (c assessor) linearise(m, richer *models.Model) (*system, []losses.Term) {
+	weights := naturalWeights(c.Problem, m.Constants, c.sizes, fineness(c.Problem))
+	terms := termsOf(c.Problem, c.drawTelling(c.backend, m, weights, c.seed, c.counts(richer)), weights)
+	return newSystem(c.backend, c.Problem, richer, c.sizes, terms, c.seed), terms
+}
+
+// sharpened returns a model with steeper units than it has, which is what it is poor at and so what is left of its error.
+func (c assessor) sharpened(m *models.Model) *models.Model {
 	m = m.Dense()
-	// What is left of the error is what the network is poor at, so the step may use steeper units than it has.
 	sharpen(c.Problem, m, c.Domain.Sample(sharpUnits, c.seed), 3, c.seed)
 	limit(m)
-	weights := naturalWeights(c.Problem, m.Constants, c.sizes, 1)
-	terms := termsOf(c.Problem, c.drawTelling(c.backend, m, weights, c.seed, c.counts(m)), weights)
-	s := newSystem(c.backend, c.Problem, m, c.sizes, terms, c.seed)
+	return m
+}
+
+// withWaveErrors raises an assessment's errors to what a step finds with waves to hand, if the equations carry any.
+// A network cannot bend into the waves that it has missed, so by itself it would not show them.
+func (c assessor) withWaveErrors(a assessment, m *models.Model) assessment {
+	waved, _ := c.withWaves(c.sharpened(m), min(2*m.Parameters(), mostAmplitudes/2), (shortOverhang+longOverhang)/2)
+	if waved == nil {
+		return a
+	}
+	s, _ := c.linearise(m, waved)
+	defer s.free()
+	if s.solve != nil {
+		plain, sharp := c.relative(s, s.step())
+		a.error, a.sharpError = max(a.error, plain), max(a.sharpError, sharp)
+	}
+	return a
+}
+
+func (c assessor) assess(m *models.Model, thorough bool) assessment {
+	m = c.sharpened(m)
+	s, terms := c.linearise(m, m)
 	defer s.free()
 
 	inf := math.Inf(1)
@@ -117,6 +143,7 @@ func assessedCount(p *pde.Problem, t *pde.Term, moved int) int {
 // function, which a network that has been trained to be steep may be unable to show.
 func (c assessor) smoothMode(m *models.Model, terms []losses.Term) mode {
 	terms = slices.Clone(terms)
+	natural := naturalWeights(c.Problem, m.Constants, c.sizes, 1)
 	for i, t := range terms {
 		// Each residual becomes its linearisation about the solution, with the coefficients as measured values.
 		var coefficients, linear []*pde.Expr
@@ -128,7 +155,7 @@ func (c assessor) smoothMode(m *models.Model, terms []losses.Term) mode {
 			}
 			linear = append(linear, sum)
 		}
-		terms[i].Residuals = linear
+		terms[i].Residuals, terms[i].Weights = linear, natural[i]
 		terms[i].Points.Measured = must(losses.Predict(c.backend.Host(), m, c.Problem, t.Points, coefficients...))
 	}
 	probe := newModel(c.Problem, (&Stage{Problem: c.Problem}).spec(), c.sizes, c.seed)
@@ -170,6 +197,7 @@ func (c assessor) relative(s *system, change []float64) (plain, sharp float64) {
 // the size of its parts, whichever is more. A contradiction shows in that mean, and a singular corner does not.
 func (c assessor) unmet(s *system, m *models.Model, terms []losses.Term, change []float64) (largest float64) {
 	left := floats.AddTo(make([]float64, len(change)), s.r, change)
+	natural := naturalWeights(c.Problem, m.Constants, c.sizes, 1)
 	for i, t := range terms {
 		if c.Terms[i].Kind == pde.Data {
 			continue
@@ -182,9 +210,10 @@ func (c assessor) unmet(s *system, m *models.Model, terms []losses.Term, change 
 				for j, part := range must(losses.Predict(c.backend.Host(), m, c.Problem, t.Points, c.partsOf(t.Residuals[k])))[0] {
 					weight := t.Points.Weight[j]
 					missed += weight * math.Abs(r[j]) / math.Sqrt(count)
-					parts += weight * weight * part * math.Sqrt(t.Weights[k]) / count
+					parts += weight * weight * part * math.Sqrt(natural[i][k]) / count
 				}
 			}
+			missed *= math.Sqrt(natural[i][k] / t.Weights[k])
 			if finite(parts) {
 				missed /= max(1, parts)
 			}

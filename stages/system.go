@@ -59,9 +59,9 @@ func newSystem(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.O
 	return s
 }
 
-// brief returns the backend for graphs that run a few times. Those of waves are large enough to be worth compiling.
+// brief returns the backend for graphs that run a few times. Those of many waves are large enough to be worth compiling.
 func brief(b *xla.Backend, m *models.Model) *xla.Backend {
-	if m.HasWaves() {
+	if m.Widest() > mostAmplitudes/2 {
 		return b
 	}
 	return b.Brief()

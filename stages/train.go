@@ -73,10 +73,9 @@ func (t *trainer) intervals() (report, review, resample int) {
 	report, review, resample = 10, 100, 1000
 	settings := t.settings()
 	if settings.Method == optim.LM {
-		report, review, resample = 1, 5, 25
-	}
-	if t.waving() {
-		review = 2
+		if report, review, resample = 1, 5, 25; t.waving() {
+			review = 2
+		}
 	}
 	if half := (settings.Steps + 1) / 2; half > 0 {
 		review, resample = min(review, half), min(resample, half)

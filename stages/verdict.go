@@ -24,7 +24,12 @@ func Judge(b *xla.Backend, st *Stage, s *State) (err error) {
 }
 
 func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
-	a := assessor{newSampler(st.Problem), b, s.Sizes, seedOf(st.Seed, "verdict")}.assess(s.Model, true)
+	c := assessor{newSampler(st.Problem), b, s.Sizes, seedOf(st.Seed, "verdict")}
+	a := c.assess(s.Model, true)
+	// The second look takes a second or two, so a run that stopped at its tolerance has it only if it could fail.
+	if a.error <= st.Accept && a.error > min(max(1e-6, 2*st.Tolerance), st.Accept/100) {
+		a = c.withWaveErrors(a, s.Model)
+	}
 	v := &Verdict{EstimatedError: a.error, Sensitivity: a.mode.sensitivity, StandardErrors: a.standardErrors}
 	var loose []string
 	for _, u := range st.Problem.Unknowns {

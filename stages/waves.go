@@ -23,15 +23,15 @@ const (
 	fading = 7
 )
 
-// withWaves returns a model with waves beside the network that has the most coordinates, and about the trace of their
+// withWaves returns a model with at most so many amplitudes of waves beside the network that has the most coordinates, and about the trace of their
 // JᵀJ. It returns nil if the equations carry no waves.
-func (c assessor) withWaves(m *models.Model, overhang float64) (waved *models.Model, trace float64) {
+func (c assessor) withWaves(m *models.Model, amplitudes int, overhang float64) (waved *models.Model, trace float64) {
 	if len(c.Domain.Axes) > 3 || m.HasWaves() {
 		return nil, 0
 	}
 	network, _ := m.Find(slices.MaxFunc(c.Fields, func(f, g pde.Field) int { return len(f.Axes) - len(g.Axes) }).Name)
 	symbol := newSymbol(c.backend, c.Problem, m, c.sizes, network)
-	vectors, trace := symbol.easiest(min(mostAmplitudes, mostAssessed*9/10-m.Parameters())/(2*symbol.fields), overhang)
+	vectors, trace := symbol.easiest(min(amplitudes, mostAssessed*9/10-m.Parameters())/(2*symbol.fields), overhang)
 	if len(vectors) == 0 {
 		return nil, 0
 	}
@@ -44,14 +44,14 @@ func (c assessor) withWaves(m *models.Model, overhang float64) (waved *models.Mo
 // solution would only hold them back, so then all but its last layer stays fixed.
 func (t *trainer) tryWaves() bool {
 	s, p := &t.Strategy, t.stage.Problem
-	if t.stage.Model.Hidden != nil || t.noisy() {
+	if t.stage.Model.Hidden != nil && t.stage.Amplitudes == 0 || t.noisy() {
 		return false
 	}
 	c, overhang, train := t.assessor(), shortOverhang, models.All
 	if c.sizes = s.Best.Sizes; s.Best.Score > lost {
 		overhang, train = longOverhang, models.Last
 	}
-	m, trace := c.withWaves(s.Best.Model, overhang)
+	m, trace := c.withWaves(s.Best.Model, cmp.Or(t.stage.Amplitudes, mostAmplitudes), overhang)
 	if m == nil {
 		return false
 	}
@@ -71,7 +71,7 @@ func (t *trainer) tryWaves() bool {
 // search goes on without them.
 func (t *trainer) steerWaves() bool {
 	s, readings := &t.Strategy, t.Pace.Readings
-	if t.Optim.Stop == optim.Running && (len(readings) < 2 || readings[len(readings)-2].HeldOut > leastGain*t.Pace.latest()) {
+	if t.Optim.Stop == optim.Running && (len(readings) < 3 || readings[len(readings)-2].HeldOut > leastGain*t.Pace.latest()) {
 		return false
 	}
 	score := t.score()

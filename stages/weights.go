@@ -38,15 +38,19 @@ func naturalWeights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Ou
 	return weights
 }
 
+// fineness returns how many times shorter than the domain the fields' features are taken to be. With no time to carry
+// errors along, a steady problem does better when its derivatives weigh less.
+func fineness(p *pde.Problem) float64 {
+	if marchAxis(p) < 0 {
+		return 4
+	}
+	return 1
+}
+
 // weights returns the training weights. A stage that gives one gives them all: they are then plain factors of each
 // term's mean square, and 1 where it is silent.
 func (st *Stage) weights(p *pde.Problem, s *State) [][]float64 {
-	// With no time to carry errors along, a steady problem does better when its derivatives weigh less.
-	fineness := 1.0
-	if marchAxis(p) < 0 {
-		fineness = 4
-	}
-	weights := naturalWeights(p, s.Model.Constants, s.Sizes, fineness)
+	weights := naturalWeights(p, s.Model.Constants, s.Sizes, fineness(p))
 	for i, t := range p.Terms {
 		for k := range weights[i] {
 			if given, ok := st.Weights[t.Name]; ok {
