@@ -24,7 +24,9 @@ type assessment struct {
 
 	// Only a thorough assessment has these.
 	mode           mode
+	blind          bool // Rounding hides from the step the changes that cost least.
 	standardErrors map[string]float64
+	corrected      pde.Points // Some points, with the fields after the step as Measured.
 }
 
 // score is the error that a search tries to lower.
@@ -58,9 +60,13 @@ type assessor struct {
 	seed    uint64
 }
 
+func (c assessor) measured() bool {
+	return slices.ContainsFunc(c.Terms, func(t pde.Term) bool { return t.Kind == pde.Data })
+}
+
 // linearise returns the system of a model's terms at new points. Its step may move a richer model with the same values.
 func (c assessor) linearise(m, richer *models.Model) (*system, []losses.Term) {
-	weights := naturalWeights(c.Problem, m.Constants, c.sizes, fineness(c.Problem))
+	weights := trainingWeights(c.Problem, richer, c.sizes)
 	terms := termsOf(c.Problem, c.drawTelling(c.backend, m, weights, c.seed, c.counts(richer)), weights)
 	return newSystem(c.backend, c.Problem, richer, c.sizes, terms, c.seed), terms
 }
@@ -103,8 +109,7 @@ func (c assessor) assess(m *models.Model, thorough bool) assessment {
 	change := s.step()
 	a.error, a.sharpError = c.relative(s, change)
 	a.residual, a.unmet = floats.Norm(s.r, 2), c.unmet(s, m, terms, change)
-	measured := slices.ContainsFunc(c.Terms, func(t pde.Term) bool { return t.Kind == pde.Data })
-	if measured {
+	if c.measured() {
 		// The step bends the equations towards any noise in the data, so what they miss without it counts too.
 		a.unmet = min(a.unmet, c.unmet(s, m, terms, make([]float64, len(change))))
 	}
@@ -113,12 +118,13 @@ func (c assessor) assess(m *models.Model, thorough bool) assessment {
 	}
 	a.work = 2.5 * s.loss.Work() // With the choice of points, and on the slower backend.
 	if thorough {
-		if measured {
+		if c.measured() {
 			plain, sharp := c.relative(s, s.scatter())
 			a.error, a.sharpError = max(a.error, plain), max(a.sharpError, sharp)
 		}
-		a.standardErrors = s.standardErrors(m.Constants, change)
+		a.standardErrors, a.corrected = s.standardErrors(m.Constants, change), s.corrected(change, c.sizes)
 		a.mode = s.weakest(leastLoose)
+		a.blind = a.mode.hidden
 		if smooth := c.smoothMode(m, terms); smooth.sensitivity > a.mode.sensitivity {
 			a.mode = smooth
 		}

@@ -52,7 +52,8 @@ func (t *trainer) grow(stuck bool) bool {
 }
 
 func (t *trainer) canWiden() bool {
-	return t.stage.Model.Hidden == nil && t.Model.Parameters()*3/2 <= mostGrown
+	widened := t.Model.Parameters() * 3 / 2
+	return t.stage.Model.Hidden == nil && widened <= mostGrown && affords(widened)
 }
 
 // widen makes each hidden layer a quarter wider, with the new first-layer units where the worst term misses most.

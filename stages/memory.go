@@ -44,6 +44,13 @@ func (st *Stage) fitsInMemory(parameters, trained int) error {
 	return nil
 }
 
+// affords says that the automatic stage has the memory to grow to so many parameters. Training and an estimate then
+// hold a Jacobian each, with about three and a half rows for each column.
+func affords(parameters int) bool {
+	limit, _ := memory.Limit()
+	return 2*new(footprint).jacobian(7*parameters/2, parameters) <= limit
+}
+
 // addTerm counts a term's graphs, and its points, input jets and residuals: in the state, in a checkpoint and on the device.
 func (f *footprint) addTerm(p *pde.Problem, t *pde.Term, count, layers int) {
 	var needs []pde.Derivative

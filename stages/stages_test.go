@@ -142,3 +142,21 @@ func TestALevelDoesNotHideAnError(t *testing.T) {
 	p := rod(t, "u_xx = -9*sin(3*x)", []string{"boundary", "u = 293 + sin(3*x)"})
 	assert.False(t, train(t, p, models.Spec{Hidden: []int{6, 6}}, 2).Outcome.Verdict.Passed)
 }
+
+// Errors grow as exp(20x), which is more than one step over the whole rod can resolve.
+func TestFastGrowthIsNoMissingCondition(t *testing.T) {
+	determined := func(conditions ...string) (float64, bool) {
+		p := rod(t, "u_xx = 400*(u - sin(x)) - sin(x)", append([]string{"x = 0"}, conditions...))
+		s := train(t, p, models.Spec{Hidden: []int{8, 8}}, 40)
+		return assessor{newSampler(p), testbed.Open(t, "go"), s.Sizes, 0}.inWindows(s.Model)
+	}
+	estimate, ok := determined("u = 0", "u_x = 1")
+	require.True(t, ok)
+	// The network keeps near sin(x), so a slope that is off by 1e-6 is an error of 1e-6·sinh(20x)/20, whose norm is 1.9.
+	off, ok := determined("u = 0", "u_x = 1 + 1e-6")
+	require.True(t, ok)
+	assert.InDelta(t, 1.9/0.52, off, estimate+0.1)
+
+	_, ok = determined("u = 0")
+	assert.False(t, ok)
+}

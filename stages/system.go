@@ -86,6 +86,18 @@ func (s *system) free() {
 // field returns a field's ghost rows of a vector.
 func (s *system) field(v []float64, field int) []float64 { return s.loss.Of(v, len(s.Terms)+field)[0] }
 
+// corrected returns the ghost rows' points, with the fields' values there after a change.
+func (s *system) corrected(change []float64, sizes []models.Output) pde.Points {
+	points := s.inside
+	points.Measured = nil
+	for i, size := range sizes {
+		values := floats.AddTo(make([]float64, points.Len()), s.field(s.values, i), s.field(change, i))
+		floats.Scale(size.Scale*math.Sqrt(float64(points.Len())/ghost), values)
+		points.Measured = append(points.Measured, values)
+	}
+	return points
+}
+
 // respond returns JG⁻¹Jᵀw.
 func (s *system) respond(w []float64) []float64 {
 	response := s.jacobian.Push(s.solve(w))
@@ -124,7 +136,9 @@ type mode struct {
 	// sensitivity is how far it moves the solution for a unit of residual: the largest singular value of JᵤG^(-1/2).
 	sensitivity float64
 	// loose says that little but the ridge holds it in place.
-	loose        bool
+	loose bool
+	// hidden says that the ridge holds it too, however insensitive it is, and so hides any that are weaker.
+	hidden       bool
 	field, point string // Where it peaks.
 }
 
@@ -135,6 +149,7 @@ func (s *system) weakest(least float64) mode {
 		return mode{}
 	}
 	m := s.iterate()
+	m.hidden = m.sensitivity*m.sensitivity*s.mu > 0.1
 	// A solution that is merely sensitive is as sensitive under a far heavier ridge.
 	if m.sensitivity > least {
 		s.damp(100 * s.mu)

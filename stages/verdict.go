@@ -26,11 +26,18 @@ func Judge(b *xla.Backend, st *Stage, s *State) (err error) {
 func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
 	c := assessor{newSampler(st.Problem), b, s.Sizes, seedOf(st.Seed, "verdict")}
 	a := c.assess(s.Model, true)
+	sensitivity := a.mode.sensitivity
+	if a.error <= st.Accept && (a.undetermined() || sensitivity > leastLoose) {
+		if grown, determined := c.inWindows(s.Model); determined {
+			a.sharpError *= max(grown/a.error, 1)
+			a.error, a.mode, a.blind = max(a.error, grown), mode{}, false
+		}
+	}
 	// The second look takes a second or two, so a run that stopped at its tolerance has it only if it could fail.
 	if a.error <= st.Accept && a.error > min(max(1e-6, 2*st.Tolerance), st.Accept/100) {
 		a = c.withWaveErrors(a, s.Model)
 	}
-	v := &Verdict{EstimatedError: a.error, Sensitivity: a.mode.sensitivity, StandardErrors: a.standardErrors}
+	v := &Verdict{EstimatedError: a.error, Sensitivity: sensitivity, StandardErrors: a.standardErrors}
 	var loose []string
 	for _, u := range st.Problem.Unknowns {
 		if math.IsInf(a.standardErrors[u.Name], 1) {
@@ -65,6 +72,9 @@ func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
 		v.Fault = fmt.Sprintf("a residual moves %s by %.0e times as much, most near %s, and is too large for that; %s",
 			a.mode.field, a.mode.sensitivity, a.mode.point, worst)
 		v.Advice = "Look for a missing condition there. " + st.advice()
+	case a.blind && leastLoose*a.unmet > st.Accept:
+		v.Fault = "the network is too steep for its error to be estimated, and its residual is not small; " + worst
+		v.Advice = st.advice()
 	default:
 		v.Passed = true
 	}

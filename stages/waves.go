@@ -55,6 +55,10 @@ func (t *trainer) tryWaves() bool {
 	if m == nil {
 		return false
 	}
+	if !affords(m.Parameters()) {
+		t.note("the equations carry waves, but there is too little memory to add them")
+		return false
+	}
 	t.note("the equations carry waves: adding %d to the network", m.Widest()/2)
 	m.Train = train
 	t.Model, t.Sizes, s.Eased = m, slices.Clone(c.sizes), 0

@@ -38,19 +38,30 @@ func naturalWeights(p *pde.Problem, unknowns []models.Unknown, sizes []models.Ou
 	return weights
 }
 
-// fineness returns how many times shorter than the domain the fields' features are taken to be. With no time to carry
-// errors along, a steady problem does better when its derivatives weigh less.
-func fineness(p *pde.Problem) float64 {
+// trainingWeights are the natural weights with lengths that suit a model.
+func trainingWeights(p *pde.Problem, m *models.Model, sizes []models.Output) [][]float64 {
+	// With no time to carry errors along, a steady problem does better when its derivatives weigh less.
+	fineness := 1.0
 	if marchAxis(p) < 0 {
-		return 4
+		fineness = 4
 	}
-	return 1
+	weights := naturalWeights(p, m.Constants, sizes, fineness)
+	if !m.HasWaves() {
+		return weights
+	}
+	// A condition on the slope of short waves would outweigh the equations so far as to lose them in its rounding.
+	for i, fine := range naturalWeights(p, m.Constants, sizes, m.Networks[len(m.Networks)-1].Steepness()) {
+		if p.Terms[i].Kind == pde.Condition {
+			weights[i] = fine
+		}
+	}
+	return weights
 }
 
 // weights returns the training weights. A stage that gives one gives them all: they are then plain factors of each
 // term's mean square, and 1 where it is silent.
 func (st *Stage) weights(p *pde.Problem, s *State) [][]float64 {
-	weights := naturalWeights(p, s.Model.Constants, s.Sizes, fineness(p))
+	weights := trainingWeights(p, s.Model, s.Sizes)
 	for i, t := range p.Terms {
 		for k := range weights[i] {
 			if given, ok := st.Weights[t.Name]; ok {

@@ -1,0 +1,53 @@
+package stages
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/losses"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+)
+
+// windows is how many times, each overlapping the next by half, a sensitive problem is assessed in.
+const windows = 12
+
+// inWindows assesses a problem that evolves from its start a short time at once, and each step starts from where the
+// one before leads. Errors that grow a millionfold are lost in the rounding of one step over all the time, where they
+// look like a missing condition. It reports whether every window is determined, and returns the worst field's error.
+func (c assessor) inWindows(m *models.Model) (worst float64, determined bool) {
+	if len(c.Unknowns) > 0 || c.measured() || !canMarch(c.Problem) {
+		return 0, false
+	}
+	axis := marchAxis(c.Problem)
+	whole := c.Domain.Axes[axis]
+	half := (whole.High - whole.Low) / (windows + 1)
+	var before []pde.Term
+	moved, norms := make([]float64, len(c.Fields)), make([]float64, len(c.Fields))
+	for k := range windows {
+		start := whole.Low + float64(k)*half
+		p := c.On(c.Domain.Narrow(axis, start, min(start+2*half, whole.High)))
+		p.Terms = slices.Concat(c.Terms, before)
+		a := assessor{newSampler(p), c.backend, c.sizes, c.seed}.assess(m, true)
+		if !finite(a.error) || a.mode.sensitivity > leastLoose || a.undetermined() || a.blind {
+			return 0, false
+		}
+		before = []pde.Term{{Name: Teacher, Kind: pde.Data, Data: a.corrected}}
+		fresh := a.corrected
+		if k > 0 { // The window before has counted the first half.
+			fresh = fresh.Keep(p.Domain.Narrow(axis, start+half, p.Domain.Axes[axis].High).Contains(fresh))
+		}
+		for i, values := range must(losses.Predict(c.backend.Host(), m, p, fresh, fieldValues(p)...)) {
+			before[0].Residuals = append(before[0].Residuals, pde.Sub(pde.FieldValue(i, ""), pde.Measured(i)))
+			unit := c.sizes[i].Scale * math.Sqrt(ghostPoints*(windows+1)/2) // The norm of a field of its natural size.
+			moved[i] = math.Hypot(moved[i], floats.Distance(values, fresh.Measured[i], 2)/unit)
+			norms[i] = math.Hypot(norms[i], floats.Norm(values, 2)/unit)
+		}
+	}
+	for i := range moved {
+		worst = max(worst, moved[i]/max(norms[i], 0.01*min(floats.Max(norms), 1)))
+	}
+	return worst, true
+}
