@@ -19,8 +19,8 @@ from tables import hardware, number, peak, speedup, spread, table
 
 PREAMBLE = """\
 A figure is a median, with its range in brackets; repeats: {repeats}. A time to an error is wall time from the command's
-start, compilation included. A peer's scoring is left out of it, and gopinn's is not. In a race each solver is stopped
-after {cap:g} s, and "never" means not before it stopped. Memory is the largest resident size on the host."""
+start, compilation included. A peer's scoring is left out of it, and gopinn's is not. A peer is stopped after {cap:g} s or
+more, and "never" means not before it stopped. Memory is the largest resident size on the host."""
 
 
 @dataclass
@@ -41,16 +41,16 @@ def race(
 ) -> None:
     """Alternates gopinn and a peer, seed by seed, and tabulates their times to each target.
 
-    The main job runs as it is shipped. Any other runs once a target, with half of it as its tolerance.
+    The experiment runs as it is shipped. In a race to its final error, the peer has at least thrice its time.
     """
-    ours: dict[tuple[float, str], list[Trace]] = {key: [] for key in itertools.product(targets, plan.backends)}
+    ours: dict[str, list[Trace]] = {backend: [] for backend in plan.backends}
     peers = []
     for seed in plan.seeds:
-        for (target, backend), traces in ours.items():
-            sets = [] if experiment == "fw-longtime" else [f"tolerance={target / 2}"]
-            traces.append(gopinn_trace(experiment, backend, seed, *sets, cap=plan.cap))
-        finals = [traces[-1].final for traces in ours.values()] if to_final else []
-        peers.append(measure.peer_trace(peer, plan.gpu, script, min(targets + finals), plan.cap, seed))
+        for backend, traces in ours.items():
+            traces.append(gopinn_trace(experiment, backend, seed))
+        finals = [traces[-1] for traces in ours.values()] if to_final else []
+        target, cap = min(targets + [t.final for t in finals]), max([plan.cap] + [3 * t.end() for t in finals])
+        peers.append(measure.peer_trace(peer, plan.gpu, script, target, cap, seed))
 
     def row(label: str, backend: str, traces: list[Trace], times: list[float], errors: list[float]) -> list[str]:
         theirs = [trace.time_to(error) for trace, error in zip(peers, errors)]
@@ -59,10 +59,10 @@ def race(
 
     rows = [
         row(number(target), backend, traces, [t.time_to(target) for t in traces], [target] * len(traces))
-        for (target, backend), traces in ours.items()
+        for target, (backend, traces) in itertools.product(targets, ours.items())
     ]
     if to_final:
-        for (_, backend), traces in ours.items():
+        for backend, traces in ours.items():
             rows.append(row("gopinn's final", backend, traces, [t.end() for t in traces], [t.final for t in traces]))
     header = [
         "Error",
@@ -86,11 +86,11 @@ def jax(plan: Plan) -> None:
 
 
 def shock(plan: Plan) -> None:
-    race(plan, "`burgers` against JAX", "jax", "jax_shock.py", "burgers", [1e-4, 1e-6])
+    race(plan, "`burgers` against JAX", "jax", "jax_shock.py", "burgers", [1e-4, 1e-6], to_final=True)
 
 
 def system(plan: Plan) -> None:
-    race(plan, "`soliton` against JAX", "jax", "jax_system.py", "soliton", [1e-4, 1e-6])
+    race(plan, "`soliton` against JAX", "jax", "jax_system.py", "soliton", [1e-4, 1e-6], to_final=True)
 
 
 def deepxde(plan: Plan) -> None:
@@ -214,7 +214,7 @@ def parse() -> tuple[list[str], Plan]:
         type=float,
         default=40,
         metavar="SECONDS",
-        help="the longest that a solver may take to reach an error (default 40)",
+        help="how long a peer has to reach an error (default 40)",
     )
     options = parser.parse_intermixed_args()
     for name in options.sections:

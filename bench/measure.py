@@ -34,7 +34,6 @@ class Process:
     seconds: float
     megabytes: float
     output: str
-    capped: bool
 
 
 @dataclass
@@ -85,7 +84,7 @@ def run(
     if not capped and child.returncode not in allowed:
         sys.exit(f"{output[-3000:]}\nbench: `{' '.join(command)}` exited {child.returncode}.")
     unit = 1 if sys.platform == "darwin" else 1024
-    return Process(seconds, usage.ru_maxrss * unit / 1e6, output, capped)
+    return Process(seconds, usage.ru_maxrss * unit / 1e6, output)
 
 
 def shell(line: str, *arguments: str) -> str:
@@ -131,21 +130,16 @@ def peer_trace(peer: str, gpu: bool, name: str, target: float, cap: float, seed:
     return trace
 
 
-def gopinn_trace(experiment: str, backend: str, seed: int, *sets: str, cap: float = 1800) -> Trace:
+def gopinn_trace(experiment: str, backend: str, seed: int, *sets: str) -> Trace:
     """Solves an experiment from nothing. A failed verdict is no fault here, since some runs are a few steps long."""
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder)
         flags = [f"--backend={backend}", f"--seed={seed}", f"--out={out}", *(f"--set={s}" for s in sets)]
-        process = run(GOPINN, "run", experiment, *flags, cap=cap, allowed=(0, 3))
-        history, result = out / "history.csv", out / "result.json"
-        table = list(csv.DictReader(history.read_text().splitlines())) if history.exists() else []
-        final = None if process.capped else json.loads(result.read_text())["rel_l2"]
-    if process.capped:
-        table = table[:-1]  # The kill may have cut it short.
+        process = run(GOPINN, "run", experiment, *flags, allowed=(0, 3))
+        table = list(csv.DictReader((out / "history.csv").read_text().splitlines()))
+        final = json.loads((out / "result.json").read_text())["rel_l2"]
     before = startup(GOPINN, "--version")
     rows = [(before + float(row["seconds"]), float(row["rel_l2"])) for row in table]
-    if final is None:
-        final = rows[-1][1] if rows else math.nan
     say(f"gopinn {' '.join([experiment, *sets])} on {backend}, seed {seed}: {final:.1e} in {process.seconds:.1f} s")
     return Trace(rows, process, final)
 
