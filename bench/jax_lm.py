@@ -67,11 +67,6 @@ def swish(z: jax.Array, order: int) -> list[jax.Array]:
     return [z * s[k] + k * s[k - 1] for k in range(order + 1)]
 
 
-def sine(z: jax.Array, order: int) -> list[jax.Array]:
-    s, c = jnp.sin(z), jnp.cos(z)
-    return [[s, c, -s, -c][k % 4] for k in range(order + 1)]
-
-
 def sine_and_cosine(z: jax.Array, order: int) -> list[jax.Array]:
     s, c = jnp.sin(z), jnp.cos(z)
     cycle = [s, c, -s, -c]

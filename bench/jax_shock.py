@@ -23,12 +23,12 @@ def main() -> None:
 
     def data(u: Jet, p: jax.Array) -> jax.Array:
         """The initial condition, whose sine is also zero on the walls."""
-        return 10 * (u[()][0] + jnp.sin(np.pi * p[0]))
+        return 4 * (u[()][0] + jnp.sin(np.pi * p[0]))
 
     walls = [halton(64, [(side, side), box[1]]) for side in box[0]]
     edge = np.concatenate([halton(128, [box[0], (0, 0)]), *walls])
-    terms = [Term([x + x, t], burgers, halton(2000, box), resample_in=box), Term([], data, edge)]
-    net = Net(box, [20, 20, 20, 1], tanh, 1, options.seed, gain=2)
+    terms = [Term([x + x, t], burgers, halton(1200, box), resample_in=box), Term([], data, edge)]
+    net = Net(box, [12, 12, 12, 12, 12, 1], tanh, 1, options.seed, gain=1.5)
 
     table = np.loadtxt(REFERENCE, delimiter=",", skiprows=1)
     solve(options, net, terms, table[:, :2], table[:, 2:])
