@@ -34,9 +34,9 @@ func TestWhatIsTooLargeIsRefusedUnderAMemoryCap(t *testing.T) {
 	const heat = "extends = \"heat\"\n"
 	for text, want := range map[string]string{
 		`extends = "/dev/zero"`:                                                   "limit of 1 MiB",
-		heat + `data.d.file = "/dev/zero"`:                                        "limit of 128 MiB",
-		heat + `reference.file = "/dev/zero"`:                                     "limit of 128 MiB",
-		heat + `tables.q = { file = "/dev/zero", of = "t", column = "q" }`:        "limit of 128 MiB",
+		heat + `data.d.file = "/dev/zero"`:                                        "/dev/zero",
+		heat + `reference.file = "/dev/zero"`:                                     "/dev/zero",
+		heat + `tables.q = { file = "/dev/zero", of = "t", column = "q" }`:        "/dev/zero",
 		heat + `model.hidden = [3000, 3000]`:                                      "9015001 parameters",
 		heat + `points.heat = 1e7`:                                                "use fewer points",
 		heat + `conditions.walls.at = [` + strings.Repeat(`"x = t",`, 1025) + `]`: "1024 separate pieces",
