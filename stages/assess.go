@@ -25,6 +25,7 @@ type assessment struct {
 	// Only a thorough assessment has these.
 	mode           mode
 	blind          bool // Rounding hides from the step the changes that cost least.
+	grows          bool // It is sensitive only because errors grow in time, which the estimate has followed.
 	standardErrors map[string]float64
 	corrected      pde.Points // Some points, with the fields after the step as Measured.
 }
@@ -58,6 +59,7 @@ type assessor struct {
 	backend *xla.Backend
 	sizes   []models.Output
 	seed    uint64
+	dense   bool // It takes four times the points.
 }
 
 func (c assessor) measured() bool {
@@ -77,22 +79,6 @@ func (c assessor) sharpened(m *models.Model) *models.Model {
 	sharpen(c.Problem, m, c.Domain.Sample(sharpUnits, c.seed), 3, c.seed)
 	limit(m)
 	return m
-}
-
-// withWaveErrors raises an assessment's errors to what a step finds with waves to hand, if the equations carry any.
-// A network cannot bend into the waves that it has missed, so by itself it would not show them.
-func (c assessor) withWaveErrors(a assessment, m *models.Model) assessment {
-	waved, _ := c.withWaves(c.sharpened(m), min(2*m.Parameters(), mostAmplitudes/2), (shortOverhang+longOverhang)/2)
-	if waved == nil {
-		return a
-	}
-	s, _ := c.linearise(m, waved)
-	defer s.free()
-	if s.solve != nil {
-		plain, sharp := c.relative(s, s.step())
-		a.error, a.sharpError = max(a.error, plain), max(a.sharpError, sharp)
-	}
-	return a
 }
 
 func (c assessor) assess(m *models.Model, thorough bool) assessment {
@@ -134,8 +120,11 @@ func (c assessor) assess(m *models.Model, thorough bool) assessment {
 
 // counts returns how many points each term needs. With too few the step would fit them, and run wild in between.
 func (c assessor) counts(m *models.Model) func(term int) int {
-	moved := len(m.Theta())
-	return func(term int) int { return assessedCount(c.Problem, &c.Terms[term], moved) }
+	moved, times := len(m.Theta()), 1
+	if c.dense {
+		times = 4
+	}
+	return func(term int) int { return times * assessedCount(c.Problem, &c.Terms[term], moved) }
 }
 
 func assessedCount(p *pde.Problem, t *pde.Term, moved int) int {

@@ -99,7 +99,7 @@ func (t *trainer) goalMet() bool {
 }
 
 func (t *trainer) assessor() assessor {
-	return assessor{t.problem, t.backend, t.Sizes, seedOf(t.stage.Seed, "estimate")}
+	return assessor{sampler: t.problem, backend: t.backend, sizes: t.Sizes, seed: seedOf(t.stage.Seed, "estimate")}
 }
 
 // score returns the present weights' score, which a review may have estimated already.

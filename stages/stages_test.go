@@ -148,7 +148,7 @@ func TestFastGrowthIsNoMissingCondition(t *testing.T) {
 	determined := func(conditions ...string) (float64, bool) {
 		p := rod(t, "u_xx = 400*(u - sin(x)) - sin(x)", append([]string{"x = 0"}, conditions...))
 		s := train(t, p, models.Spec{Hidden: []int{8, 8}}, 40)
-		return assessor{newSampler(p), testbed.Open(t, "go"), s.Sizes, 0}.inWindows(s.Model)
+		return assessor{sampler: newSampler(p), backend: testbed.Open(t, "go"), sizes: s.Sizes, seed: 0}.inWindows(s.Model)
 	}
 	estimate, ok := determined("u = 0", "u_x = 1")
 	require.True(t, ok)

@@ -63,7 +63,7 @@ func TestTheVerdictSeesWavesThatTheNetworkLacks(t *testing.T) {
 	require.NoError(t, err)
 	truth := distance(values[0], values[1]) / distance(values[1], nil)
 
-	c := assessor{newSampler(p), b, s.Sizes, 0}
+	c := assessor{sampler: newSampler(p), backend: b, sizes: s.Sizes, seed: 0}
 	alone := c.assess(s.Model, false)
 	require.Less(t, alone.error, truth/2)
 	assert.InEpsilon(t, truth, c.withWaveErrors(alone, s.Model).error, 0.1)

@@ -24,20 +24,8 @@ func Judge(b *xla.Backend, st *Stage, s *State) (err error) {
 }
 
 func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
-	c := assessor{newSampler(st.Problem), b, s.Sizes, seedOf(st.Seed, "verdict")}
-	a := c.assess(s.Model, true)
-	sensitivity := a.mode.sensitivity
-	if a.error <= st.Accept && (a.undetermined() || sensitivity > leastLoose) {
-		if grown, determined := c.inWindows(s.Model); determined {
-			a.sharpError *= max(grown/a.error, 1)
-			a.error, a.mode, a.blind = max(a.error, grown), mode{}, false
-		}
-	}
-	// The second look takes a second or two, so a run that stopped at its tolerance has it only if it could fail.
-	if a.error <= st.Accept && a.error > min(max(1e-6, 2*st.Tolerance), st.Accept/100) {
-		a = c.withWaveErrors(a, s.Model)
-	}
-	v := &Verdict{EstimatedError: a.error, Sensitivity: sensitivity, StandardErrors: a.standardErrors}
+	a := assessor{sampler: newSampler(st.Problem), backend: b, sizes: s.Sizes, seed: seedOf(st.Seed, "verdict")}.examine(st, s.Model)
+	v := &Verdict{EstimatedError: a.error, Sensitivity: a.mode.sensitivity, StandardErrors: a.standardErrors}
 	var loose []string
 	for _, u := range st.Problem.Unknowns {
 		if math.IsInf(a.standardErrors[u.Name], 1) {
@@ -68,7 +56,7 @@ func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
 	case a.sharpError > st.Accept && a.error > st.Accept/100: // Or kelvins would pass where degrees Celsius fail.
 		v.Fault = fmt.Sprintf("the estimated error is %.1e of how much the solution varies, above the %.1e accepted; %s", a.sharpError, st.Accept, worst)
 		v.Advice = st.advice()
-	case a.mode.sensitivity > leastLoose && a.mode.sensitivity*a.unmet > st.Accept:
+	case !a.grows && a.mode.sensitivity > leastLoose && a.mode.sensitivity*a.unmet > st.Accept:
 		v.Fault = fmt.Sprintf("a residual moves %s by %.0e times as much, most near %s, and is too large for that; %s",
 			a.mode.field, a.mode.sensitivity, a.mode.point, worst)
 		v.Advice = "Look for a missing condition there. " + st.advice()
@@ -86,7 +74,9 @@ func judge(b *xla.Backend, st *Stage, s *State) *Verdict {
 	return v
 }
 
-func (a assessment) undetermined() bool { return a.mode.loose || a.mode.sensitivity > mostSensitive }
+func (a assessment) undetermined() bool {
+	return !a.grows && (a.mode.loose || a.mode.sensitivity > mostSensitive)
+}
 
 // advice says how a stage might be solved better.
 func (st *Stage) advice() string {

@@ -30,7 +30,7 @@ func (c assessor) inWindows(m *models.Model) (worst float64, determined bool) {
 		start := whole.Low + float64(k)*half
 		p := c.On(c.Domain.Narrow(axis, start, min(start+2*half, whole.High)))
 		p.Terms = slices.Concat(c.Terms, before)
-		a := assessor{newSampler(p), c.backend, c.sizes, c.seed}.assess(m, true)
+		a := assessor{sampler: newSampler(p), backend: c.backend, sizes: c.sizes, seed: c.seed}.assess(m, true)
 		if !finite(a.error) || a.mode.sensitivity > leastLoose || a.undetermined() || a.blind {
 			return 0, false
 		}
