@@ -3,6 +3,7 @@ package xla
 import (
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/gopinn/gopinn/internal/memory"
 )
@@ -50,10 +51,13 @@ func (b *Backend) NewNormal(rows, cols int, dual bool) Normal {
 	return n
 }
 
+// large is a number of entries.
+const large = 16 << 20
+
 // collectBeside collects garbage if a matrix of so many entries is large. Go would let garbage grow as large as the
 // matrix first, and a heap with so few pointers takes a millisecond to collect.
 func collectBeside(entries int) {
-	if entries > 16<<20 {
+	if entries > large {
 		runtime.GC()
 	}
 }
@@ -65,11 +69,15 @@ type hostNormal struct {
 	gram   []float64 // The lower triangle.
 	factor shared
 	wide   *Device
+	set    atomic.Int64 // Entries, whose blocks are garbage once they are copied.
 }
 
 func (n *hostNormal) Set(row, count int, block Array) {
 	defer Free(block)
 	values, width := block.View(), block.Dims()[1]
+	if after := int(n.set.Add(int64(len(values)))); after/large > (after-len(values))/large {
+		collectBeside(n.a.rows * n.a.cols)
+	}
 	if !n.dual {
 		for p := range n.a.rows {
 			copy(n.a.row(p)[row:row+count], values[p*width:])
