@@ -81,7 +81,8 @@ func (t *trainer) steerWaves() bool {
 	score := t.score()
 	t.note("with waves the estimated error is %.1e", score)
 	s.Waved.keep(t.State, score)
-	if score < min(s.Best.Score/2, lost/30) {
+	// Noisy data may have changed the weights since, and left no network to go back to.
+	if s.Best.Model == nil || score < min(s.Best.Score/2, lost/30) {
 		t.stop("more steps no longer pay")
 	} else {
 		t.goOn()
