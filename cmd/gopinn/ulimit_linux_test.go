@@ -1,3 +1,6 @@
+// The race detector maps far more than these tests allow.
+//go:build !race
+
 package main
 
 import (
