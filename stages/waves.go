@@ -23,8 +23,8 @@ const (
 	fading = 7
 )
 
-// withWaves returns a model with at most so many amplitudes of waves beside the network that has the most coordinates, and about the trace of their
-// JᵀJ. It returns nil if the equations carry no waves.
+// withWaves returns a model with at most so many amplitudes of waves beside the network that has the most coordinates,
+// and about the trace of their JᵀJ. It returns nil if the equations carry no waves.
 func (c assessor) withWaves(m *models.Model, amplitudes int, overhang float64) (waved *models.Model, trace float64) {
 	if len(c.Domain.Axes) > 3 || m.HasWaves() {
 		return nil, 0
