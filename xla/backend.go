@@ -129,17 +129,6 @@ func (b *Backend) Close() {
 	b.wide.backend.Finalize()
 }
 
-// Recover, when deferred, turns a panic into the function's error.
-func Recover(err *error) {
-	switch fault := recover().(type) {
-	case nil:
-	case error:
-		*err = fault
-	default:
-		*err = fmt.Errorf("%v", fault)
-	}
-}
-
 func check(err error) {
 	if err != nil {
 		panic(err)
