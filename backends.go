@@ -1,13 +1,10 @@
 package gopinn
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"runtime/debug"
-	"slices"
-	"strings"
 
+	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -25,7 +22,7 @@ func Backends() []Backend {
 	for i := range backends {
 		b, err := xla.Open(backends[i].Name)
 		if backends[i].Err = err; err == nil {
-			backends[i].Description = describe(b)
+			backends[i].Description = run.DescribeBackend(b)
 			b.Close()
 		}
 	}
@@ -42,30 +39,4 @@ func Install(ctx context.Context, backend string, log io.Writer) error {
 		return context.Cause(ctx)
 	}
 	return err
-}
-
-// checkBackend refuses a name that is no backend's. No name stands for auto.
-func checkBackend(name string) error {
-	names := []string{"auto", "cpu", "gpu", "go"}
-	if name != "" && !slices.Contains(names, name) {
-		return pde.Invalid("there is no backend %q: choose auto, cpu, gpu or go%s", name, pde.Suggest(name, names))
-	}
-	return nil
-}
-
-func openBackend(name string) (*xla.Backend, error) {
-	if err := checkBackend(name); err != nil {
-		return nil, err
-	}
-	return xla.Open(cmp.Or(name, "auto"))
-}
-
-func describe(b *xla.Backend) string {
-	info, _ := debug.ReadBuildInfo()
-	if b.Name == "gpu" || info == nil || slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
-		return s.Key == "GOEXPERIMENT" && slices.Contains(strings.Split(s.Value, ","), "simd")
-	}) {
-		return b.Description
-	}
-	return b.Description + "; slow, as this program was built without GOEXPERIMENT=simd"
 }

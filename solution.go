@@ -1,101 +1,71 @@
 package gopinn
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/predict"
+	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/internal/rundir"
-	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/pde"
 )
 
-// History is a run's history.csv.
-type History = rundir.History
-
-// Row is a line of a History.
-type Row = rundir.Row
+// Open reads a run directory. It takes no lock and writes nothing.
+func Open(dir string) (*Solution, error) { return run.Open(dir) }
 
 // Solution is a run directory, open for reading. The run need not have finished, and may still be going.
-type Solution struct {
-	Dir        string
-	Experiment *Experiment
-	Result     *Result // Its Stages match the Experiment's, one for one.
-}
+//
+//	Dir        string
+//	Experiment *Experiment
+//	Result     *Result // Its Stages match the Experiment's, one for one.
+//
+// In its methods, the stage "" is the run's answer: the last stage or, in an unfinished run, the last that has begun.
+//
+//	Predict(Query) (*Prediction, error)        // A stage's fields, and any expressions of them.
+//	Model(stage string) (*models.Model, error) // Of an unfinished stage, the latest that was saved.
+//	History() (*History, error)
+//	Log() (string, error)                      // Each decision that training made, a line each, after its time.
+//	Stage(name string) (*experiments.Stage, *StageResult, error)
+type Solution = run.Solution
 
-// Open reads a run directory. It takes no lock and writes nothing.
-func Open(dir string) (*Solution, error) {
-	result, err := ReadResult(dir)
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.Join(dir, rundir.ExperimentFile)
-	e, err := Load(experimentPath(dir))
-	if err != nil { // Not an InputError: the fault is in the run.
-		return nil, fmt.Errorf("cannot read the run's %s: %s", path, err.Error())
-	}
-	same := len(e.Stages) == len(result.Stages)
-	for i := 0; same && i < len(e.Stages); i++ {
-		same = e.Stages[i].Name == result.Stages[i].Name && key(e.Stages[i].Settings, "") == result.Stages[i].SettingsChecksum
-	}
-	if !same {
-		return nil, fmt.Errorf("%s, or a data file beside it, has changed since it was run, and no longer describes the model: "+
-			"undo the change, or see what differs with `gopinn run %s --out %s`", path, path, dir)
-	}
-	e.Name = result.Name
-	return &Solution{Dir: dir, Experiment: e, Result: result}, nil
-}
+// History is a run's history.csv: the names of its Terms, and its Rows.
+type History = rundir.History
 
-// Stage returns the stage of that name and its result. The name "" stands for the run's answer: the last stage or,
-// while the run is unfinished, the last that has begun.
-func (s *Solution) Stage(name string) (*experiments.Stage, *StageResult, error) {
-	var names []string
-	for i := len(s.Result.Stages) - 1; i >= 0; i-- {
-		result := &s.Result.Stages[i]
-		if result.Name == name || name == "" && (result.Status != Pending || i == 0) {
-			return &s.Experiment.Stages[i], result, nil
-		}
-		names = append([]string{result.Name}, names...)
-	}
-	return nil, nil, pde.Invalid("%s has no stage %q: it has %s%s", s.Dir, name, strings.Join(names, ", "), pde.Suggest(name, names))
-}
+// Row is a line of a [History]: its Stage, Step, Seconds, Loss and RelL2, and the share of each of its Terms.
+type Row = rundir.Row
 
-// Model returns a stage's model, or the latest that was saved of an unfinished stage. A damaged model is an error.
-func (s *Solution) Model(stage string) (*models.Model, error) {
-	st, result, err := s.Stage(stage)
-	if err != nil {
-		return nil, err
-	}
-	if s.Result.Status == Finished && result == &s.Result.Stages[len(s.Result.Stages)-1] {
-		m, err := rundir.ReadModel(s.Dir, s.Result.ModelChecksum)
-		if err != nil {
-			return nil, fmt.Errorf("%w; running the experiment again restores it from the checkpoints", err)
-		}
-		return m, nil
-	}
-	checkpoint, _, err := rundir.ReadCheckpoint(s.Dir)
-	if err != nil {
-		return nil, err
-	}
-	record := checkpoint.Find(st.Name)
-	if record == nil || key(record.Settings, "") != result.SettingsChecksum || result.Status == Finished && !record.Finished() {
-		return nil, fmt.Errorf("%s has no model for stage %s yet: run the experiment again to go on", s.Dir, st.Name)
-	}
-	return record.Model(s.Dir)
-}
+// Query says what to predict, and where. It gives just one of Points, File and Grid.
+//
+//	Points      map[string][]float64 // A column for each coordinate.
+//	File        string               // A table with a column for each coordinate.
+//	Grid        string
+//	Stage       string               // The run's answer unless given.
+//	Expressions []string             // Wanted beside the fields, such as "u_x".
+//
+// Grid has an entry for each coordinate: "x=101" for 101 values from end to end, "x=0:0.5:11" for 11 from 0 to 0.5,
+// "t=@0.5" for that value alone. Commas separate them. A ball's coordinates are 0 where they are left out.
+type Query = predict.Query
 
-// History returns the record of the run's training.
-func (s *Solution) History() (*History, error) { return rundir.ReadHistory(s.Dir) }
+// MaxGridNumbers limits a prediction on a grid: its points times its columns.
+const MaxGridNumbers = predict.MaxGridNumbers
 
-// Log returns the run's log: each decision that training made, a line each, after its time.
-func (s *Solution) Log() (string, error) {
-	text, err := os.ReadFile(filepath.Join(s.Dir, rundir.LogFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return string(text), err
-}
+// Prediction is a table: the coordinates, then the fields, then the expressions.
+//
+//	Names    []string
+//	Columns  [][]float64
+//	Axes     int      // How many of the columns are coordinates.
+//	Shape    []int    // For a grid, the number of values of each coordinate. The last varies fastest.
+//	Outside  int      // How many points lie outside the stage's domain. Their values are NaN.
+//	Warnings []string // Reasons to doubt the values.
+//
+// Its methods are:
+//
+//	Len() int                     // The number of points.
+//	Column(name string) []float64 // Nil if there is none of that name.
+//	WriteCSV(io.Writer) error     // Each number has the fewest digits that read back exactly.
+//	WriteNPZ(io.Writer) error     // A NumPy array for each column. On a grid each has the grid's shape.
+//	WriteVTK(io.Writer) error     // Legacy VTK: a rectilinear grid for a grid, and otherwise a cloud of points.
+type Prediction = predict.Prediction
+
+// Export writes a prediction to a .csv, .npz or .vtk file, whole or not at all. Unless force is set, it replaces only
+// an earlier export that has not been edited.
+func Export(p *Prediction, path string, force bool) error { return predict.Export(p, path, force) }
+
+// CheckExport makes the checks that [Export] makes of its path, so that a refusal can come before a long prediction.
+func CheckExport(path string, force bool) error { return predict.CheckExport(path, force) }

@@ -2,140 +2,78 @@ package gopinn
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
 
-	"github.com/gopinn/gopinn/pde"
-	"github.com/gopinn/gopinn/xla"
+	"github.com/gopinn/gopinn/internal/sweep"
 )
-
-// SweepOptions says what to sweep, where and how.
-type SweepOptions struct {
-	// Over has an entry for each key that varies, such as "constants.eps=0.5,2" or "model.hidden=[8, 8],[16, 16]".
-	Over []string
-	Sets []string // Overrides for every member, as Load takes them.
-
-	Out         string // The sweep's directory: runs/NAME-sweep unless given.
-	Backend     string
-	Redo, Fresh bool // As in Options, for every member.
-
-	// Jobs is how many members run at once. Unless given it is one, or on Slurm as many as it allows.
-	Jobs  int
-	Slurm *Slurm // If not nil, the members are submitted and not run.
-
-	// These are never called at the same time.
-	Progress func(folder string, p Progress) // Called for each row of a member's history.
-	Note     func(text string)               // Called when the sweep begins and when a member ends.
-}
 
 // Sweep runs an experiment for every combination of some values, each in a run directory of its own, and writes
 // sweep.csv and report.html beside them. Every member is checked before any runs, and one that fails does not stop
 // the others. A second call resumes the sweep, and may add values to it.
 //
-// Sweep returns a *Failure if a member did not pass. If ctx ends, each running member writes a checkpoint and
+// Sweep returns a *[Failure] if a member did not pass. If ctx ends, each running member writes a checkpoint and
 // Sweep returns the cause. The SweepResult is nil only if the sweep did not begin.
-func Sweep(ctx context.Context, nameOrPath string, o SweepOptions) (result *SweepResult, err error) {
-	defer xla.Recover(&err)
-	s := &sweeper{SweepOptions: o, source: nameOrPath}
-	if err := s.validate(ctx); err != nil {
-		return nil, err
-	}
-	lock, err := claimSweep(s.Out)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = lock.Unlock() }()
-	todo, err := s.enrol(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var job string
-	if s.Slurm != nil {
-		job, err = s.submit(ctx, todo)
-	} else {
-		err = s.runAll(ctx, todo)
-	}
-	result, fault := record(s.Out, func(*ledger) {})
-	if fault != nil {
-		return nil, fault
-	}
-	if result.Job = job; job != "" {
-		for _, i := range todo {
-			result.Submitted = append(result.Submitted, s.ledger.Entries[i].Folder)
-		}
-	}
-	result.tryReport(s.note)
-	if err != nil {
-		return result, err
-	}
-	return result, result.Err()
+func Sweep(ctx context.Context, nameOrPath string, o SweepOptions) (*SweepResult, error) {
+	return sweep.Run(ctx, nameOrPath, o)
 }
 
-// sweeper is one process's turn at a sweep.
-type sweeper struct {
-	SweepOptions
-	source string
+// MaxMembers limits the combinations of one call of [Sweep].
+const MaxMembers = sweep.MaxMembers
 
-	name, title string
-	keys        []string
-	values      [][]string // By member.
-	ledger      *ledger    // As it was when the members were enrolled.
+// SweepOptions says what to sweep, where and how.
+//
+//	Over        []string // An entry for each key that varies, such as "constants.eps=0.5,2".
+//	Sets        []string // Overrides for every member, as Load takes them.
+//	Out         string   // The sweep's directory: runs/NAME-sweep unless given.
+//	Backend     string
+//	Redo, Fresh bool     // As in Options, for every member.
+//	Jobs        int      // How many members run at once: one unless given, or on Slurm as many as it allows.
+//	Slurm       *Slurm   // If not nil, the members are submitted and not run.
+//	Progress    func(folder string, p Progress) // Called for each row of a member's history.
+//	Note        func(text string)               // Called when the sweep begins and when a member ends.
+//
+// Progress and Note are never called at the same time.
+type SweepOptions = sweep.Options
 
-	speaking sync.Mutex
+// Slurm has a sweep submit its unfinished members as a job array, and return without waiting for them. Members that
+// are queued or running are left alone. The nodes must see the sweep's directory and Program under the same paths.
+//
+//	Options []string // For sbatch, such as "--time=30".
+//	Program string   // The gopinn command that the tasks run: the one on the PATH unless given.
+type Slurm = sweep.Slurm
+
+// SweepTask is what a task of a sweep's job array does: it runs the member of that index, goes back to the queue if
+// its time runs out, and brings sweep.csv up to date. The last task to end writes the sweep's report. It ignores o.Out.
+func SweepTask(ctx context.Context, dir string, index int, o Options) error {
+	return sweep.Task(ctx, dir, index, o)
 }
 
-// validate checks all that can be checked without touching the disk.
-func (s *sweeper) validate(ctx context.Context) (err error) {
-	if s.Jobs < 0 {
-		return pde.Invalid("--jobs %d: give 1 or more", s.Jobs)
-	}
-	if s.keys, s.values, err = combinations(s.Over, s.Sets); err != nil {
-		return err
-	}
-	for _, values := range s.values {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		e, err := s.load(values)
-		if err == nil {
-			err = Check(e)
-		}
-		if err != nil {
-			return s.blame(values, err)
-		}
-		if s.name == "" {
-			s.name, s.title = e.Name, e.Title
-		}
-	}
-	if s.Out == "" {
-		s.Out = filepath.Join("runs", s.name+"-sweep")
-	}
-	if s.Slurm != nil {
-		return s.checkSlurm()
-	}
-	backend, err := openBackend(s.Backend)
-	if err == nil {
-		backend.Close()
-	}
-	return err
-}
+// OpenSweep reads a sweep's directory. It takes no lock and writes nothing.
+func OpenSweep(dir string) (*SweepResult, error) { return sweep.Open(dir) }
 
-// load reads a member anew each time, since a thousand copies of a data file might not fit in memory.
-func (s *sweeper) load(values []string) (*Experiment, error) {
-	return Load(s.source, slices.Concat(s.Sets, assignments(s.keys, values))...)
-}
+// SweepResult is a sweep as it stands.
+//
+//	Dir         string
+//	Name, Title string
+//	Keys        []string // What is swept.
+//	Members     []Member
+//	Submitted   []string // The folders of the members that this call gave to Slurm,
+//	Job         string   // as the job array of this number.
+//
+// Its methods are:
+//
+//	Unfinished() int    // How many members have not ended.
+//	Unknowns() []string // The names of the members' unknowns, in order.
+//	Err() error         // A *Failure if a member has ended with an exit status other than 0.
+type SweepResult = sweep.Result
 
-func (s *sweeper) blame(values []string, err error) error {
-	return fmt.Errorf("the member with %s: %w", strings.Join(assignments(s.keys, values), ", "), err)
-}
-
-func (s *sweeper) note(text string) {
-	if s.Note != nil {
-		s.speaking.Lock()
-		defer s.speaking.Unlock()
-		s.Note(text)
-	}
-}
+// Member is one combination of a sweep's values.
+//
+//	Values     []string // One for each of the Keys, as typed.
+//	Folder     string   // Its run directory, inside the sweep's.
+//	Ended      bool
+//	ExitStatus int      // What `gopinn run` would have given, once it has Ended.
+//	Error      string   // Why that is not 0.
+//	Result     *Result  // Nil if it has not begun, or could not run.
+//
+// Its method Status says how far it has got.
+type Member = sweep.Member

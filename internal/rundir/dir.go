@@ -30,6 +30,8 @@ const (
 	ModelFile      = "model.safetensors"
 	ReportFile     = "report.html"
 
+	SweepFile = "gopinn-sweep.json" // A sweep's manifest. Its presence marks the files beside it as gopinn's.
+
 	manifestFile = "gopinn-manifest.json"
 	lockFile     = ".gopinn.lock"
 	checkpoints  = "checkpoints"
@@ -134,6 +136,23 @@ func Check(dir string) error {
 	}
 	_, err := readManifest(dir)
 	return err
+}
+
+// IsSweep reports whether dir is a sweep's directory.
+func IsSweep(dir string) bool { return exists(filepath.Join(dir, SweepFile)) }
+
+// Newest reports whether a file of dir exists and is no older than the others.
+func Newest(dir, name string, others ...string) bool {
+	file, err := os.Stat(filepath.Join(dir, name))
+	if err != nil {
+		return false
+	}
+	for _, name := range others {
+		if other, err := os.Stat(filepath.Join(dir, name)); err != nil || other.ModTime().After(file.ModTime()) {
+			return false
+		}
+	}
+	return true
 }
 
 // Close releases the lock. A folder in which no run began is left as it was found.

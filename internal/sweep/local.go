@@ -1,4 +1,4 @@
-package gopinn
+package sweep
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/gopinn/gopinn/internal/run"
 )
 
 func (s *sweeper) runAll(ctx context.Context, todo []int) error {
@@ -19,15 +21,15 @@ func (s *sweeper) runAll(ctx context.Context, todo []int) error {
 				return context.Cause(ctx)
 			}
 			folder := s.ledger.Entries[i].Folder
-			o := Options{Backend: s.Backend, Out: filepath.Join(s.Out, folder)}
+			o := run.Options{Backend: s.Backend, Out: filepath.Join(s.Out, folder)}
 			if s.Progress != nil {
-				o.Progress = func(p Progress) {
+				o.Progress = func(p run.Progress) {
 					s.speaking.Lock()
 					defer s.speaking.Unlock()
 					s.Progress(folder, p)
 				}
 			}
-			result, outcome := runPrepared(ctx, s.name, o)
+			result, outcome := run.Prepared(ctx, s.name, o)
 			if stopped(ctx, outcome) {
 				return outcome
 			}
@@ -41,21 +43,11 @@ func (s *sweeper) runAll(ctx context.Context, todo []int) error {
 	return group.Wait()
 }
 
-// runPrepared runs the experiment that a run directory holds.
-func runPrepared(ctx context.Context, name string, o Options) (*Result, error) {
-	e, err := Load(experimentPath(o.Out))
-	if err != nil {
-		return nil, err
-	}
-	e.Name = name
-	return Run(ctx, e, o)
-}
-
 func stopped(ctx context.Context, err error) bool {
 	return ctx.Err() != nil && errors.Is(err, context.Cause(ctx))
 }
 
-func ending(r *Result, err error) string {
+func ending(r *run.Result, err error) string {
 	if err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")
 		return first

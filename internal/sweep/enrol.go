@@ -1,4 +1,4 @@
-package gopinn
+package sweep
 
 import (
 	"bytes"
@@ -8,11 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/pde"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // enrol gives each member a run directory that holds its experiment, and returns those that have work to do.
@@ -62,8 +61,8 @@ func (s *sweeper) enrol(ctx context.Context) (todo []int, err error) {
 			}
 			continue
 		}
-		switch working, err := prepare(ctx, e, Options{Out: dir, Redo: s.Redo, Fresh: s.Fresh}); {
-		case ExitStatus(err) == 2:
+		switch working, err := run.Prepare(ctx, e, run.Options{Out: dir, Redo: s.Redo, Fresh: s.Fresh}); {
+		case run.ExitStatus(err) == 2:
 			return todo, s.blame(s.values[row], err)
 		case working:
 			member.Exit, member.Error, todo = nil, "", append(todo, i)
@@ -76,30 +75,8 @@ func (s *sweeper) enrol(ctx context.Context) (todo []int, err error) {
 	return todo, nil
 }
 
-// prepare does to a run directory all that Run does before it trains, and reports whether there is work to do.
-// If there is none, it returns what Run does.
-func prepare(ctx context.Context, e *Experiment, o Options) (working bool, err error) {
-	r := &runner{Options: o, experiment: e, inputs: e.Files()}
-	r.Began = time.Now()
-	if r.host, err = xla.Open("go"); err != nil {
-		return false, err
-	}
-	defer r.host.Close()
-	if r.dir, err = rundir.Lock(o.Out); err != nil {
-		return false, err
-	}
-	if err = r.resume(); err == nil {
-		r.history.Close()
-	}
-	if err = errors.Join(err, r.dir.Close()); err != nil || r.working {
-		return err == nil, err
-	}
-	_, err = Run(ctx, e, Options{Out: o.Out, Backend: "go"})
-	return false, err
-}
-
 // holds reports whether a run directory has just this experiment's files.
-func holds(dir string, e *Experiment) bool {
+func holds(dir string, e *experiments.Experiment) bool {
 	for name, want := range e.Files() {
 		if got, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.Equal(got, want) {
 			return false

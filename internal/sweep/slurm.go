@@ -1,4 +1,4 @@
-package gopinn
+package sweep
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/internal/slurm"
 	"github.com/gopinn/gopinn/pde"
@@ -21,7 +22,7 @@ type Slurm struct {
 }
 
 func (s *sweeper) array(dir string) slurm.Array {
-	return slurm.Array{Name: s.name, Script: filepath.Join(dir, sweepScript), Limit: s.Jobs, Options: s.Slurm.Options}
+	return slurm.Array{Name: s.name, Script: filepath.Join(dir, scriptFile), Limit: s.Jobs, Options: s.Slurm.Options}
 }
 
 func (s *sweeper) program() (string, error) {
@@ -43,7 +44,7 @@ func (s *sweeper) home() (string, error) {
 
 func (s *sweeper) checkSlurm() error {
 	// The backend has to exist, but need not work on the node that submits.
-	if err := checkBackend(s.Backend); err != nil {
+	if err := run.CheckBackend(s.Backend); err != nil {
 		return err
 	}
 	if _, err := s.program(); err != nil {
@@ -99,9 +100,9 @@ func (s *sweeper) submit(ctx context.Context, todo []int) (job string, err error
 	return job, err
 }
 
-// SweepTask is what a task of a sweep's job array does: it runs the member of that index, goes back to the queue if
+// Task is what a task of a sweep's job array does: it runs the member of that index, goes back to the queue if
 // its time runs out, and brings sweep.csv up to date. The last task to end writes the sweep's report. It ignores o.Out.
-func SweepTask(ctx context.Context, dir string, index int, o Options) error {
+func Task(ctx context.Context, dir string, index int, o run.Options) error {
 	l, err := readLedger(dir)
 	if err != nil {
 		return err
@@ -118,7 +119,7 @@ func SweepTask(ctx context.Context, dir string, index int, o Options) error {
 	slurm.RequeueOnWarning(watch, note)
 
 	o.Out = filepath.Join(dir, l.Entries[index].Folder)
-	_, outcome := runPrepared(ctx, l.Name, o)
+	_, outcome := run.Prepared(ctx, l.Name, o)
 	sweep, err := record(dir, func(l *ledger) {
 		if !stopped(ctx, outcome) {
 			l.Entries[index].end(outcome)

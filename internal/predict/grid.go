@@ -1,6 +1,7 @@
-package gopinn
+package predict
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,7 +90,7 @@ func parseSpan(axis pde.Axis, text string) (s span, ok bool) {
 	ok = true
 	number := func(text string) float64 {
 		v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		ok = ok && err == nil && finite(v)
+		ok = ok && err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)
 		return v
 	}
 	if value, single := strings.CutPrefix(text, "@"); single {

@@ -1,4 +1,4 @@
-package gopinn
+package predict
 
 import (
 	"bufio"
@@ -52,15 +52,9 @@ func (p *Prediction) Column(name string) []float64 {
 	return nil
 }
 
-// Predict evaluates a stage's fields, and any expressions of them.
-func (s *Solution) Predict(q Query) (p *Prediction, err error) {
-	defer xla.Recover(&err)
-	stage, result, err := s.Stage(q.Stage)
-	if err != nil {
-		return nil, err
-	}
-	problem := stage.Problem
-	p = &Prediction{Axes: len(problem.Domain.Axes)}
+// Evaluate returns a model's fields, and any expressions of them, where the query asks. It ignores q.Stage.
+func Evaluate(m *models.Model, problem *pde.Problem, q Query) (*Prediction, error) {
+	p := &Prediction{Axes: len(problem.Domain.Axes)}
 	for _, axis := range problem.Domain.Axes {
 		p.Names = append(p.Names, axis.Name)
 	}
@@ -68,21 +62,11 @@ func (s *Solution) Predict(q Query) (p *Prediction, err error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := s.Model(stage.Name)
-	if err != nil {
-		return nil, err
-	}
 	if err := p.place(problem.Domain, q); err != nil {
 		return nil, err
 	}
-	if err := p.evaluate(model, problem, es); err != nil {
+	if err := p.evaluate(m, problem, es); err != nil {
 		return nil, err
-	}
-	if result.Status != Finished || q.Stage == "" && s.Result.Status != Finished {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("the run has not finished: these values are stage %s's after %d steps", stage.Name, result.Steps))
-	}
-	if result.Verdict != nil && !result.Converged {
-		p.Warnings = append(p.Warnings, "this solution fails its verdict: "+result.Fault)
 	}
 	if p.Outside > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of %d points lie outside the trained domain, and get NaN", p.Outside, p.Len()))

@@ -1,4 +1,4 @@
-package gopinn
+package sweep
 
 import (
 	"bytes"
@@ -10,10 +10,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gopinn/gopinn/internal/run"
 )
 
-// SweepResult is a sweep as it stands.
-type SweepResult struct {
+// Result is a sweep as it stands.
+type Result struct {
 	Dir         string
 	Name, Title string
 	Keys        []string // What is swept.
@@ -29,13 +31,13 @@ type Member struct {
 	Folder string   // Its run directory, inside the sweep's.
 
 	Ended      bool
-	ExitStatus int     // What `gopinn run` would have given, once it has Ended.
-	Error      string  // Why that is not 0.
-	Result     *Result // Nil if it has not begun, or could not run.
+	ExitStatus int         // What `gopinn run` would have given, once it has Ended.
+	Error      string      // Why that is not 0.
+	Result     *run.Result // Nil if it has not begun, or could not run.
 }
 
-// OpenSweep reads a sweep's directory. It takes no lock and writes nothing.
-func OpenSweep(dir string) (*SweepResult, error) {
+// Open reads a sweep's directory. It takes no lock and writes nothing.
+func Open(dir string) (*Result, error) {
 	l, err := readLedger(dir)
 	if err != nil {
 		return nil, err
@@ -43,8 +45,8 @@ func OpenSweep(dir string) (*SweepResult, error) {
 	return l.result(dir), nil
 }
 
-func (l *ledger) result(dir string) *SweepResult {
-	s := &SweepResult{Dir: dir, Name: l.Name, Title: l.Title, Keys: l.Keys}
+func (l *ledger) result(dir string) *Result {
+	s := &Result{Dir: dir, Name: l.Name, Title: l.Title, Keys: l.Keys}
 	for _, i := range l.Rows {
 		e := l.Entries[i]
 		m := Member{Folder: e.Folder, Ended: e.Exit != nil, Error: e.Error}
@@ -55,8 +57,8 @@ func (l *ledger) result(dir string) *SweepResult {
 			m.ExitStatus = *e.Exit
 		}
 		// An answer counts only once the sweep has seen the member end with it: an older one may lie there till then.
-		if r, err := ReadResult(filepath.Join(dir, e.Folder)); err == nil &&
-			(r.Status != Finished || m.Ended && m.ExitStatus == ExitStatus(r.Err())) {
+		if r, err := run.ReadResult(filepath.Join(dir, e.Folder)); err == nil &&
+			(r.Status != run.Finished || m.Ended && m.ExitStatus == run.ExitStatus(r.Err())) {
 			m.Result = r
 		}
 		s.Members = append(s.Members, m)
@@ -65,18 +67,18 @@ func (l *ledger) result(dir string) *SweepResult {
 }
 
 // Status says how far a member has got.
-func (m Member) Status() Status {
+func (m Member) Status() run.Status {
 	switch {
-	case m.Result != nil && (m.Result.Status == Finished || !m.Ended && m.Result.Status != Failed):
+	case m.Result != nil && (m.Result.Status == run.Finished || !m.Ended && m.Result.Status != run.Failed):
 		return m.Result.Status
 	case m.Ended:
-		return Failed
+		return run.Failed
 	}
-	return Pending
+	return run.Pending
 }
 
 // Unfinished returns the number of members that have not ended.
-func (s *SweepResult) Unfinished() (n int) {
+func (s *Result) Unfinished() (n int) {
 	for _, m := range s.Members {
 		if !m.Ended {
 			n++
@@ -86,7 +88,7 @@ func (s *SweepResult) Unfinished() (n int) {
 }
 
 // Err returns a *Failure if a member has ended with an exit status other than 0, and otherwise nil.
-func (s *SweepResult) Err() error {
+func (s *Result) Err() error {
 	const most = 5
 	var lines []string
 	for _, m := range s.Members {
@@ -98,13 +100,13 @@ func (s *SweepResult) Err() error {
 	if n == 0 {
 		return nil
 	} else if n > most {
-		lines = append(lines[:most], "and more, in "+filepath.Join(s.Dir, sweepTable))
+		lines = append(lines[:most], "and more, in "+filepath.Join(s.Dir, tableFile))
 	}
-	return &Failure{fmt.Sprintf("%d of %d members did not pass:\n  %s", n, len(s.Members), strings.Join(lines, "\n  "))}
+	return &run.Failure{Message: fmt.Sprintf("%d of %d members did not pass:\n  %s", n, len(s.Members), strings.Join(lines, "\n  "))}
 }
 
 // Unknowns returns the names of the members' unknowns, in order.
-func (s *SweepResult) Unknowns() []string {
+func (s *Result) Unknowns() []string {
 	all := map[string]float64{}
 	for _, m := range s.Members {
 		if m.Result != nil {
@@ -115,7 +117,7 @@ func (s *SweepResult) Unknowns() []string {
 }
 
 // csv returns sweep.csv. A cell is empty where its number is not known.
-func (s *SweepResult) csv() []byte {
+func (s *Result) csv() []byte {
 	before := slices.Concat(s.Keys, []string{"status", "exit_status", "converged", "estimated_error", "rel_l2", "l1"})
 	after := []string{"seconds", "folder", "message"}
 	unknowns, header := s.Unknowns(), before
@@ -154,7 +156,7 @@ func (m Member) cells(unknowns []string) []string {
 	if m.Result != nil {
 		seconds = strconv.FormatFloat(m.Result.Seconds, 'f', 2, 64)
 	}
-	if r := m.Result; m.Status() == Finished {
+	if r := m.Result; m.Status() == run.Finished {
 		if estimate = number(r.EstimatedError); r.Score != nil {
 			relL2, l1 = number(r.RelL2), number(r.L1)
 		}
@@ -172,7 +174,7 @@ func (m Member) cells(unknowns []string) []string {
 
 // spreadsheetText puts an apostrophe before a text that a spreadsheet would take for a formula. A number stays as it is.
 func spreadsheetText(cell string) string {
-	if v, err := strconv.ParseFloat(cell, 64); strings.IndexAny(cell, "=+-@\t\r") != 0 || err == nil && finite(v) {
+	if v, err := strconv.ParseFloat(cell, 64); strings.IndexAny(cell, "=+-@\t\r") != 0 || err == nil && !math.IsNaN(v) && !math.IsInf(v, 0) {
 		return cell
 	}
 	return "'" + cell

@@ -1,4 +1,4 @@
-package gopinn
+package run
 
 import (
 	"context"
@@ -38,7 +38,7 @@ func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
 	if err != nil {
 		return nil, err
 	}
-	second := &Experiment{Name: s.Result.Name, Title: s.Result.Title, Problem: first.Problem,
+	second := &experiments.Experiment{Name: s.Result.Name, Title: s.Result.Title, Problem: first.Problem,
 		Stages: []experiments.Stage{secondStage(first, model)}}
 	opinion := &Opinion{Accept: first.Accept, First: s.Result}
 	o.Out, o.Redo = filepath.Join(dir, "verify"), true

@@ -1,4 +1,4 @@
-package gopinn
+package sweep
 
 import (
 	"encoding/json"
@@ -12,15 +12,15 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/pde"
 )
 
-// The files of a sweep's directory, beside its members' run directories and its report.
+// The files of a sweep's directory, beside its manifest, its report and its members' run directories.
 const (
-	sweepManifest = "gopinn-sweep.json" // Its presence marks the others as gopinn's.
-	sweepTable    = "sweep.csv"
-	sweepScript   = "slurm/task.sh"
+	tableFile  = "sweep.csv"
+	scriptFile = "slurm/task.sh"
 
 	recordLock = ".gopinn-records.lock" // Held for a moment by any process that changes the manifest.
 )
@@ -46,7 +46,7 @@ type entry struct {
 
 // end records how a member's run ended.
 func (e *entry) end(err error) {
-	status := ExitStatus(err)
+	status := run.ExitStatus(err)
 	if e.Exit, e.Error = &status, ""; err != nil {
 		e.Error = err.Error()
 	}
@@ -65,16 +65,11 @@ func (l *ledger) place(values []string) int {
 	return len(l.Entries) - 1
 }
 
-func isSweep(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, sweepManifest))
-	return err == nil
-}
-
 func readLedger(dir string) (*ledger, error) {
-	path := filepath.Join(dir, sweepManifest)
+	path := filepath.Join(dir, rundir.SweepFile)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, pde.Invalid("%s is not a sweep's directory: it holds no %s", dir, sweepManifest)
+		return nil, pde.Invalid("%s is not a sweep's directory: it holds no %s", dir, rundir.SweepFile)
 	} else if err != nil {
 		return nil, err
 	}
@@ -92,20 +87,20 @@ func readLedger(dir string) (*ledger, error) {
 
 func (l *ledger) write(dir string) error {
 	l.Format = rundir.Format
-	text, err := encodeJSON(l)
+	text, err := rundir.EncodeJSON(l)
 	if err != nil {
 		return err
 	}
-	return rundir.WriteFile(filepath.Join(dir, sweepManifest), text)
+	return rundir.WriteFile(filepath.Join(dir, rundir.SweepFile), text)
 }
 
-// claimSweep makes dir a sweep's, unless that would put a file at risk that gopinn did not write, and locks it.
-func claimSweep(dir string) (*flock.Flock, error) {
+// claim makes dir a sweep's, unless that would put a file at risk that gopinn did not write, and locks it.
+func claim(dir string) (*flock.Flock, error) {
 	if rundir.Check(dir) == nil {
 		return nil, pde.Invalid("%s holds a run, and a sweep needs a folder of its own: choose another --out", dir)
 	}
-	for _, name := range []string{sweepTable, rundir.ReportFile, filepath.Dir(sweepScript)} {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && !isSweep(dir) {
+	for _, name := range []string{tableFile, rundir.ReportFile, filepath.Dir(scriptFile)} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && !rundir.IsSweep(dir) {
 			return nil, pde.Invalid("%s was not written by a sweep, and this one would replace it: move it, or choose another --out",
 				filepath.Join(dir, name))
 		}
@@ -114,7 +109,7 @@ func claimSweep(dir string) (*flock.Flock, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !isSweep(dir) {
+	if !rundir.IsSweep(dir) {
 		if err := (&ledger{}).write(dir); err != nil {
 			return nil, errors.Join(err, lock.Unlock())
 		}
@@ -123,7 +118,7 @@ func claimSweep(dir string) (*flock.Flock, error) {
 }
 
 // record changes a sweep's manifest and writes sweep.csv to match. Tasks on many nodes may call it at once.
-func record(dir string, change func(*ledger)) (*SweepResult, error) {
+func record(dir string, change func(*ledger)) (*Result, error) {
 	lock := rundir.NewLock(filepath.Join(dir, recordLock))
 	if err := lock.Lock(); err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
@@ -138,5 +133,5 @@ func record(dir string, change func(*ledger)) (*SweepResult, error) {
 		return nil, err
 	}
 	result := l.result(dir)
-	return result, rundir.WriteFile(filepath.Join(dir, sweepTable), result.csv())
+	return result, rundir.WriteFile(filepath.Join(dir, tableFile), result.csv())
 }

@@ -1,4 +1,4 @@
-package gopinn
+package run
 
 import (
 	"fmt"
@@ -6,13 +6,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/stages"
 	"github.com/gopinn/gopinn/xla"
 )
 
 // BenchmarkScore times what a reference adds to each row of the history, and to the end of each stage.
 func BenchmarkScore(b *testing.B) {
-	e, err := Load("fw-longtime")
+	e, err := experiments.Load("fw-longtime")
 	require.NoError(b, err)
 	stage := &e.Stages[0]
 	state, err := stages.Begin(&stage.Stage, nil)

@@ -1,4 +1,4 @@
-package gopinn
+package run
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package gopinn
+package run
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/stages"
@@ -85,7 +86,7 @@ func (r *runner) resume() error {
 // So a file that a user keeps there, or has edited there, runs and stays as it is.
 func (r *runner) unwritten() map[string][]byte {
 	inputs := maps.Clone(r.inputs)
-	if e, err := Load(experimentPath(r.Out)); err == nil && reflect.DeepEqual(e.Files(), inputs) {
+	if e, err := experiments.Load(experimentPath(r.Out)); err == nil && reflect.DeepEqual(e.Files(), inputs) {
 		delete(inputs, rundir.ExperimentFile)
 	}
 	return inputs

@@ -1,4 +1,4 @@
-package gopinn
+package predict
 
 import (
 	"bytes"

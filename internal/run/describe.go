@@ -1,4 +1,4 @@
-package gopinn
+package run
 
 import (
 	"cmp"
@@ -62,7 +62,7 @@ func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResul
 }
 
 func (r *runner) writeResult(result *Result) error {
-	text, err := encodeJSON(result)
+	text, err := rundir.EncodeJSON(result)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package gopinn
+package run
 
 import (
 	"fmt"
@@ -29,7 +29,7 @@ func (r *runner) sourceKey(s *experiments.Stage) string {
 	return ""
 }
 
-func findStage(e *Experiment, name string) *experiments.Stage {
+func findStage(e *experiments.Experiment, name string) *experiments.Stage {
 	if i := slices.IndexFunc(e.Stages, func(s experiments.Stage) bool { return s.Name == name }); i >= 0 {
 		return &e.Stages[i]
 	}

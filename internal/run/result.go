@@ -1,0 +1,170 @@
+package run
+
+import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/stages"
+)
+
+// Status says how far a run or a stage has got.
+type Status string
+
+// The statuses. A run that was killed stays Running until it is run again.
+const (
+	Pending     Status = "pending" // A stage that has not begun.
+	Running     Status = "running"
+	Interrupted Status = "interrupted"
+	Failed      Status = "failed"   // It could not go on. A run that fails its verdict is Finished.
+	Finished    Status = "finished" // Converged says whether it can be trusted.
+)
+
+// Result is a run's result.json. A number that is not known is NaN here, and null there.
+type Result struct {
+	Dir    string `json:"-"`
+	Format int    `json:"format"`
+	Name   string `json:"name"`
+	Title  string `json:"title,omitempty"`
+	Status Status `json:"status"`
+	Error  string `json:"error,omitempty"` // Why it Failed.
+
+	Backend string  `json:"backend"`
+	Seconds float64 `json:"seconds"` // Wall time, summed over resumes.
+
+	// Verdict is the last stage's, but has Converged only if every stage with a verdict has.
+	Verdict
+	*Score                      // The last stage's; nil without a reference.
+	Unknowns map[string]float64 `json:"unknowns"`
+
+	ModelChecksum string        `json:"model_sha256,omitempty"` // As model.safetensors gives it in its metadata.
+	Stages        []StageResult `json:"stages"`
+}
+
+// Verdict is a solution's own account of how far it can be trusted.
+type Verdict struct {
+	Converged      bool    `json:"converged"`
+	EstimatedError float64 `json:"estimated_error"`
+	Sensitivity    float64 `json:"sensitivity"`
+	// StandardErrors are by unknown, and +Inf for those that are Undetermined by the data.
+	StandardErrors map[string]float64 `json:"standard_errors"`
+	Undetermined   []string           `json:"undetermined,omitempty"`
+	Fault          string             `json:"fault,omitempty"`
+	Advice         string             `json:"advice,omitempty"`
+}
+
+// StageResult describes one stage.
+type StageResult struct {
+	Name    string      `json:"name"`
+	Kind    stages.Kind `json:"kind"`
+	Status  Status      `json:"status"`
+	Steps   int         `json:"steps"`
+	Seconds float64     `json:"seconds"`
+	Loss    float64     `json:"loss"`
+	Stopped string      `json:"stopped,omitempty"` // Why it stopped.
+
+	Parameters int `json:"parameters"`
+	Trainable  int `json:"trainable"`
+
+	*Verdict                    // Nil unless the stage has finished and no other starts from it.
+	*Score                      // On the stage's own domain; nil without a reference.
+	Unknowns map[string]float64 `json:"unknowns,omitempty"`
+	Singular []SingularValues   `json:"singular_values,omitempty"`
+
+	// File holds what the stage trained, in Bytes bytes, and SharedFile the rest. They are relative to the run directory.
+	File       string `json:"file,omitempty"`
+	Bytes      int    `json:"bytes,omitzero"`
+	SharedFile string `json:"shared_file,omitempty"`
+
+	SettingsChecksum string `json:"settings_sha256"` // Of all in the experiment that its training depends on.
+}
+
+// SingularValues are those of one hidden matrix, before and after a finetune stage.
+type SingularValues struct {
+	Layer  string    `json:"layer"`
+	Before []float64 `json:"before"`
+	After  []float64 `json:"after"`
+}
+
+func verdictOf(v *stages.Verdict) *Verdict {
+	out := &Verdict{Converged: v.Passed, EstimatedError: v.EstimatedError, Sensitivity: v.Sensitivity,
+		StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice}
+	for _, name := range slices.Sorted(maps.Keys(v.StandardErrors)) {
+		if !finite(v.StandardErrors[name]) {
+			out.Undetermined = append(out.Undetermined, name)
+		}
+	}
+	return out
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// Err returns a *Failure for a finished run that fails its verdict, and otherwise nil.
+func (r *Result) Err() error {
+	if r.Status != Finished || r.Converged {
+		return nil
+	}
+	var lines []string
+	for _, s := range r.Stages {
+		if s.Verdict == nil || s.Converged {
+			continue
+		}
+		subject := "the solution"
+		if len(r.Stages) > 1 {
+			subject = "stage " + s.Name
+		}
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s fails its verdict: %s\n%s", subject, s.Fault, s.Advice)))
+	}
+	return &Failure{strings.Join(lines, "\n")}
+}
+
+// ReadResult reads the result.json of the run in dir, and nothing else of it.
+func ReadResult(dir string) (*Result, error) {
+	if err := rundir.Check(dir); err != nil {
+		return nil, err
+	}
+	numbers := json.UnmarshalFromFunc(func(d *jsontext.Decoder, v *float64) error {
+		token, err := d.ReadToken()
+		if *v = math.NaN(); err != nil || token.Kind() == 'n' {
+			return err
+		}
+		_, err = fmt.Sscan(token.String(), v)
+		return err
+	})
+	r := &Result{Dir: dir}
+	path := filepath.Join(dir, rundir.ResultFile)
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, r, json.WithUnmarshalers(numbers))
+	}
+	if err := rundir.CheckFormat(path, r.Format); err != nil {
+		return nil, err
+	}
+	if err == nil && len(r.Stages) == 0 {
+		err = errors.New("it lists no stages")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s, which running the experiment again restores: %w", path, err)
+	}
+	r.restoreInfinities()
+	for _, s := range r.Stages {
+		s.restoreInfinities()
+	}
+	return r, nil
+}
+
+func (v *Verdict) restoreInfinities() {
+	if v != nil && v.StandardErrors != nil {
+		for _, name := range v.Undetermined {
+			v.StandardErrors[name] = math.Inf(1)
+		}
+	}
+}
