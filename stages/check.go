@@ -2,8 +2,10 @@ package stages
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -16,7 +18,7 @@ func Check(st *Stage) (err error) {
 	p := st.Problem
 	for i := range p.Terms {
 		t := &p.Terms[i]
-		points := p.Sample(t, min(st.count(p, t), 4096), seedOf(seedOf(st.Seed, "training"), i))
+		points := p.Sample(t, min(st.count(p, t), 4096), discretise.Seed(discretise.Seed(st.Seed, "training"), i))
 		for k, residual := range t.Residuals {
 			if at := undefinedAt(p, residual, points); at >= 0 {
 				return pde.Invalid("%s: %q is not defined at %s: look for a logarithm or root of a negative number, or a division by zero",
@@ -58,3 +60,5 @@ func undefinedAt(p *pde.Problem, residual *pde.Expr, points pde.Points) int {
 	}
 	return slices.Index(defined, false)
 }
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

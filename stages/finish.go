@@ -28,7 +28,7 @@ func (t *trainer) finish(why string) {
 		}
 	}
 	if t.stage.Final {
-		outcome.Verdict = judge(t.backend, t.stage, t.State)
+		outcome.Verdict = must(judge(t.backend, t.stage, t.State))
 	}
 	*t.State = State{Model: t.Model, Step: t.Step, Outcome: outcome, Sizes: t.Sizes}
 }
@@ -47,7 +47,7 @@ func (t *trainer) adopt(m *models.Model) {
 // they do not tell, and the estimated errors decide.
 func (t *trainer) worseThan(m *models.Model) bool {
 	heldOut := func(m *models.Model) float64 { return floats.Norm(t.heldOut.Residuals(m.Theta()), 2) }
-	estimate := func(m *models.Model) float64 { return t.assessor().assess(m, false).error }
+	errorOf := func(m *models.Model) float64 { return must(t.assessor().Assess(m, false)).Error }
 	now, then := heldOut(t.Model), heldOut(m)
-	return !(now <= then) || now > then/2 && estimate(t.Model) > estimate(m)
+	return !(now <= then) || now > then/2 && errorOf(t.Model) > errorOf(m)
 }

@@ -6,8 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gopinn/gopinn/losses"
-	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 )
@@ -23,7 +22,7 @@ func (t *trainer) grow(stuck bool) bool {
 	if !t.canWiden() && t.Optim.Stop == optim.Running && (!stuck || hopeful && t.Pace.gain() > 1.05) {
 		return false
 	}
-	if before := s.Best.Score; t.keepIfBest().score() > before/1.5 {
+	if before := s.Best.Score; t.keepIfBest().Score() > before/1.5 {
 		s.Idle++
 	} else {
 		s.Idle = 0
@@ -61,16 +60,16 @@ func (t *trainer) widen() {
 	if !t.canWiden() {
 		return
 	}
-	seed := seedOf(t.stage.Seed, "widen", t.Round.Number)
+	seed := discretise.Seed(t.stage.Seed, "widen", t.Round.Number)
 	held, more := t.heldOut.Residuals(t.Optim.Theta), t.Model.Networks[0].Hidden()[0]/4
 	term := 0
 	for i := range t.problem.Terms {
-		if !t.problem.fixed(i) && floats.Sum(squares(t.heldOut.Of(held, i))) > floats.Sum(squares(t.heldOut.Of(held, term))) {
+		if !t.problem.Fixed(i) && floats.Sum(discretise.Squares(t.heldOut.Of(held, i))) > floats.Sum(discretise.Squares(t.heldOut.Of(held, term))) {
 			term = i
 		}
 	}
-	centres := worst(t.heldOutPoints()[term], squares(t.heldOut.Of(held, term)), more, seed)
-	sharpen(t.problem.Problem, t.Model, centres, 3, seed)
+	centres := worst(t.heldOutPoints()[term], discretise.Squares(t.heldOut.Of(held, term)), more, seed)
+	discretise.Sharpen(t.problem.Problem, t.Model, centres, 3, seed)
 	rng := rand.New(rand.NewPCG(seed, 1))
 	for i := range t.Model.Networks {
 		n := &t.Model.Networks[i]
@@ -79,19 +78,4 @@ func (t *trainer) widen() {
 		}
 	}
 	t.note("widened the network to %v", t.Model.Networks[0].Hidden())
-}
-
-// sharpen adds to each network a first-layer unit at each centre, that many times as steep as those that it has.
-func sharpen(p *pde.Problem, m *models.Model, centres pde.Points, factor float64, seed uint64) {
-	rng := rand.New(rand.NewPCG(seed, 0))
-	for i := range m.Perceptrons() {
-		n := &m.Networks[i]
-		inputs, scaled := losses.Inputs(p, *n, centres), make([][]float64, centres.Len())
-		for _, input := range inputs {
-			for j, v := range input {
-				scaled[j] = append(scaled[j], v)
-			}
-		}
-		n.Widen(rng, 0, scaled, factor*n.Steepness())
-	}
 }

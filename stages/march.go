@@ -3,6 +3,7 @@ package stages
 import (
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/pde"
 )
 
@@ -22,35 +23,9 @@ func (s Strategy) narrow(p *pde.Problem) *pde.Problem {
 	if !s.marching() {
 		return p
 	}
-	axis := marchAxis(p)
+	axis := discretise.EvolutionAxis(p)
 	a := p.Domain.Axes[axis]
 	return p.On(p.Domain.Narrow(axis, a.Low, a.Low+s.Reach*(a.High-a.Low)))
-}
-
-// marchAxis returns the coordinate along which a problem might be solved a piece at a time, or -1.
-func marchAxis(p *pde.Problem) int {
-	if len(p.Domain.Axes) == 1 {
-		return 0
-	}
-	return p.Domain.Time()
-}
-
-// canMarch says that a problem's conditions all hold from its start, so that its early part can be solved alone.
-func canMarch(p *pde.Problem) bool {
-	axis := marchAxis(p)
-	if axis < 0 || p.Domain.Axes[axis].Periodic {
-		return false
-	}
-	start := p.Domain.Axes[axis]
-	return !slices.ContainsFunc(p.Terms, func(t pde.Term) bool {
-		if t.Kind == pde.Equation {
-			return false
-		}
-		along := p.Sample(&t, 64, 0).X[axis]
-		early := func(v float64) bool { return v < start.Low+(start.High-start.Low)*firstStride }
-		// Along a lone coordinate, a condition anywhere but at the start makes a boundary-value problem.
-		return !slices.ContainsFunc(along, early) || len(p.Domain.Axes) == 1 && t.Kind == pde.Condition && !early(slices.Max(along))
-	})
 }
 
 // march extends the time once the part that has been reached is solved, and steps back if it went too far.
@@ -59,7 +34,7 @@ func (t *trainer) march(taken int, stuck bool) bool {
 	if !late && (taken%15 != 0 || t.Round.Teacher.Len() > 0 || t.Pace.latest() > 1e-5) {
 		return false
 	}
-	score := t.estimate(false).score()
+	score := t.estimate(false).Score()
 	switch {
 	case score < solved && taken <= 15:
 		s.Stride = min(1.5*s.Stride, longestStride)
@@ -90,7 +65,7 @@ func (t *trainer) march(taken int, stuck bool) bool {
 
 // adaptTo moves on to a longer time, with the present model as teacher.
 func (t *trainer) adaptTo(p *pde.Problem) {
-	axis, source, old := p.Domain.Axes[marchAxis(p)], t.Model.Clone(), t.Round
+	axis, source, old := p.Domain.Axes[discretise.EvolutionAxis(p)], t.Model.Clone(), t.Round
 	t.note("adapting to %s = %.4g", axis.Name, axis.High)
 	t.Model.MoveTo(p.Domain)
 	t.Round = t.stage.firstRound(p, t.State)

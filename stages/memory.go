@@ -1,14 +1,13 @@
 package stages
 
 import (
-	"cmp"
 	"runtime"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/jet"
 	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/losses"
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -33,9 +32,9 @@ func (st *Stage) fitsInMemory(parameters, trained int) error {
 		f.addTerm(p, &p.Terms[i], st.count(p, &p.Terms[i]), len(spec.Hidden))
 	}
 	f.addOptimizers(st.Optimizers, trained)
-	sharpened := spec
-	sharpened.Hidden = slices.Concat([]int{spec.Hidden[0] + sharpUnits}, spec.Hidden[1:])
-	f.addAssessment(p, sharpened, (&Stage{Problem: p}).spec())
+	for _, j := range estimate.Jacobians(p, spec) {
+		f.held += f.jacobian(j.Rows, j.Columns)
+	}
 	f.addScratch(spec.Hidden)
 	if err := memory.Check(f.held); err != nil {
 		return pde.Invalid("stage %s: with %d residuals, %d parameters and %d derivatives it %v: "+
@@ -86,26 +85,6 @@ func (f *footprint) addOptimizers(all []optim.Settings, trained int) {
 		most = max(most, 8*vectors*trained+jacobian)
 	}
 	f.held += most
-}
-
-// addAssessment counts the Jacobians of the model and of the probe that looks for a smooth mode, on the same points.
-func (f *footprint) addAssessment(p *pde.Problem, model, probe models.Spec) {
-	columns, rows := assessedParameters(p, model), ghostPoints*len(p.Fields)
-	for i := range p.Terms {
-		t := &p.Terms[i]
-		rows += len(t.Residuals) * cmp.Or(t.Data.Len(), assessedCount(p, t, columns))
-	}
-	f.held += f.jacobian(rows, columns) + f.jacobian(rows, assessedParameters(p, probe))
-}
-
-// assessedParameters returns how many parameters limit leaves free.
-func assessedParameters(p *pde.Problem, spec models.Spec) (free int) {
-	for _, train := range []models.Train{models.All, models.Frozen, models.Last} {
-		if free == 0 || free > mostAssessed {
-			_, free, _ = models.Count(p, spec, train) // Only a feature can fail, and Check has counted those.
-		}
-	}
-	return free
 }
 
 // jacobian returns the bytes of a Jacobian, or 0 if it is never formed.

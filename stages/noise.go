@@ -38,7 +38,7 @@ func (t *trainer) meetNoise() bool {
 	// The equations and conditions are exact, and should not bend to meet the noise.
 	bent := math.Sqrt((1-share)*t.Optim.Loss) > 1e-3 && t.Tightened < 2 && !t.stage.plainWeights()
 	// A network that has not found the solution yet is slow too, but there the estimate is poor.
-	if !bent && !t.noisy() || t.Tightened == 0 && t.estimate(false).sharpError > lost {
+	if !bent && !t.noisy() || t.Tightened == 0 && t.estimate(false).Error > lost {
 		return false
 	}
 	if !bent {

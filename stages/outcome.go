@@ -1,5 +1,7 @@
 package stages
 
+import "github.com/gopinn/gopinn/internal/estimate"
+
 // Progress describes a stage after one of its steps.
 type Progress struct {
 	Step    int
@@ -35,12 +37,5 @@ type SingularValues struct {
 	Before, After []float64
 }
 
-// Verdict is a solution's own account of how far it can be trusted, from points that it never trained on.
-type Verdict struct {
-	Passed         bool
-	EstimatedError float64
-	Sensitivity    float64
-	// StandardErrors are by unknown, and +Inf for one that the data cannot determine.
-	StandardErrors map[string]float64
-	Fault, Advice  string // What is wrong and what to try, where it did not pass.
-}
+// Verdict says how far a stage's solution can be trusted.
+type Verdict = estimate.Verdict

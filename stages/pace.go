@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/optim"
 )
 
@@ -91,15 +93,15 @@ func (t *trainer) goalMet() bool {
 	} else if !t.stage.plainWeights() && 0.1*math.Sqrt(held) > t.goal() {
 		return false
 	}
-	if t.estimate(false).score() > t.goal() {
+	if t.estimate(false).Score() > t.goal() {
 		return false
 	}
 	t.finish(fmt.Sprintf("the estimated error is below %.1g", t.goal()))
 	return true
 }
 
-func (t *trainer) assessor() assessor {
-	return assessor{sampler: t.problem, backend: t.backend, sizes: t.Sizes, seed: seedOf(t.stage.Seed, "estimate")}
+func (t *trainer) assessor() estimate.Estimator {
+	return estimate.New(t.backend, t.problem, t.Sizes, discretise.Seed(t.stage.Seed, "estimate"))
 }
 
 // score returns the present weights' score, which a review may have estimated already.
@@ -111,9 +113,9 @@ func (t *trainer) score() float64 {
 }
 
 // estimate assesses the present weights on the domain that is being trained.
-func (t *trainer) estimate(thorough bool) assessment {
-	a := t.assessor().assess(t.Model, thorough)
-	t.Pace.Work += a.work
-	t.Pace.Estimate, t.Pace.EstimatedAt = a.score(), t.Pace.latest()
+func (t *trainer) estimate(thorough bool) estimate.Assessment {
+	a := must(t.assessor().Assess(t.Model, thorough))
+	t.Pace.Work += a.Work
+	t.Pace.Estimate, t.Pace.EstimatedAt = a.Score(), t.Pace.latest()
 	return a
 }

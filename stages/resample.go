@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/sampleuv"
 
+	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 )
@@ -19,10 +21,10 @@ func (t *trainer) resample(held []float64) bool {
 	var terms []int
 	for i, term := range t.problem.Terms {
 		_, given := t.stage.Points[term.Name]
-		if t.problem.fixed(i) || t.Round.Points[i].Len() == 0 || given && !t.stage.Resample {
+		if t.problem.Fixed(i) || t.Round.Points[i].Len() == 0 || given && !t.stage.Resample {
 			continue
 		}
-		outside, inside := floats.Sum(squares(t.heldOut.Of(held, i))), floats.Sum(squares(t.loss.Of(trained, i)))
+		outside, inside := floats.Sum(discretise.Squares(t.heldOut.Of(held, i))), floats.Sum(discretise.Squares(t.loss.Of(trained, i)))
 		asked := t.stage.Resample && term.Kind == pde.Equation && t.Step-t.Round.Began >= every
 		overfitted := outside > 2*inside && outside > 0.1*total
 		if asked || overfitted && t.settings().Method == optim.LM {
@@ -32,8 +34,8 @@ func (t *trainer) resample(held []float64) bool {
 	if terms == nil || t.Step == t.Round.Began {
 		return false
 	}
-	seed := seedOf(t.stage.Seed, "resample", t.Round.Number)
-	pool := t.problem.drawAll(seed, func(i int) int { return 2 * t.heldOutCount(i) })
+	seed := discretise.Seed(t.stage.Seed, "resample", t.Round.Number)
+	pool := t.problem.Draw(seed, func(i int) int { return 2 * t.heldOutCount(i) })
 	loss := t.lossAt(pool)
 	defer loss.Free()
 	r := loss.Residuals(t.Optim.Theta)
@@ -46,10 +48,10 @@ func (t *trainer) resample(held []float64) bool {
 			most = first
 		} else if t.waving() { // They begin with more than that, and end soon.
 			most = 2 * points.Len()
-		} else if len(t.Optim.Theta) > mostAssessed { // Then the points set the cost of a step.
+		} else if len(t.Optim.Theta) > estimate.MaxParameters { // Then the points set the cost of a step.
 			most = 2 * first
 		}
-		points = pde.Join(points, worst(pool[i], squares(loss.Of(r, i)), max(first/8, 1), seed))
+		points = pde.Join(points, worst(pool[i], discretise.Squares(loss.Of(r, i)), max(first/8, 1), seed))
 		// The first half of the even points stays, so that no region is left bare.
 		if extra := points.Len() - most; extra > 0 {
 			points = pde.Join(points.Slice(0, first/2), points.Slice(first/2+extra, points.Len()))

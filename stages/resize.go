@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 )
@@ -35,7 +36,7 @@ func (t *trainer) resize() bool {
 		return false
 	}
 	p, changed := t.problem.Problem, false
-	for i, values := range must(losses.Predict(t.backend.Host(), t.Model, p, p.Domain.Sample(512, 0), fieldValues(p)...)) {
+	for i, values := range must(losses.Predict(t.backend.Host(), t.Model, p, p.Domain.Sample(512, 0), discretise.FieldValues(p)...)) {
 		size := &t.Sizes[i]
 		mean, spread := stat.PopMeanStdDev(values, nil)
 		ratio := math.Hypot(mean-size.Shift, spread) / size.Scale

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 )
@@ -85,10 +87,10 @@ func (st *Stage) attempts() []models.Spec {
 }
 
 // keepIfBest scores the present model, and keeps it if none before was better.
-func (t *trainer) keepIfBest() assessment {
+func (t *trainer) keepIfBest() estimate.Assessment {
 	// Where the points are fitted well and the estimate stays poor, a condition may be missing.
 	a := t.estimate(t.Pace.latest() < 1e-10 && t.Pace.Estimate > 1e3*math.Sqrt(t.Pace.latest()))
-	t.Strategy.Best.keep(t.State, a.score())
+	t.Strategy.Best.keep(t.State, a.Score())
 	return a
 }
 
@@ -96,8 +98,8 @@ func (t *trainer) keepIfBest() assessment {
 func (t *trainer) choose() bool {
 	s, specs := &t.Strategy, t.stage.attempts()
 	a := t.keepIfBest()
-	score := a.score()
-	if a.undetermined() && !math.IsInf(t.stage.Accept, 1) {
+	score := a.Score()
+	if a.Undetermined() && !math.IsInf(t.stage.Accept, 1) {
 		t.stop("the conditions do not determine the solution")
 		return true
 	}
@@ -121,7 +123,7 @@ func (t *trainer) choose() bool {
 // goOn refines the best network or, if that is far from the solution, begins to march.
 func (t *trainer) goOn() {
 	s := &t.Strategy
-	if s.Best.Score > lost && canMarch(t.stage.Problem) {
+	if s.Best.Score > lost && discretise.Evolves(t.stage.Problem) {
 		t.note("none is near: growing the time instead")
 		s.Reach, s.Stride = firstStride, firstStride
 		t.restart(t.stage.spec())

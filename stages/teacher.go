@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
@@ -32,21 +33,9 @@ func (st *Stage) lesson(p *pde.Problem, source, m *models.Model) pde.Points {
 	}
 	host := must(xla.Open("go"))
 	defer host.Close()
-	points := domain.Sample(cmp.Or(st.Points[Teacher], 256), seedOf(st.Seed, Teacher))
-	points.Measured = must(losses.Predict(host, m, p, points, fieldValues(p)...))
+	points := domain.Sample(cmp.Or(st.Points[Teacher], 256), discretise.Seed(st.Seed, Teacher))
+	points.Measured = must(losses.Predict(host, m, p, points, discretise.FieldValues(p)...))
 	return points
-}
-
-// misfit returns a term that holds each field to its measured column, relative to its size.
-func misfit(name string, points pde.Points, sizes []models.Output, weight float64) (terms []losses.Term) {
-	for i, size := range sizes {
-		// One term for each field, of a Dirichlet condition's form, shares that condition's executables.
-		terms = append(terms, losses.Term{
-			Name: name, Points: points, Weights: []float64{weight / (size.Scale * size.Scale)},
-			Residuals: []*pde.Expr{pde.Sub(pde.FieldValue(i, ""), pde.Measured(i))},
-		})
-	}
-	return terms
 }
 
 // teacher returns the terms that hold the fields to the round's lesson.
@@ -62,7 +51,7 @@ func (t *trainer) teacher() []losses.Term {
 			sizes[i].Scale = 1
 		}
 	}
-	return misfit(Teacher, t.Round.Teacher, sizes, weight)
+	return discretise.Misfit(Teacher, t.Round.Teacher, sizes, weight)
 }
 
 // releaseTeacher drops the teacher once it has done its work, so that its own error cannot cap the stage's.

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/optim"
@@ -20,7 +21,7 @@ type trainer struct {
 	backend  *xla.Backend
 	observer Observer
 
-	problem       sampler // The stage's, or as much of its time as the strategy has reached.
+	problem       discretise.Sampler // The stage's, or as much of its time as the strategy has reached.
 	loss, heldOut *losses.Loss
 	method        optim.Method
 }
@@ -87,9 +88,9 @@ func (t *trainer) intervals() (report, review, resample int) {
 func (t *trainer) open() {
 	p := t.Strategy.narrow(t.stage.Problem)
 	if t.problem.Problem == nil || !slices.Equal(t.problem.Domain.Axes, p.Domain.Axes) {
-		t.problem = newSampler(p)
+		t.problem = discretise.NewSampler(p)
 	}
-	terms := termsOf(p, t.faded(t.Round.Points), t.Round.Weights)
+	terms := discretise.Terms(p, t.faded(t.Round.Points), t.Round.Weights)
 	if t.Round.Teacher.Len() > 0 {
 		terms = append(terms, t.teacher()...)
 	}
@@ -113,11 +114,11 @@ func (t *trainer) open() {
 
 // lossAt returns the round's loss at other points, less the teacher. The caller frees it.
 func (t *trainer) lossAt(points []pde.Points) *losses.Loss {
-	return losses.New(t.backend, t.Model, t.problem.Problem, termsOf(t.problem.Problem, t.faded(points), t.Round.Weights), t.stage.Float32)
+	return losses.New(t.backend, t.Model, t.problem.Problem, discretise.Terms(t.problem.Problem, t.faded(points), t.Round.Weights), t.stage.Float32)
 }
 
 func (t *trainer) heldOutPoints() []pde.Points {
-	return t.problem.drawAll(seedOf(t.stage.Seed, "held out"), t.heldOutCount)
+	return t.problem.Draw(discretise.Seed(t.stage.Seed, "held out"), t.heldOutCount)
 }
 
 func (t *trainer) heldOutCount(term int) int {

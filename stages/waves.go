@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
@@ -13,32 +15,9 @@ import (
 // A network is slow to learn many short waves, which some equations carry far and never damp. The waves that such
 // equations resist least are added to it as they are, and only their amplitudes are left to find.
 
-const (
-	mostAmplitudes = 4000
-	// Waves with a longer period fit the domain's edges better, and as many of them span fewer frequencies. A short one
-	// will do where they only correct a network.
-	shortOverhang, longOverhang = 1.15, 1.5
-	// fading is by how many factors of e the terms' weights fall from the first time to the last. With even weights,
-	// least squares would rather damp a wave than carry it a little inexactly.
-	fading = 7
-)
-
-// withWaves returns a model with at most so many amplitudes of waves beside the network that has the most coordinates,
-// and about the trace of their JᵀJ. It returns nil if the equations carry no waves.
-func (c assessor) withWaves(m *models.Model, amplitudes int, overhang float64) (waved *models.Model, trace float64) {
-	if len(c.Domain.Axes) > 3 || m.HasWaves() {
-		return nil, 0
-	}
-	network, _ := m.Find(slices.MaxFunc(c.Fields, func(f, g pde.Field) int { return len(f.Axes) - len(g.Axes) }).Name)
-	symbol := newSymbol(c.backend, c.Problem, m, c.sizes, network)
-	vectors, trace := symbol.easiest(min(amplitudes, mostAssessed*9/10-m.Parameters())/(2*symbol.fields), overhang)
-	if len(vectors) == 0 {
-		return nil, 0
-	}
-	waved = m.Clone()
-	waved.AddWaves(network, c.Domain, symbol.axes, vectors)
-	return waved, trace
-}
+// fading is by how many factors of e the terms' weights fall from the first time to the last. With even weights,
+// least squares would rather damp a wave than carry it a little inexactly.
+const fading = 7
 
 // tryWaves goes on from the best network with waves added, if the equations carry any. A network that is far from the
 // solution would only hold them back, so then all but its last layer stays fixed.
@@ -47,11 +26,12 @@ func (t *trainer) tryWaves() bool {
 	if t.stage.Model.Hidden != nil && t.stage.Amplitudes == 0 || t.noisy() {
 		return false
 	}
-	c, overhang, train := t.assessor(), shortOverhang, models.All
-	if c.sizes = s.Best.Sizes; s.Best.Score > lost {
-		overhang, train = longOverhang, models.Last
+	c := estimate.New(t.backend, t.problem, s.Best.Sizes, discretise.Seed(t.stage.Seed, "estimate"))
+	overhang, train := estimate.ShortOverhang, models.All
+	if s.Best.Score > lost {
+		overhang, train = estimate.LongOverhang, models.Last
 	}
-	m, trace := c.withWaves(s.Best.Model, cmp.Or(t.stage.Amplitudes, mostAmplitudes), overhang)
+	m, trace := c.WithWaves(s.Best.Model, cmp.Or(t.stage.Amplitudes, estimate.MaxAmplitudes), overhang)
 	if m == nil {
 		return false
 	}
@@ -61,13 +41,13 @@ func (t *trainer) tryWaves() bool {
 	}
 	t.note("the equations carry waves: adding %d to the network", m.Widest()/2)
 	m.Train = train
-	t.Model, t.Sizes, s.Eased = m, slices.Clone(c.sizes), 0
+	t.Model, t.Sizes, s.Eased = m, slices.Clone(s.Best.Sizes), 0
 	t.Round = t.stage.firstRound(p, t.State)
-	t.Round.Points = t.problem.drawAll(seedOf(t.stage.Seed, "waves"), func(i int) int {
-		return cmp.Or(t.stage.Points[p.Terms[i].Name], c.counts(m)(i))
+	t.Round.Points = t.problem.Draw(discretise.Seed(t.stage.Seed, "waves"), func(i int) int {
+		return cmp.Or(t.stage.Points[p.Terms[i].Name], c.Counts(m)(i))
 	})
 	t.newPhase()
-	t.Damping = 3 * ridge * trace
+	t.Damping = 3 * estimate.Ridge * trace
 	return true
 }
 
@@ -93,13 +73,13 @@ func (t *trainer) steerWaves() bool {
 // faded returns the points, with weights that fall with time while waves correct a network.
 func (t *trainer) faded(points []pde.Points) []pde.Points {
 	p := t.problem
-	if !t.waving() || t.Model.Train != models.All || !canMarch(p.Problem) {
+	if !t.waving() || t.Model.Train != models.All || !discretise.Evolves(p.Problem) {
 		return points
 	}
-	points, axis := slices.Clone(points), marchAxis(p.Problem)
+	points, axis := slices.Clone(points), discretise.EvolutionAxis(p.Problem)
 	a := p.Domain.Axes[axis]
 	for i := range points {
-		if p.fixed(i) {
+		if p.Fixed(i) {
 			continue
 		}
 		points[i].Weight = slices.Clone(points[i].Weight)

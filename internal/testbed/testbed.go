@@ -52,3 +52,13 @@ func Problem(tb testing.TB, s pde.Statement) *pde.Problem {
 	require.NoError(tb, err)
 	return p
 }
+
+// Rod returns a problem on [0, 1]. Each condition is a place and then its equations.
+func Rod(tb testing.TB, equation string, conditions ...[]string) *pde.Problem {
+	tb.Helper()
+	s := pde.Statement{Coordinates: Box("x:0:1"), Equations: []pde.Named{{Name: "rod", Text: equation}}}
+	for i, c := range conditions {
+		s.Conditions = append(s.Conditions, pde.ConditionStatement{Name: string(rune('a' + i)), At: c[:1], Equations: c[1:]})
+	}
+	return Problem(tb, s)
+}

@@ -1,6 +1,8 @@
-package stages
+package scales
 
 import (
+	"fmt"
+	"hash/fnv"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -11,9 +13,6 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 )
-
-// Units take care of themselves here. A field is probed with random values of some size, each derivative scaled by the
-// domain's lengths, and what that does to a residual gives the field's size and the residual's weight.
 
 // probe is one residual at a few of its points.
 type probe struct {
@@ -59,11 +58,11 @@ func probes(p *pde.Problem, unknowns []models.Unknown) (all [][]probe) {
 func (b probe) at(sizes []models.Output) []float64 {
 	v := b.values
 	v.Field = func(field int, d pde.Derivative) []float64 {
-		shift, scale := 0.0, sizes[field].Scale*unitOf(b.problem.Domain, d)*math.Pow(b.fineness, float64(d.Order()))
+		shift, scale := 0.0, sizes[field].Scale*Derivative(b.problem.Domain, d)*math.Pow(b.fineness, float64(d.Order()))
 		if d == "" {
 			shift = sizes[field].Shift
 		}
-		rng := rand.New(rand.NewPCG(uint64(field), seedOf(0, string(d))))
+		rng := rand.New(rand.NewPCG(uint64(field), hash(d)))
 		values := make([]float64, v.Points.Len())
 		for i := range values {
 			values[i] = shift + scale*math.Sqrt(3)*(2*rng.Float64()-1)
@@ -73,12 +72,18 @@ func (b probe) at(sizes []models.Output) []float64 {
 	return pde.Evaluate(v, b.residual)[0]
 }
 
-// unitOf returns the size of a derivative of a field that varies by one over half of the domain.
-func unitOf(d *pde.Domain, derivative pde.Derivative) float64 {
+func hash(d pde.Derivative) uint64 {
+	h := fnv.New64a()
+	_, _ = fmt.Fprintln(h, 0, []string{string(d)}) // A hash never fails to write.
+	return h.Sum64()
+}
+
+// Derivative returns the size of a derivative of a field that varies by one over half of the domain.
+func Derivative(d *pde.Domain, derivative pde.Derivative) float64 {
 	if derivative == pde.Laplacian {
 		sum := 0.0
 		for _, axis := range d.Space() {
-			sum += unitOf(d, pde.Partial(axis, axis))
+			sum += Derivative(d, pde.Partial(axis, axis))
 		}
 		return sum
 	}
@@ -121,16 +126,16 @@ func leastToMove(base []float64, far float64, residual func(size float64) []floa
 	return math.Ldexp(1, exponent)
 }
 
-// firstGuesses returns a problem's unknowns. One whose guess is zero, and so says nothing of its size, takes the least
+// FirstGuesses returns a problem's unknowns. One whose guess is zero, and so says nothing of its size, takes the least
 // size at which it matters to some residual as much as the fields do.
-func firstGuesses(p *pde.Problem) []models.Unknown {
+func FirstGuesses(p *pde.Problem) []models.Unknown {
 	unknowns := models.FirstGuesses(p)
 	for i, u := range unknowns {
 		if u.Value != 0 {
 			continue
 		}
 		unknowns[i].Scale = 0
-		fields, least := sizes(p, unknowns), math.Inf(1)
+		fields, least := Fields(p, unknowns), math.Inf(1)
 		for _, b := range slices.Concat(probes(p, unknowns)...) {
 			base := b.at(fields)
 			b.values.Unknowns = slices.Clone(b.values.Unknowns)
@@ -159,8 +164,8 @@ func (b probe) pins(field int) (mean float64, ok bool) {
 	return mean, slope.Op == pde.OpNumber && finite(mean)
 }
 
-// sizes returns each field's level and size, from the problem alone.
-func sizes(p *pde.Problem, unknowns []models.Unknown) []models.Output {
+// Fields returns each field's level and size, from the problem alone.
+func Fields(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 	all := slices.Concat(probes(p, unknowns)...)
 	flat := make([]models.Output, len(p.Fields))
 	for i, f := range p.Fields {
@@ -220,3 +225,15 @@ func distance(a, b []float64) float64 {
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// spread returns at most n of the points, evenly by index.
+func spread(points pde.Points, n int) pde.Points {
+	if points.Len() <= n {
+		return points
+	}
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i * points.Len() / n
+	}
+	return points.Take(indices)
+}

@@ -1,4 +1,4 @@
-package stages
+package estimate
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/combin"
 
+	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
@@ -32,7 +33,7 @@ func newSymbol(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.O
 	s := symbol{domain: p.Domain, fields: len(n.Outputs)}
 	var residuals []*pde.Expr
 	var weights []float64
-	for i, byResidual := range naturalWeights(p, m.Constants, sizes, 1) {
+	for i, byResidual := range scales.Weights(p, m.Constants, sizes, 1) {
 		if p.Terms[i].Kind == pde.Equation {
 			residuals, weights = append(residuals, p.Terms[i].Residuals...), append(weights, byResidual...)
 		}
@@ -68,7 +69,7 @@ func (s symbol) factor(d pde.Derivative, k []float64) (product complex128) {
 		}
 		return product
 	}
-	product = complex(unitOf(s.domain, d), 0)
+	product = complex(scales.Derivative(s.domain, d), 0)
 	for _, axis := range d.Axes() {
 		i := slices.Index(s.axes, axis)
 		if i < 0 {

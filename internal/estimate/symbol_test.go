@@ -1,14 +1,14 @@
-package stages
+package estimate
 
 import (
 	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
+	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/internal/testbed"
-	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 )
@@ -21,8 +21,8 @@ func symbolOf(t *testing.T, fields string, equations ...string) symbol {
 		s.Equations = append(s.Equations, pde.Named{Name: "of_" + fields[i:i+1], Text: text})
 	}
 	p := testbed.Problem(t, s)
-	unit := sizes(p, nil)
-	return newSymbol(testbed.Open(t, "go"), p, newModel(p, (&Stage{Problem: p}).spec(), unit, 0), unit, 0)
+	unit := scales.Fields(p, nil)
+	return newSymbol(testbed.Open(t, "go"), p, discretise.NewModel(p, discretise.CompleteSpec(p, models.Spec{}), unit, 0), unit, 0)
 }
 
 func TestWavesAreFreeOnTheDispersionCurve(t *testing.T) {
@@ -50,21 +50,4 @@ func TestDiffusionCarriesNoWaves(t *testing.T) {
 		vectors, _ := symbolOf(t, "u", equation).easiest(300, 1.5)
 		assert.Empty(t, vectors, equation)
 	}
-}
-
-// A small network damps a fast oscillation, with a small residual and no way to show what it has lost.
-func TestTheVerdictSeesWavesThatTheNetworkLacks(t *testing.T) {
-	p := rod(t, "u_xx + 80^2*u = 80^2", []string{"x = 0", "u = 1.05", "u_x = 0"})
-	exact, err := p.Parse("1 + 0.05*cos(80*x)")
-	require.NoError(t, err)
-	s := train(t, p, models.Spec{Hidden: []int{8, 8}, Activation: "tanh"}, 30)
-	b := testbed.Open(t, "go")
-	values, err := losses.Predict(b, s.Model, p, p.Domain.Sample(2000, 5), pde.FieldValue(0, ""), exact)
-	require.NoError(t, err)
-	truth := distance(values[0], values[1]) / distance(values[1], nil)
-
-	c := assessor{sampler: newSampler(p), backend: b, sizes: s.Sizes, seed: 0}
-	alone := c.assess(s.Model, false)
-	require.Less(t, alone.error, truth/2)
-	assert.InEpsilon(t, truth, c.withWaveErrors(alone, s.Model).error, 0.1)
 }

@@ -1,4 +1,4 @@
-package stages
+package estimate
 
 import (
 	"math"
@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
@@ -17,11 +18,11 @@ const windows = 12
 // inWindows assesses a problem that evolves from its start a short time at once, and each step starts from where the
 // one before leads. Errors that grow a millionfold are lost in the rounding of one step over all the time, where they
 // look like a missing condition. It reports whether every window is determined, and returns the worst field's error.
-func (c assessor) inWindows(m *models.Model) (worst float64, determined bool) {
-	if len(c.Unknowns) > 0 || c.measured() || !canMarch(c.Problem) {
+func (c Estimator) inWindows(m *models.Model) (worst float64, determined bool) {
+	if len(c.Unknowns) > 0 || c.measured() || !discretise.Evolves(c.Problem) {
 		return 0, false
 	}
-	axis := marchAxis(c.Problem)
+	axis := discretise.EvolutionAxis(c.Problem)
 	whole := c.Domain.Axes[axis]
 	half := (whole.High - whole.Low) / (windows + 1)
 	var before []pde.Term
@@ -30,16 +31,16 @@ func (c assessor) inWindows(m *models.Model) (worst float64, determined bool) {
 		start := whole.Low + float64(k)*half
 		p := c.On(c.Domain.Narrow(axis, start, min(start+2*half, whole.High)))
 		p.Terms = slices.Concat(c.Terms, before)
-		a := assessor{sampler: newSampler(p), backend: c.backend, sizes: c.sizes, seed: c.seed}.assess(m, true)
-		if !finite(a.error) || a.mode.sensitivity > leastLoose || a.undetermined() || a.blind {
+		a := must(New(c.backend, discretise.NewSampler(p), c.sizes, c.seed).Assess(m, true))
+		if !finite(a.Error) || a.Mode.Sensitivity > sensitive || a.Undetermined() || a.Mode.Unresolved {
 			return 0, false
 		}
-		before = []pde.Term{{Name: Teacher, Kind: pde.Data, Data: a.corrected}}
+		before = []pde.Term{{Name: "start", Kind: pde.Data, Data: a.corrected}}
 		fresh := a.corrected
 		if k > 0 { // The window before has counted the first half.
 			fresh = fresh.Keep(p.Domain.Narrow(axis, start+half, p.Domain.Axes[axis].High).Contains(fresh))
 		}
-		for i, values := range must(losses.Predict(c.backend.Host(), m, p, fresh, fieldValues(p)...)) {
+		for i, values := range must(losses.Predict(c.backend.Host(), m, p, fresh, discretise.FieldValues(p)...)) {
 			before[0].Residuals = append(before[0].Residuals, pde.Sub(pde.FieldValue(i, ""), pde.Measured(i)))
 			unit := c.sizes[i].Scale * math.Sqrt(ghostPoints*(windows+1)/2) // The norm of a field of its natural size.
 			moved[i] = math.Hypot(moved[i], floats.Distance(values, fresh.Measured[i], 2)/unit)

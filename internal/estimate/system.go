@@ -1,4 +1,4 @@
-package stages
+package estimate
 
 import (
 	"math"
@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
@@ -15,8 +16,8 @@ import (
 )
 
 const (
-	// ridge is μ as a share of the trace of JᵀJ: just above rounding.
-	ridge = 1e-15
+	// Ridge is μ as a share of the trace of JᵀJ: just above rounding.
+	Ridge = 1e-15
 	// ghost is the weight of the rows of Jᵤ. They ride along in J, too light to change G, so that one Jacobian
 	// gives products with Jᵤ and solves with Jᵤᵀ.
 	ghost = 1e-30
@@ -42,29 +43,21 @@ type system struct {
 func newSystem(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.Output, terms []losses.Term, seed uint64) *system {
 	s := &system{Problem: p, inside: p.Domain.Sample(ghostPoints, seed)}
 	s.inside.Measured = slices.Repeat([][]float64{make([]float64, s.inside.Len())}, len(sizes))
-	terms = slices.Concat(terms, misfit("", s.inside, sizes, ghost))
+	terms = slices.Concat(terms, discretise.Misfit("", s.inside, sizes, ghost))
 	for i, u := range m.Constants {
 		terms = append(terms, losses.Term{
 			Residuals: []*pde.Expr{pde.UnknownValue(i)}, Weights: []float64{ghost / (u.Scale * u.Scale)}, Points: s.inside.Slice(0, 1),
 		})
 	}
-	s.loss = losses.New(brief(b, m), m, p, terms, false)
+	s.loss = losses.New(discretise.BriefBackend(b, m), m, p, terms, false)
 	s.values = s.loss.Residuals(m.Theta())
 	s.r = slices.Clone(s.values)
 	clear(s.r[s.loss.Start(len(p.Terms)):])
 	if finite(floats.Norm(s.r, 2)) {
 		s.jacobian = s.loss.Linearise(m.Theta())
-		s.damp(ridge * s.jacobian.Trace())
+		s.damp(Ridge * s.jacobian.Trace())
 	}
 	return s
-}
-
-// brief returns the backend for graphs that run a few times. Those of many waves are large enough to be worth compiling.
-func brief(b *xla.Backend, m *models.Model) *xla.Backend {
-	if m.Widest() > mostAmplitudes/2 {
-		return b
-	}
-	return b.Brief()
 }
 
 // damp factors G with the first μ from this one on that rounding allows.
@@ -131,34 +124,23 @@ func (s *system) step() []float64 {
 	return change
 }
 
-// mode is the change of the solution that costs the least residual.
-type mode struct {
-	// sensitivity is how far it moves the solution for a unit of residual: the largest singular value of JᵤG^(-1/2).
-	sensitivity float64
-	// loose says that little but the ridge holds it in place.
-	loose bool
-	// hidden says that the ridge holds it too, however insensitive it is, and so hides any that are weaker.
-	hidden       bool
-	field, point string // Where it peaks.
-}
-
-// weakest finds the mode by power iteration. It is loose only if it is at least that sensitive. The system's damping
+// weakest finds the mode by power iteration. It is free only if it is at least that sensitive. The system's damping
 // may change.
-func (s *system) weakest(least float64) mode {
+func (s *system) weakest(least float64) Mode {
 	if s.solve == nil {
-		return mode{}
+		return Mode{}
 	}
 	m := s.iterate()
-	m.hidden = m.sensitivity*m.sensitivity*s.mu > 0.1
+	m.Unresolved = m.Sensitivity*m.Sensitivity*s.mu > 0.1
 	// A solution that is merely sensitive is as sensitive under a far heavier ridge.
-	if m.sensitivity > least {
+	if m.Sensitivity > least {
 		s.damp(100 * s.mu)
-		m.loose = m.sensitivity > 2*s.iterate().sensitivity
+		m.Free = m.Sensitivity > 2*s.iterate().Sensitivity
 	}
 	return m
 }
 
-func (s *system) iterate() mode {
+func (s *system) iterate() Mode {
 	rng, w := rand.New(rand.NewPCG(0, 0)), make([]float64, len(s.r))
 	first, last := s.loss.Start(len(s.Terms)), s.loss.Start(len(s.Terms)+len(s.Fields))
 	shape := w[first:last]
@@ -169,14 +151,14 @@ func (s *system) iterate() mode {
 		floats.Scale(1/floats.Norm(shape, 2), shape)
 		copy(shape, s.respond(w)[first:last])
 	}
-	byPoint, count := squares([][]float64{shape}), s.inside.Len()
+	byPoint, count := discretise.Squares([][]float64{shape}), s.inside.Len()
 	peak := floats.MaxIdx(byPoint)
 	// A mode that lives on a handful of points has only slipped between the residuals' points.
 	slices.Sort(byPoint)
 	broad := floats.Sum(byPoint[:len(byPoint)-8]) / floats.Sum(byPoint)
-	return mode{
-		sensitivity: math.Sqrt(broad * floats.Norm(shape, 2) / ghost),
-		field:       s.Fields[peak/count].Name, point: s.Domain.Describe(s.inside, peak%count),
+	return Mode{
+		Sensitivity: math.Sqrt(broad * floats.Norm(shape, 2) / ghost),
+		Field:       s.Fields[peak/count].Name, Point: s.Domain.Describe(s.inside, peak%count),
 	}
 }
 
@@ -206,10 +188,10 @@ func (s *system) dataRows() (rows []int) {
 	return rows
 }
 
-// standardErrors returns each unknown's: the scatter of the data's residuals, carried through G, together with the
+// unknowns returns the unknowns with their standard errors: the scatter of the data's residuals, carried through G, together with the
 // change that the step would still make. An unknown that only the ridge holds in place has an infinite one.
-func (s *system) standardErrors(unknowns []models.Unknown, change []float64) map[string]float64 {
-	errors, unit := map[string]float64{}, 1/math.Sqrt(ghost)
+func (s *system) unknowns(unknowns []models.Unknown, change []float64) (found []Unknown) {
+	unit := 1 / math.Sqrt(ghost)
 	for k, u := range unknowns {
 		row := s.loss.Start(len(s.Terms) + len(s.Fields) + k)
 		w := make([]float64, len(s.r))
@@ -219,11 +201,12 @@ func (s *system) standardErrors(unknowns []models.Unknown, change []float64) map
 		for _, j := range s.dataRows() {
 			deviation = math.Hypot(deviation, influence[j]*s.r[j])
 		}
-		errors[u.Name] = u.Scale * deviation
 		// The unknown's entry of G⁻¹ is at most 1/μ, which it nears where nothing else holds it.
 		if influence[row]*unit*s.mu > 1e-3 {
-			errors[u.Name] = math.Inf(1)
+			deviation = math.Inf(1)
 		}
+		onBound := u.Value == s.Unknowns[k].Min || u.Value == s.Unknowns[k].Max
+		found = append(found, Unknown{Name: u.Name, Value: u.Value, StandardError: u.Scale * deviation, OnBound: onBound})
 	}
-	return errors
+	return found
 }

@@ -1,0 +1,137 @@
+package estimate
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// Measurements are what a verdict is drawn from, whatever kind of model they were made on.
+type Measurements struct {
+	// Error is the estimated error of the worst field, relative to how much that field varies.
+	Error float64
+	// Residual is the norm of the residuals in natural units, and +Inf if they or their derivatives are not finite.
+	Residual float64
+	// Unmet is the largest share of an equation or condition that no correction of the solution would meet.
+	Unmet float64
+	// WorstTerm and WorstPoint say where the residual is largest.
+	WorstTerm, WorstPoint string
+
+	Mode     Mode
+	Unknowns []Unknown
+}
+
+// Mode is the change of the solution that costs the least residual.
+type Mode struct {
+	// Sensitivity is how far it moves the solution for a unit of residual, both in natural units.
+	Sensitivity float64
+	// Free says that the equations and conditions do not hold it in place.
+	Free bool
+	// Unresolved says that rounding hides the weakest modes from the estimate of the error.
+	Unresolved bool
+	// Growth says that it is sensitive only because errors grow in time, and that the estimate includes that growth.
+	Growth       bool
+	Field, Point string // Where it peaks.
+}
+
+// Unknown is what was found of an unknown constant.
+type Unknown struct {
+	Name  string
+	Value float64
+	// StandardError is +Inf if the data cannot determine it.
+	StandardError float64
+	OnBound       bool
+}
+
+// Criteria are the settings that a verdict depends on.
+type Criteria struct {
+	Accept    float64 // The largest estimated error that passes.
+	Tolerance float64 // The estimated error that was asked for; 0 for none.
+	Advice    string  // How the problem might be solved more accurately.
+}
+
+// Verdict is a solution's own account of how far it can be trusted, from points that it never trained on.
+type Verdict struct {
+	Passed         bool
+	EstimatedError float64
+	Tolerance      float64 // The estimated error that was asked for; 0 for none.
+	Sensitivity    float64
+	// StandardErrors are by unknown, and +Inf for one that the data cannot determine.
+	StandardErrors map[string]float64
+	Fault, Advice  string // What is wrong and what to try, where it did not pass.
+}
+
+// MissedTolerance says that a tolerance was asked for, and that the estimated error is above it.
+func (v Verdict) MissedTolerance() bool { return v.Tolerance > 0 && !(v.EstimatedError <= v.Tolerance) }
+
+// Score is the figure that training tries to lower: the estimated error, or a large unmet residual, which that omits.
+func (m Measurements) Score() float64 {
+	if m.Unmet > significantUnmet {
+		return max(m.Error, m.Unmet)
+	}
+	return m.Error
+}
+
+// Undetermined says that the conditions leave the solution free.
+func (m Measurements) Undetermined() bool {
+	return !m.Mode.Growth && (m.Mode.Free || m.Mode.Sensitivity > maxSensitivity)
+}
+
+// Decide returns the verdict on a solution.
+func Decide(m Measurements, c Criteria) Verdict {
+	v := Verdict{EstimatedError: m.Score(), Tolerance: c.Tolerance, Sensitivity: m.Mode.Sensitivity, StandardErrors: map[string]float64{}}
+	v.Fault, v.Advice = diagnose(m, c)
+	v.Passed = v.Fault == ""
+	for _, u := range m.Unknowns {
+		v.StandardErrors[u.Name] = u.StandardError
+		if u.OnBound && !v.Passed {
+			v.Advice = fmt.Sprintf("%s rests on its bound, %g: widen that. %s", u.Name, u.Value, v.Advice)
+		}
+	}
+	return v
+}
+
+// diagnose returns the likeliest fault of a solution, if it has any, and what to try.
+func diagnose(m Measurements, c Criteria) (fault, advice string) {
+	var free []string
+	for _, u := range m.Unknowns {
+		if math.IsInf(u.StandardError, 1) {
+			free = append(free, u.Name)
+		}
+	}
+	worst := fmt.Sprintf("the residual is largest in %q, near %s", m.WorstTerm, m.WorstPoint)
+	moves := fmt.Sprintf("a residual moves %s by %.0e times as much, most near %s", m.Mode.Field, m.Mode.Sensitivity, m.Mode.Point)
+	accurate := m.Score() <= c.Accept
+	switch {
+	case !finite(m.Residual):
+		return fmt.Sprintf("%q or its derivative is not finite near %s", m.WorstTerm, m.WorstPoint),
+			"Look for a root, a logarithm or a division there that the solution takes out of range."
+	case math.IsInf(c.Accept, 1):
+		return "", ""
+	case m.Unmet > max(c.Accept/2, maxUnmet):
+		return fmt.Sprintf("the equations and conditions are not met together, and miss by %.1e of their size; %s", m.Unmet, worst),
+			"Check that the conditions agree with each other and with the equation there. " + c.Advice
+	case free != nil:
+		return "the data cannot determine " + strings.Join(free, " or "), "Add measurements that tell them apart, or make one a constant."
+	case m.Undetermined() && (m.Residual < closeFit || accurate):
+		return "the conditions do not determine the solution: " + moves,
+			"Add the condition or the data that is missing. If none is, small errors grow too fast on this domain: shorten it."
+	case !accurate:
+		return fmt.Sprintf("the estimated error is %.1e, above the %.1e accepted; %s", m.Score(), c.Accept, worst), c.Advice
+	case !m.Mode.Growth && m.Mode.Sensitivity > sensitive && m.Mode.Sensitivity*m.Unmet > c.Accept:
+		return moves + ", and is too large for that; " + worst, "Look for a missing condition there. " + c.Advice
+	case m.Mode.Unresolved && sensitive*m.Unmet > c.Accept:
+		return "the network is too steep for its error to be estimated, and its residual is not small; " + worst, c.Advice
+	}
+	return "", ""
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// must panics at an error that only a fault of the program or its backend can cause.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
