@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
+
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // AxisNames returns the names of the coordinates, with each ball's written out.
@@ -45,7 +47,7 @@ func (s Statement) fields() []FieldStatement {
 
 // Problem understands the statement. Any error is an InputError that carries the key at fault.
 func (s Statement) Problem() (*Problem, error) {
-	names := &scope{symbols: map[string]*symbol{}, domain: &Domain{}}
+	names := &scope{symbols: map[string]*symbol{}, domain: &geometry.Domain{}}
 	for _, declare := range []func(*scope) error{s.declareAxes, s.assignRoles, s.declareFields, s.declareRest} {
 		if err := declare(names); err != nil {
 			return nil, err
@@ -90,10 +92,10 @@ func (s Statement) declareAxes(names *scope) error {
 			if i == MaxAxes {
 				return invalidAt(at.key, "a problem is limited to %d coordinates", MaxAxes)
 			}
-			if err := names.declare(symbol{kind: coordinateSymbol, name: name, source: at, value: &value{scalar: Coordinate(i)}, axes: []int{i}}); err != nil {
+			if err := names.declare(symbol{kind: coordinateSymbol, name: name, source: at, value: &value{scalar: expr.Coordinate(i)}, axes: []int{i}}); err != nil {
 				return err
 			}
-			d.Axes, axes = append(d.Axes, Axis{Name: name}), append(axes, i)
+			d.Axes, axes = append(d.Axes, geometry.Axis{Name: name}), append(axes, i)
 		}
 		if c.Ball != "" {
 			if err := names.declare(symbol{kind: ballSymbol, name: c.Name, source: at, axes: axes}); err != nil {
@@ -106,7 +108,7 @@ func (s Statement) declareAxes(names *scope) error {
 
 func (s Statement) assignRoles(names *scope) error {
 	// interval finds a coordinate that is not part of a ball.
-	interval := func(key, name string) (*Axis, error) {
+	interval := func(key, name string) (*geometry.Axis, error) {
 		axes, err := names.axesOf(key, name)
 		if err != nil {
 			return nil, err
@@ -122,7 +124,7 @@ func (s Statement) assignRoles(names *scope) error {
 		if err != nil {
 			return err
 		}
-		axis.Role = Parameter
+		axis.Role = geometry.Parameter
 	}
 	for _, name := range s.Periodic {
 		axis, err := interval("domain.periodic", name)
@@ -132,8 +134,8 @@ func (s Statement) assignRoles(names *scope) error {
 		axis.Periodic = true
 	}
 	if s.Time == "" {
-		if axis, err := interval("", "t"); err == nil && axis.Role == Space {
-			axis.Role = Time
+		if axis, err := interval("", "t"); err == nil && axis.Role == geometry.Space {
+			axis.Role = geometry.Time
 		}
 		return nil
 	}
@@ -141,22 +143,22 @@ func (s Statement) assignRoles(names *scope) error {
 	if err != nil {
 		return err
 	}
-	if axis.Role == Parameter {
+	if axis.Role == geometry.Parameter {
 		return invalidAt("domain.time", "%q is both time and a parameter; take it out of parameters", s.Time)
 	}
-	axis.Role = Time
+	axis.Role = geometry.Time
 	return nil
 }
 
 func (s Statement) declareFields(names *scope) error {
 	for i, f := range s.fields() {
-		if err := names.declare(symbol{kind: fieldSymbol, name: f.Name, source: source{key: "fields"}, value: &value{scalar: FieldValue(i, "")}}); err != nil {
+		if err := names.declare(symbol{kind: fieldSymbol, name: f.Name, source: source{key: "fields"}, value: &value{scalar: expr.FieldValue(i, "")}}); err != nil {
 			return err
 		}
 		if f.Of == nil {
 			f.Of = s.AxisNames()
 		}
-		field := Field{Name: f.Name}
+		field := expr.Field{Name: f.Name}
 		for _, name := range f.Of {
 			axes, err := names.axesOf("fields."+f.Name, name)
 			if err != nil {
@@ -180,15 +182,15 @@ func (s Statement) declareRest(names *scope) error {
 		symbols = append(symbols, symbol{kind: constantSymbol, name: c.Name, source: source{"constants." + c.Name, c.Text}})
 	}
 	for i, u := range s.Unknowns {
-		symbols = append(symbols, symbol{kind: unknownSymbol, name: u.Name, source: source{key: "unknowns." + u.Name}, value: &value{scalar: UnknownValue(i)}})
+		symbols = append(symbols, symbol{kind: unknownSymbol, name: u.Name, source: source{key: "unknowns." + u.Name}, value: &value{scalar: expr.UnknownValue(i)}})
 	}
 	for _, d := range s.Defines {
 		symbols = append(symbols, symbol{kind: defineSymbol, name: d.Name, source: source{"define." + d.Name, d.Text}})
 	}
 	for _, t := range s.Tables {
-		curve, err := newCurve(t)
+		curve, err := expr.NewCurve(t.Name, t.X, t.Y)
 		if err != nil {
-			return under("tables."+t.Name, err)
+			return invalidAt("tables."+t.Name, "%v", err)
 		}
 		symbols = append(symbols, symbol{kind: tableSymbol, name: t.Name, source: source{key: "tables." + t.Name}, curve: curve})
 	}
@@ -217,24 +219,25 @@ func (r *reader) readDomain(s Statement) {
 				r.refuse(key+".sampling", "%q is neither \"volume\" nor \"radius\"", c.Sampling)
 			}
 			if len(axes) > 1 {
-				d.Balls = append(d.Balls, Ball{Name: c.Name, Axes: axes, Radius: high, ByRadius: c.Sampling == "radius"})
+				d.Balls = append(d.Balls, geometry.Ball{Name: c.Name, Axes: axes, Radius: high, ByRadius: c.Sampling == "radius"})
 			}
 		}
-		if low >= high || !finite(high-low) {
+		if low >= high || !expr.Finite(high-low) {
 			r.refuse(key, "the interval runs from %g to %g; give finite bounds, the lower first", low, high)
 		}
 		for _, i := range axes {
 			d.Axes[i].Low, d.Axes[i].High = low, high
 		}
 	}
+	var inside []*expr.Expr
 	for _, text := range s.Inside {
-		r.within(source{"domain.inside", text}, func(tree *syntax) { d.inside = append(d.inside, r.walls(tree)...) })
+		r.within(source{"domain.inside", text}, func(tree *syntax) { inside = append(inside, r.walls(tree)...) })
 	}
-	if len(d.inside) > MaxWalls {
-		r.refuse("domain.inside", "there are %d inequalities, and the limit is %d; state a regular pattern of holes as one, with sin or cos", len(d.inside), MaxWalls)
+	if len(inside) > MaxWalls {
+		r.refuse("domain.inside", "there are %d inequalities, and the limit is %d; state a regular pattern of holes as one, with sin or cos", len(inside), MaxWalls)
 	}
-	d.cache = &sync.Map{}
-	if r.err == nil && len(d.interior()) == 0 {
+	*d = *geometry.NewDomain(d.Axes, d.Balls, inside)
+	if r.err == nil && len(d.Interior()) == 0 {
 		r.refuse("domain.inside", "the inequalities leave nothing of the box, or too little to sample; they must all hold at once, so check their directions")
 	}
 }

@@ -3,6 +3,8 @@ package pde
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // call reads a function, a table, or an operator of calculus.
@@ -11,7 +13,7 @@ func (r *reader) call(s *syntax) value {
 	switch {
 	case sym != nil && sym.kind == tableSymbol:
 		if r.takes(s, 1, s.text+"(t)") {
-			return value{scalar: sym.curve.of(r.scalar(s.args[0]))}
+			return value{scalar: sym.curve.Of(r.scalar(s.args[0]))}
 		}
 	case name == "grad":
 		if r.takes(s, 1, "grad(u)") {
@@ -43,7 +45,7 @@ func plural(n int, noun string) string {
 	return noun + "s"
 }
 
-func (r *reader) function(s *syntax, name string) *Expr {
+func (r *reader) function(s *syntax, name string) *expr.Expr {
 	switch name {
 	case "if":
 		if r.takes(s, 3, "if(x < 0, 1, 10)") {
@@ -53,7 +55,7 @@ func (r *reader) function(s *syntax, name string) *Expr {
 		if len(s.args) > 2 || r.takes(s, 2, name+"(a, b)") {
 			e := r.scalar(s.args[0])
 			for _, arg := range s.args[1:] {
-				e = Call(name, e, r.scalar(arg))
+				e = expr.Call(name, e, r.scalar(arg))
 			}
 			return e
 		}
@@ -83,14 +85,14 @@ func (r *reader) function(s *syntax, name string) *Expr {
 		}
 	default:
 		if r.takes(s, 1, name+"(x)") {
-			return Call(name, r.scalar(s.args[0]))
+			return expr.Call(name, r.scalar(s.args[0]))
 		}
 	}
 	return r.zero
 }
 
 // choice returns a where the test holds, and b elsewhere.
-func (r *reader) choice(test *syntax, a, b *Expr) *Expr {
+func (r *reader) choice(test *syntax, a, b *expr.Expr) *expr.Expr {
 	switch test.kind {
 	case "and":
 		return r.choice(test.args[0], r.choice(test.args[1], a, b), b)
@@ -98,10 +100,10 @@ func (r *reader) choice(test *syntax, a, b *Expr) *Expr {
 		return r.choice(test.args[0], a, r.choice(test.args[1], a, b))
 	}
 	lesser, greater, orEqual := r.inequality(test)
-	return choose(less(lesser, greater, orEqual), a, b)
+	return expr.If(expr.Less(lesser, greater, orEqual), a, b)
 }
 
-func (r *reader) inequality(s *syntax) (lesser, greater *Expr, orEqual bool) {
+func (r *reader) inequality(s *syntax) (lesser, greater *expr.Expr, orEqual bool) {
 	switch s.kind {
 	case "<", "<=":
 		return r.scalar(s.args[0]), r.scalar(s.args[1]), s.kind == "<="
@@ -116,14 +118,14 @@ func (r *reader) directions(names []*syntax) []int {
 	for i, s := range names {
 		var ok bool
 		if axes[i], ok = r.direction(s.text); !ok || s.kind != "name" {
-			r.fail(s, "a coordinate is wanted here, one of %s; repeat it for a higher derivative, as in diff(u, x, x)", r.domain.names())
+			r.fail(s, "a coordinate is wanted here, one of %s; repeat it for a higher derivative, as in diff(u, x, x)", r.domain.Names())
 		}
 	}
 	return axes
 }
 
 // derivative differentiates along each axis in turn, and along the normal last.
-func (r *reader) derivative(s *syntax, e *Expr, axes []int) *Expr {
+func (r *reader) derivative(s *syntax, e *expr.Expr, axes []int) *expr.Expr {
 	tooHigh := fmt.Sprintf("a derivative's order is limited to %d; give a lower derivative a field of its own", MaxOrder)
 	if len(axes) > MaxOrder {
 		return r.fail(s, "%s", tooHigh)
@@ -137,37 +139,37 @@ func (r *reader) derivative(s *syntax, e *Expr, axes []int) *Expr {
 		}
 		if axis == alongNormal {
 			r.mustBeContinuous(s, e, r.space)
-			e = sumOver(r.space, func(i int) *Expr { return Mul(Normal(i), r.along(e, i)) })
+			e = expr.SumOver(r.space, func(i int) *expr.Expr { return expr.Mul(expr.Normal(i), r.Along(e, i)) })
 			continue
 		}
-		if e.Has(opIntegral) && r.domain.moves(axis) {
+		if e.Has(expr.OpIntegral) && r.domain.Moves(axis) {
 			return r.fail(s, "an integral over a domain that moves cannot be differentiated; state the integral's value instead")
 		}
 		r.mustBeContinuous(s, e, []int{axis})
-		e = r.along(e, axis)
+		e = r.Along(e, axis)
 	}
-	if r.order > MaxOrder {
+	if r.Order > MaxOrder {
 		return r.fail(s, "%s", tooHigh)
 	}
 	return e
 }
 
 // varies reports whether the normal can change along an axis.
-func (r *reader) varies(axis int) bool { return slices.Contains(r.space, axis) || r.domain.moves(axis) }
+func (r *reader) varies(axis int) bool { return slices.Contains(r.space, axis) || r.domain.Moves(axis) }
 
-func (r *reader) refuseNormal(s *syntax, e *Expr) {
-	if e.Has(OpNormal) {
+func (r *reader) refuseNormal(s *syntax, e *expr.Expr) {
+	if e.Has(expr.OpNormal) {
 		r.fail(s, "the normal exists only on the boundary, and cannot be differentiated; take the normal derivative last, as in diff(laplace(u), n)")
 	}
 }
 
-func (r *reader) gradient(s *syntax, e *Expr) gradient {
+func (r *reader) gradient(s *syntax, e *expr.Expr) gradient {
 	if len(r.space) == 0 {
 		r.fail(s, "%s is over space, and this problem has no space coordinate", s.text)
 	}
 	r.refuseNormal(s, e)
 	r.mustBeContinuous(s, e, r.space)
-	return gradient{Number(1), e}
+	return gradient{expr.Number(1), e}
 }
 
 func (r *reader) vector(s *syntax) []gradient {
@@ -179,52 +181,48 @@ func (r *reader) vector(s *syntax) []gradient {
 }
 
 // divergence uses div(a grad u) = a Δu + ∇a·∇u.
-func (r *reader) divergence(s *syntax, gradients []gradient) *Expr {
+func (r *reader) divergence(s *syntax, gradients []gradient) *expr.Expr {
 	r.fluxes = append(r.fluxes, flux{source: r.source, column: s.column, axes: r.space, gradients: gradients})
 	total := r.zero
 	for _, g := range gradients {
 		r.refuseNormal(s, g.factor)
-		total = Add(total, Add(Mul(g.factor, r.laplace(g.potential)), r.dot(g.factor, g.potential)))
+		total = expr.Add(total, expr.Add(expr.Mul(g.factor, r.Laplace(g.potential)), r.Dot(g.factor, g.potential)))
 	}
 	return r.derivative(s, total, nil)
 }
 
-func (r *reader) product(a, b []gradient) *Expr {
+func (r *reader) product(a, b []gradient) *expr.Expr {
 	total := r.zero
 	for _, f := range a {
 		for _, g := range b {
-			if r.work++; r.exhausted() {
+			if r.Work++; r.Exhausted() {
 				return r.zero
 			}
-			total = Add(total, Mul(Mul(f.factor, g.factor), r.dot(f.potential, g.potential)))
+			total = expr.Add(total, expr.Mul(expr.Mul(f.factor, g.factor), r.Dot(f.potential, g.potential)))
 		}
 	}
 	return total
 }
 
-func (r *reader) norm(s *syntax) *Expr {
+func (r *reader) norm(s *syntax) *expr.Expr {
 	if sym := r.find(s.text); s.kind == "name" && sym != nil && sym.kind == ballSymbol {
-		r.work += len(sym.axes)
-		return Call("sqrt", squaredNorm(sym.axes))
+		r.Work += len(sym.axes)
+		return expr.Call("sqrt", expr.SquaredNorm(sym.axes))
 	}
 	v := r.value(s)
 	if v.scalar != nil {
 		return r.fail(s, "norm takes the name of a ball, or a gradient; otherwise write abs(x) or sqrt(x^2 + y^2)")
 	}
-	return Call("sqrt", r.product(v.gradients, v.gradients))
+	return expr.Call("sqrt", r.product(v.gradients, v.gradients))
 }
 
-func squaredNorm(axes []int) *Expr {
-	return sumOver(axes, func(i int) *Expr { return square(Coordinate(i)) })
-}
-
-func (r *reader) integral(s *syntax) *Expr {
+func (r *reader) integral(s *syntax) *expr.Expr {
 	switch e := r.scalar(s.args[0]); {
 	case len(r.space) == 0:
 		return r.fail(s, "integral is over space, and this problem has none; for an integral over time add a field w with w_t = the integrand")
-	case e.Has(opIntegral, OpNormal):
+	case e.Has(expr.OpIntegral, expr.OpNormal):
 		return r.fail(s, "an integral over space can hold neither another integral nor the normal")
 	default:
-		return integral(e)
+		return expr.Integral(e)
 	}
 }

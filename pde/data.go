@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 func (r *reader) readData(d DataStatement, p *Problem, seed uint64) Term {
@@ -24,7 +27,7 @@ func (r *reader) readData(d DataStatement, p *Problem, seed uint64) Term {
 // measure adds a field's measurements to a data term.
 func (t *Term) measure(field int, text string, values []float64) {
 	t.Text = append(t.Text, text)
-	t.Residuals = append(t.Residuals, Sub(FieldValue(field, ""), Measured(len(t.Residuals))))
+	t.Residuals = append(t.Residuals, expr.Sub(expr.FieldValue(field, ""), expr.Measured(len(t.Residuals))))
 	t.Data.Measured = append(t.Data.Measured, values)
 }
 
@@ -64,12 +67,12 @@ func (p *Problem) adopt(t *Term, d DataStatement) error {
 		if len(column) != n {
 			return Invalid("%s has columns of %d and of %d rows; they must be equally long", file, n, len(column))
 		}
-		if i := slices.IndexFunc(column, func(v float64) bool { return !finite(v) }); i >= 0 {
+		if i := slices.IndexFunc(column, func(v float64) bool { return !expr.Finite(v) }); i >= 0 {
 			return Invalid("%s: %v is not a measurement; mend or delete the row", row(i), column[i])
 		}
 	}
 	if i := slices.Index(p.Domain.Contains(t.Data), false); i >= 0 {
-		return Invalid("%s: the point %s is outside the domain; check its units and digits, delete the row, or widen [domain]", row(i), p.Domain.describe(t.Data, i, -1))
+		return Invalid("%s: the point %s is outside the domain; check its units and digits, delete the row, or widen [domain]", row(i), p.Domain.DescribeDigits(t.Data, i, -1))
 	}
 	return nil
 }
@@ -81,7 +84,7 @@ func (r *reader) synthesise(t *Term, d DataStatement, p *Problem, seed uint64) {
 		r.refuse(t.key(), "give a file, or an expression for a field, as in { u = \"sin(x)\", points = 100 }")
 	case d.Points < 1 || d.Points > MaxData || d.Points*len(p.Domain.Axes) > 16*MaxData:
 		r.refuse(t.key()+".points", "give from 1 to %d points, not %d", min(MaxData, 16*MaxData/len(p.Domain.Axes)), d.Points)
-	case d.Noise < 0 || !finite(d.Noise):
+	case d.Noise < 0 || !expr.Finite(d.Noise):
 		r.refuse(t.key()+".noise", "the noise is a share of the values' standard deviation, such as 0.01, and cannot be %g", d.Noise)
 	}
 	if r.err != nil {
@@ -99,15 +102,15 @@ func (r *reader) synthesise(t *Term, d DataStatement, p *Problem, seed uint64) {
 		e := r.expression(key, v.Text)
 		if sym == nil || sym.kind != fieldSymbol {
 			r.refuse(key, "%q is not a field; the fields are %s", v.Name, r.fieldNames())
-		} else if !e.ofCoordinates() {
+		} else if !e.OfCoordinates() {
 			r.refuse(key, "synthetic data must be an expression of the coordinates and constants, with no field or unknown")
 		}
 		if r.err != nil {
 			return
 		}
-		r.note(under(key, p.checkRanges(&Term{Residuals: []*Expr{e}})))
-		values := Evaluate(Values{Points: t.Data}, e)[0]
-		if i := slices.IndexFunc(values, func(v float64) bool { return !finite(v) }); i >= 0 {
+		r.note(under(key, p.checkRanges(&Term{Residuals: []*expr.Expr{e}})))
+		values := expr.Evaluate(expr.Values{Points: t.Data}, e)[0]
+		if i := slices.IndexFunc(values, func(v float64) bool { return !expr.Finite(v) }); i >= 0 {
 			r.refuse(key, "%q is %v at %s; it must be defined on the whole domain", v.Text, values[i], p.Domain.Describe(t.Data, i))
 		}
 		if d.Noise > 0 {
@@ -121,7 +124,7 @@ func (r *reader) synthesise(t *Term, d DataStatement, p *Problem, seed uint64) {
 }
 
 // measurements returns those of a data term's points that lie in the domain.
-func (d *Domain) measurements(t *Term) Points {
+func (t *Term) measurements(d *geometry.Domain) expr.Points {
 	points := t.Data
 	points.X = slices.Clone(points.X)
 	for _, axis := range t.unmeasured {

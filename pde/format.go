@@ -6,13 +6,15 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // formatLimit is the length at which Format gives up, since a small graph can be a vast text.
 const formatLimit = 2000
 
 // Format writes an expression as a user would type it. A very long one is cut short with "...".
-func (p *Problem) Format(e *Expr) string {
+func (p *Problem) Format(e *expr.Expr) string {
 	var b strings.Builder
 	p.write(&b, e, 0)
 	if b.Len() > formatLimit {
@@ -22,13 +24,13 @@ func (p *Problem) Format(e *Expr) string {
 }
 
 // write brackets an expression unless it binds more tightly than floor.
-func (p *Problem) write(b *strings.Builder, e *Expr, floor int) {
+func (p *Problem) write(b *strings.Builder, e *expr.Expr, floor int) {
 	if b.Len() > formatLimit {
 		return
 	}
-	operator := map[Op]string{OpAdd: " + ", OpSub: " - ", OpMul: "*", OpDiv: "/", OpPow: "^", OpLess: " < ", OpLessEqual: " <= "}[e.Op]
+	operator := map[expr.Op]string{expr.OpAdd: " + ", expr.OpSub: " - ", expr.OpMul: "*", expr.OpDiv: "/", expr.OpPow: "^", expr.OpLess: " < ", expr.OpLessEqual: " <= "}[e.Op]
 	strength := binding(strings.TrimSpace(operator))
-	if e.Op == OpNeg || e.Op == OpNumber && e.Value < 0 {
+	if e.Op == expr.OpNeg || e.Op == expr.OpNumber && e.Value < 0 {
 		strength = signBinding
 	}
 	if strength > 0 && strength <= floor {
@@ -38,23 +40,23 @@ func (p *Problem) write(b *strings.Builder, e *Expr, floor int) {
 	switch {
 	case len(e.Args) == 0:
 		b.WriteString(p.leafName(e))
-	case e.Op == OpNeg:
+	case e.Op == expr.OpNeg:
 		b.WriteString("-")
 		p.write(b, e.Args[0], signBinding-1)
 	case operator != "":
 		left, right := strength-1, strength
-		if e.Op == OpPow {
+		if e.Op == expr.OpPow {
 			left = strength
-		} else if e.Op == OpAdd || e.Op == OpMul && e.Args[1].Op == OpMul {
+		} else if e.Op == expr.OpAdd || e.Op == expr.OpMul && e.Args[1].Op == expr.OpMul {
 			right--
 		}
 		p.write(b, e.Args[0], left)
 		b.WriteString(operator)
 		p.write(b, e.Args[1], right)
 	default:
-		name := map[Op]string{OpCall: e.Name, OpIf: "if", opIntegral: "integral"}[e.Op]
-		if e.Op == OpCurve {
-			name = e.Curve.name
+		name := map[expr.Op]string{expr.OpCall: e.Name, expr.OpIf: "if", expr.OpIntegral: "integral"}[e.Op]
+		if e.Op == expr.OpCurve {
+			name = e.Curve.Name
 		}
 		separator := name + "("
 		for _, a := range e.Args {
@@ -66,29 +68,29 @@ func (p *Problem) write(b *strings.Builder, e *Expr, floor int) {
 	}
 }
 
-func (p *Problem) leafName(e *Expr) string {
+func (p *Problem) leafName(e *expr.Expr) string {
 	switch e.Op {
-	case OpNumber:
+	case expr.OpNumber:
 		if e.Value == math.Pi {
 			return "pi"
 		}
 		return strconv.FormatFloat(e.Value, 'g', -1, 64)
-	case OpCoordinate:
+	case expr.OpCoordinate:
 		return p.Domain.Axes[e.Index].Name
-	case OpNormal:
+	case expr.OpNormal:
 		return "n_" + p.Domain.Axes[e.Index].Name
-	case OpUnknown:
+	case expr.OpUnknown:
 		return p.Unknowns[e.Index].Name
-	case OpMeasured:
+	case expr.OpMeasured:
 		return "measured"
-	case OpColumn:
+	case expr.OpColumn:
 		return fmt.Sprint("column", e.Index)
 	}
 	field := p.Fields[e.Index].Name
 	switch e.Derivative {
 	case "":
 		return field
-	case Laplacian:
+	case expr.Laplacian:
 		return "laplace(" + field + ")"
 	}
 	var names []string

@@ -1,10 +1,13 @@
 package pde
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
+
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // A symbolic derivative drops the spike that a jump should give, and the equation that is left has wrong solutions. So
@@ -15,11 +18,11 @@ type flux struct {
 	source    source
 	column    int
 	axes      []int
-	scalar    *Expr
+	scalar    *expr.Expr
 	gradients []gradient
 }
 
-func (r *reader) mustBeContinuous(s *syntax, e *Expr, axes []int) {
+func (r *reader) mustBeContinuous(s *syntax, e *expr.Expr, axes []int) {
 	r.fluxes = append(r.fluxes, flux{source: r.source, column: s.column, axes: axes, scalar: e})
 }
 
@@ -31,7 +34,7 @@ func (r *reader) checkJumps(unknowns []Unknown) {
 		components := r.components(f)
 		switches := r.switches(components)
 		for i, s := range switches {
-			if r.exhausted() {
+			if r.Exhausted() {
 				break
 			}
 			if where := r.findJump(f, components, s, switches[max(0, i-5):min(len(switches), i+6)], unknowns); where != "" {
@@ -40,35 +43,35 @@ func (r *reader) checkJumps(unknowns []Unknown) {
 				return
 			}
 		}
-		if r.exhausted() {
+		if r.Exhausted() {
 			r.note(f.source.errorAt(f.column, "the problem's expressions take more than %d steps to expand and search for jumps; give part of this one a field of its own", MaxSize))
 		}
 	}
 }
 
 // components returns a flux along each of its axes, with the steps in its tables written as ifs.
-func (r *reader) components(f flux) []*Expr {
-	components := make([]*Expr, len(f.axes))
+func (r *reader) components(f flux) []*expr.Expr {
+	components := make([]*expr.Expr, len(f.axes))
 	for k, axis := range f.axes {
 		if components[k] = f.scalar; f.scalar == nil {
 			components[k] = r.zero
 			for _, g := range f.gradients {
-				components[k] = Add(components[k], Mul(g.factor, r.along(g.potential, axis)))
+				components[k] = expr.Add(components[k], expr.Mul(g.factor, r.Along(g.potential, axis)))
 			}
 		}
 	}
-	return Replace(func(e *Expr) *Expr {
+	return expr.Replace(func(e *expr.Expr) *expr.Expr {
 		switch {
-		case !e.Has(OpCurve, opIntegral):
+		case !e.Has(expr.OpCurve, expr.OpIntegral):
 			return e
-		case e.Op == opIntegral:
-			return Number(0.618) // It smooths whatever is in it.
-		case e.Op != OpCurve || len(e.Curve.steps) == 0:
+		case e.Op == expr.OpIntegral:
+			return expr.Number(0.618) // It smooths whatever is in it.
+		case e.Op != expr.OpCurve || len(e.Curve.Steps) == 0:
 			return nil
 		}
-		steps, out := e.Curve.steps, e
+		steps, out := e.Curve.Steps, e
 		for i := 0; i < len(steps); i += 1 + len(steps)/64 {
-			out = Add(out, choose(less(e.Args[0], Number(steps[i].at), false), r.zero, Number(steps[i].height)))
+			out = expr.Add(out, expr.If(expr.Less(e.Args[0], expr.Number(steps[i].At), false), r.zero, expr.Number(steps[i].Height)))
 		}
 		return out
 	}, components...)
@@ -76,89 +79,89 @@ func (r *reader) components(f flux) []*Expr {
 
 // switches returns expressions on whose zeros the others might jump: the tests of ifs, and the factors of divisors and of
 // the arguments of sign.
-func (r *reader) switches(es []*Expr) []*Expr {
-	var found []*Expr
-	seen := map[digest]bool{}
-	var factors func(*Expr)
-	factors = func(e *Expr) {
-		if seen[e.id] || !e.Has(OpCoordinate, OpField) {
+func (r *reader) switches(es []*expr.Expr) []*expr.Expr {
+	var found []*expr.Expr
+	seen := map[expr.ID]bool{}
+	var factors func(*expr.Expr)
+	factors = func(e *expr.Expr) {
+		if seen[e.ID()] || !e.Has(expr.OpCoordinate, expr.OpField) {
 			return
 		}
-		switch seen[e.id] = true; {
-		case e.Op == OpMul:
+		switch seen[e.ID()] = true; {
+		case e.Op == expr.OpMul:
 			factors(e.Args[0])
 			factors(e.Args[1])
-		case e.Op == OpNeg, e.Op == OpDiv, e.Op == OpPow, e.Name == "sqrt", e.Name == "abs":
+		case e.Op == expr.OpNeg, e.Op == expr.OpDiv, e.Op == expr.OpPow, e.Name == "sqrt", e.Name == "abs":
 			factors(e.Args[0])
 		case e.Name != "exp" && e.Name != "cosh":
 			found = append(found, e)
 		}
 	}
 	nodes := 0
-	walk(func(e *Expr) {
+	expr.Walk(func(e *expr.Expr) {
 		switch nodes++; {
-		case e.Op == OpLess || e.Op == OpLessEqual:
-			factors(Sub(e.Args[0], e.Args[1]))
-		case e.Op == OpDiv:
+		case e.Op == expr.OpLess || e.Op == expr.OpLessEqual:
+			factors(expr.Sub(e.Args[0], e.Args[1]))
+		case e.Op == expr.OpDiv:
 			factors(e.Args[1])
-		case e.Name == "sign", e.Op == OpPow && (e.Args[1].Op != OpNumber || e.Args[1].Value < 0):
+		case e.Name == "sign", e.Op == expr.OpPow && (e.Args[1].Op != expr.OpNumber || e.Args[1].Value < 0):
 			factors(e.Args[0])
-		case e.Name == "tan" && e.ofCoordinates():
-			factors(Call("cos", e.Args[0]))
+		case e.Name == "tan" && e.OfCoordinates():
+			factors(expr.Call("cos", e.Args[0]))
 		}
 	}, es...)
-	r.work += nodes / 8
+	r.Work += nodes / 8
 	return found
 }
 
 // findJump says where a flux jumps on the surface s = 0, or returns "" if it does not.
-func (r *reader) findJump(f flux, components []*Expr, s *Expr, neighbours []*Expr, unknowns []Unknown) string {
+func (r *reader) findJump(f flux, components []*expr.Expr, s *expr.Expr, neighbours []*expr.Expr, unknowns []Unknown) string {
 	d := r.domain
-	if s.ofCoordinates() && !enclose(s)(d.box()).holdsZero() {
+	if s.OfCoordinates() && !expr.Enclose(s)(d.Box()).HoldsZero() {
 		return ""
 	}
-	all := []*Expr{s}
+	all := []*expr.Expr{s}
 	for _, axis := range f.axes {
-		all = append(all, r.along(s, axis))
+		all = append(all, r.Along(s, axis))
 	}
-	if !slices.ContainsFunc(all[1:], func(e *Expr) bool { return !e.IsZero() }) {
+	if !slices.ContainsFunc(all[1:], func(e *expr.Expr) bool { return !e.IsZero() }) {
 		return ""
 	}
-	all, points, sizes := d.trial(append(all, components...), unknowns)
-	surface, crossing, components := newLevel(all[0]), all[1:1+len(f.axes)], all[1+len(f.axes):]
-	r.work += 100 + len(surface.program.steps)
+	all, points, sizes := trial(d, append(all, components...), unknowns)
+	surface, crossing, components := geometry.NewLevel(all[0]), all[1:1+len(f.axes)], all[1+len(f.axes):]
+	r.Work += 100 + surface.Len()
 	// A surface that depends on a field is reached by changing the field, since that can have any value anywhere.
 	scale := func(i, axis int) float64 {
-		if sizes[axis] == nil || s.Has(OpField) == (axis < len(d.Axes)) {
+		if sizes[axis] == nil || s.Has(expr.OpField) == (axis < len(d.Axes)) {
 			return 0
 		}
 		return sizes[axis][i]
 	}
-	d.gather(points, neighbours)
-	surface.project(points, scale)
+	d.Gather(points, neighbours)
+	surface.Project(points, scale)
 
 	// Each side is seen from three distances. A jump is as large from the nearest as from the next, unlike a slope or a
 	// pole, and the farthest gives the size of what jumps, against which rounding is nothing.
-	var sides [3][2]Points
+	var sides [3][2]expr.Points
 	for k, distance := range []float64{1e-8, 1e-6, 1e-2} {
-		sides[k] = [2]Points{surface.shifted(points, -distance, scale), surface.shifted(points, distance, scale)}
+		sides[k] = [2]expr.Points{surface.Shifted(points, -distance, scale), surface.Shifted(points, distance, scale)}
 	}
-	before, after := surface.values(sides[0][0]), surface.values(sides[0][1])
+	before, after := surface.Values(sides[0][0]), surface.Values(sides[0][1])
 	in, alsoIn := d.Contains(sides[1][0]), d.Contains(sides[1][1])
 	crossed := make([]bool, points.Len())
 	for i := range crossed {
 		// Without a change of sign, zeros in several variables are a point or a line, like the centre of norm(x).
-		crossed[i] = in[i] && alsoIn[i] && (before[i]*after[i] < 0 || len(surface.axes) == 1)
+		crossed[i] = in[i] && alsoIn[i] && (before[i]*after[i] < 0 || len(surface.Axes) == 1)
 	}
 	if !slices.Contains(crossed, true) {
 		return ""
 	}
-	flows, normal := compile(components...), Evaluate(Values{Points: points}, crossing...)
-	r.work += len(flows.steps)
+	flows, normal := expr.Compile(components...), expr.Evaluate(expr.Values{Points: points}, crossing...)
+	r.Work += flows.Len()
 	var gaps, fronts, magnitudes [3][]float64
 	for k, pair := range sides {
 		gaps[k], fronts[k], magnitudes[k] = make([]float64, len(crossed)), make([]float64, len(crossed)), make([]float64, len(crossed))
-		a, b := flows.run(Values{Points: pair[0]}), flows.run(Values{Points: pair[1]})
+		a, b := flows.Run(expr.Values{Points: pair[0]}), flows.Run(expr.Values{Points: pair[1]})
 		for c := range components {
 			for i, weight := range normal[c] {
 				if f.scalar != nil {
@@ -166,7 +169,7 @@ func (r *reader) findJump(f flux, components []*Expr, s *Expr, neighbours []*Exp
 				}
 				gaps[k][i] += weight * (b[c][i] - a[c][i])
 				fronts[k][i] += weight * b[c][i]
-				if size := math.Abs(weight) * (math.Abs(a[c][i]) + math.Abs(b[c][i])); finite(size) {
+				if size := math.Abs(weight) * (math.Abs(a[c][i]) + math.Abs(b[c][i])); expr.Finite(size) {
 					magnitudes[k][i] += size
 				}
 			}
@@ -175,10 +178,10 @@ func (r *reader) findJump(f flux, components []*Expr, s *Expr, neighbours []*Exp
 	for i, ok := range crossed {
 		gap, drift := math.Abs(gaps[0][i]), max(math.Abs(gaps[1][i]-gaps[0][i]), math.Abs(fronts[1][i]-fronts[0][i]))
 		if ok && gap > 10*drift && gap > 1e-9*max(magnitudes[0][i], magnitudes[2][i]) {
-			if s.Has(OpField) {
+			if s.Has(expr.OpField) {
 				return "where " + (&Problem{Domain: d, Fields: r.scope.fields, Unknowns: unknowns}).Format(s) + " = 0"
 			}
-			return "at " + d.locate(points.at(i), axesOf(s))
+			return "at " + d.Locate(points.At(i), expr.AxesOf(s))
 		}
 	}
 	return ""
@@ -186,16 +189,16 @@ func (r *reader) findJump(f flux, components []*Expr, s *Expr, neighbours []*Exp
 
 // trial turns the expressions' fields and unknowns into further coordinates, and returns points that give them arbitrary
 // values of many sizes. It also returns the size of each coordinate at each point, or nil for one that must not move.
-func (d *Domain) trial(es []*Expr, unknowns []Unknown) (_ []*Expr, points Points, sizes [][]float64) {
+func trial(d *geometry.Domain, es []*expr.Expr, unknowns []Unknown) (_ []*expr.Expr, points expr.Points, sizes [][]float64) {
 	const n = 256
 	points = d.Sample(n, 1)
-	if s := es[0]; s.ofCoordinates() && len(axesOf(s)) <= 3 {
+	if s := es[0]; s.OfCoordinates() && len(expr.AxesOf(s)) <= 3 {
 		// Some points start beside the surface, in case it is hard to find from afar.
-		bound, axes := enclose(s), axesOf(s)
-		cells := cover(d.box(), axes, n/8, func(b box) bool { return bound(b).holdsZero() })
+		bound, axes := expr.Enclose(s), expr.AxesOf(s)
+		cells := expr.Cover(d.Box(), axes, n/8, func(b expr.Box) bool { return bound(b).HoldsZero() })
 		for i, cell := range cells {
 			for _, axis := range axes {
-				points.X[axis][i] = cell[axis].at(0.4)
+				points.X[axis][i] = cell[axis].At(0.4)
 			}
 		}
 	}
@@ -207,57 +210,23 @@ func (d *Domain) trial(es []*Expr, unknowns []Unknown) (_ []*Expr, points Points
 	for i := range magnitudes {
 		magnitudes[i] = math.Pow(10, 10*random.Float64()-6)
 	}
-	es = Replace(func(e *Expr) *Expr {
-		if e.Op != OpField && e.Op != OpUnknown && e.Op != OpNormal {
+	es = expr.Replace(func(e *expr.Expr) *expr.Expr {
+		if e.Op != expr.OpField && e.Op != expr.OpUnknown && e.Op != expr.OpNormal {
 			return nil
 		}
 		column, size := make([]float64, n), magnitudes
 		for i := range column {
 			column[i] = magnitudes[i] * random.NormFloat64()
-			if e.Op == OpUnknown { // Two unknowns with one first guess do not stay equal.
+			if e.Op == expr.OpUnknown { // Two unknowns with one first guess do not stay equal.
 				start := unknowns[e.Index].Start
-				column[i] = start + column[i]*1e-4*(math.Abs(start)+truth(start == 0, 0, 0))
+				column[i] = start + column[i]*1e-4*cmp.Or(math.Abs(start), 1)
 			}
 		}
-		if e.Op != OpField {
+		if e.Op != expr.OpField {
 			size = nil
 		}
 		points.X, sizes = append(points.X, column), append(sizes, size)
-		return Coordinate(len(points.X) - 1)
+		return expr.Coordinate(len(points.X) - 1)
 	}, es...)
 	return es, points, sizes
-}
-
-// gather moves the second half of the points to just beside some of the surfaces, picked at random. A small rectangular
-// inclusion jumps only on the stretch of each side that lies between the others.
-func (d *Domain) gather(points Points, surfaces []*Expr) {
-	random := rand.New(rand.NewPCG(3, 4))
-	half := points.Slice(points.Len()/2, points.Len())
-	for _, s := range surfaces {
-		if len(surfaces) == 1 || !s.ofCoordinates() || len(axesOf(s)) > 3 {
-			continue
-		}
-		surface, moved := newLevel(s), Join(half)
-		surface.project(moved, d.size)
-		sides := [2]Points{surface.shifted(moved, -1e-5, d.size), surface.shifted(moved, 1e-5, d.size)}
-		for i := range half.Len() {
-			if side := random.IntN(4); side < 2 {
-				for _, axis := range surface.axes {
-					half.X[axis][i] = sides[side].X[axis][i]
-				}
-			}
-		}
-	}
-}
-
-// locate describes some of a point's coordinates, rounded to the domain's size.
-func (d *Domain) locate(x []float64, axes []int) string {
-	var parts []string
-	for _, i := range axes {
-		if axis := d.Axes[i]; math.Abs(x[i]) < tolerance*(axis.High-axis.Low) {
-			x[i] = 0
-		}
-		parts = append(parts, d.Axes[i].equals(x[i], 6))
-	}
-	return strings.Join(parts, ", ")
 }

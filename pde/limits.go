@@ -8,9 +8,5 @@ const (
 	MaxSize    = 200_000   // Steps taken to expand all of a problem's expressions and their derivatives.
 	MaxAxes    = 256       // Coordinates.
 	MaxWalls   = 200       // Inequalities that cut the box.
-	MaxPieces  = 1024      // Sides, walls and points in one place.
 	MaxData    = 1_000_000 // Points of synthetic data.
 )
-
-// tolerance is how near a point must be to an edge to count as on it, as a share of the domain's size along each axis.
-const tolerance = 1e-9

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // greek spells out Greek letters, so that λ and lambda are one name.
@@ -18,7 +20,7 @@ var greekLetters = []string{
 }
 
 func functionNames() []string {
-	return strings.Fields(unaryNames + " min max if norm diff laplace div grad dot integral")
+	return strings.Fields(expr.UnaryNames + " min max if norm diff laplace div grad dot integral")
 }
 
 // plainFunction returns the name here of a function that is also known by another.

@@ -1,4 +1,4 @@
-package pde
+package pde_test
 
 import (
 	"fmt"
@@ -8,14 +8,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/internal/pdetest"
 )
 
-func plane(t testing.TB) *Problem {
-	return problem(t, "x: -1, 1", "y: -1, 1", "t: 0, 1", "constant lambda: 3", "constant u_max: 2*lambda", "define wave: sin(x - t)", "equation: u_t = u_xx")
-}
-
 func TestTextsHaveTheirUsualValues(t *testing.T) {
-	p, at := plane(t), pointsOf(3, []float64{0.5, -0.25, 0.125})
+	p, at := pdetest.Plane(t), expr.PointsOf(3, []float64{0.5, -0.25, 0.125})
 	for text, want := range map[string]float64{
 		"-x^2": -0.25, "2^3^2": 512, "2**-1*4": 2, "1/2/4": 0.125, "1 - 2 - 3": -4, "2*-x": -1, "+x": 0.5,
 		"1e-3": 0.001, ".5E+1": 5, "2.*x": 1, "1e−3": 0.001, "x − y": 0.75, "λ·π": 3 * math.Pi, "x² + x⁻¹": 2.25,
@@ -25,12 +25,12 @@ func TestTextsHaveTheirUsualValues(t *testing.T) {
 		"laplace(x^2*y^2*t)": 0.078125, "div(x*grad(x^2) - grad(y^2)/2)": 1, "norm(grad(3*x + 4*y + t))": 5,
 		"dot(grad(x*y), grad(x))": -0.25,
 	} {
-		assert.InDelta(t, want, valuesOf(t, p, text, at)[0], 1e-15, text)
+		assert.InDelta(t, want, pdetest.ValuesOf(t, p, text, at)[0], 1e-15, text)
 	}
 }
 
 func TestMistakesArePointedAtWithTheirFix(t *testing.T) {
-	p := plane(t)
+	p := pdetest.Plane(t)
 	for _, c := range []struct {
 		text   string
 		column int
@@ -48,7 +48,7 @@ func TestMistakesArePointedAtWithTheirFix(t *testing.T) {
 		{strings.Repeat("(", 300) + "x", 201, "nested"},
 	} {
 		_, err := p.Parse(c.text)
-		var input *InputError
+		var input *pde.InputError
 		require.ErrorAs(t, err, &input, c.text)
 		assert.Equal(t, c.column, input.Column, c.text)
 		assert.Contains(t, input.Message, c.fix, c.text)
@@ -57,7 +57,7 @@ func TestMistakesArePointedAtWithTheirFix(t *testing.T) {
 
 func TestAnErrorShowsItsKeyAndColumn(t *testing.T) {
 	assert.Equal(t, "equations.e0: column 7: unknown name \"alpah\"; did you mean \"alpha\"?\n    u_t = alpah*u\n          ^",
-		refusal(t, state("t: 0, 1", "constant alpha: 1", "equation: u_t = alpah*u")))
+		pdetest.Refusal(t, pdetest.Statement("t: 0, 1", "constant alpha: 1", "equation: u_t = alpah*u")))
 }
 
 func TestStatementsThatAreRefused(t *testing.T) {
@@ -81,7 +81,7 @@ func TestStatementsThatAreRefused(t *testing.T) {
 		{"limited to 256", "ball z: 1, 1000000000"},
 		{"leave nothing", "inside: x^2 + y^2 <= -1"},
 		{"leave nothing", "inside: x + y > 1", "inside: x + y < 0.5"},
-		{"201 inequalities", "inside: x < 2" + strings.Repeat(" and x < 2", MaxWalls)},
+		{"201 inequalities", "inside: x < 2" + strings.Repeat(" and x < 2", pde.MaxWalls)},
 		{"not fields", "inside: u > 0"},
 		{"no point", "at x = 2: u = 0"},
 		{"no point", "at x = 0; y = 1 and x > 1: u = 0"},
@@ -103,7 +103,7 @@ func TestStatementsThatAreRefused(t *testing.T) {
 		{"only time and parameters", "at x = 0: integral(u) = 1"},
 		{"steps to expand", "z: 0, 1", "define f: tan(exp(u*x)/(1 + u^y)^z)", "equation: f_xxxxyyyyzzzz = 0"},
 	} {
-		assert.Contains(t, refusal(t, state(append([]string{"x: 0, 1", "y: 0, 1", "equation: laplace(u) = 0"}, c[1:]...)...)), c[0], c)
+		assert.Contains(t, pdetest.Refusal(t, pdetest.Statement(append([]string{"x: 0, 1", "y: 0, 1", "equation: laplace(u) = 0"}, c[1:]...)...)), c[0], c)
 	}
 }
 
@@ -112,15 +112,15 @@ func TestDefinitionsThatDoubleStaySmall(t *testing.T) {
 	for i := range 60 {
 		lines = append(lines, fmt.Sprintf("define f%d: sin(f%d)*f%[2]d", i+1, i))
 	}
-	p := problem(t, lines...)
-	assert.Less(t, len(compile(p.Terms[0].Residuals...).steps), 3000)
-	assert.Less(t, len(p.Format(p.Terms[0].Residuals[0])), 2*formatLimit)
+	p := pdetest.Problem(t, lines...)
+	assert.Less(t, len(expr.Compile(p.Terms[0].Residuals...).Steps), 3000)
+	assert.Less(t, len(p.Format(p.Terms[0].Residuals[0])), 4000)
 }
 
 func TestDetermined(t *testing.T) {
 	wave := []string{"x: -5, 5", "t: 0, 1", "equation: u_t + u_x - u_xxt = u*u_xxx"}
-	assert.ErrorContains(t, problem(t, append(wave, "at t = 0: u = 1")...).Determined(), "along x")
-	assert.ErrorContains(t, problem(t, append(wave, "at boundary: u = 1")...).Determined(), `"t = 0"`)
+	assert.ErrorContains(t, pdetest.Problem(t, append(wave, "at t = 0: u = 1")...).Determined(), "along x")
+	assert.ErrorContains(t, pdetest.Problem(t, append(wave, "at boundary: u = 1")...).Determined(), `"t = 0"`)
 	for _, lines := range [][]string{
 		append(wave[:3:3], "at t = 0: u = 1", "at x = 5: u = 1"),
 		append(wave[:3:3], "at t = 0: u = 1", "periodic: x"),
@@ -128,33 +128,33 @@ func TestDetermined(t *testing.T) {
 		{"x: 0, 1", "t: 0, 1", "equation: u_t = -x*u", "at t = 0: u = 1"},
 		{"ball x: 1, 5", "equation: laplace(u) = 1", "at boundary: u = 0"},
 	} {
-		assert.NoError(t, problem(t, lines...).Determined(), lines)
+		assert.NoError(t, pdetest.Problem(t, lines...).Determined(), lines)
 	}
 }
 
 func TestSyntaxIsAsTyped(t *testing.T) {
-	tree, err := ParseSyntax("-lambda")
+	tree, err := pde.ParseSyntax("-lambda")
 	require.NoError(t, err)
-	assert.Equal(t, &Syntax{Kind: "-", Text: "-", Args: []*Syntax{{Kind: "name", Text: "lambda"}}}, tree)
-	assert.Equal(t, "λ u", Letter("lambda")+" "+Letter("u"))
+	assert.Equal(t, &pde.Syntax{Kind: "-", Text: "-", Args: []*pde.Syntax{{Kind: "name", Text: "lambda"}}}, tree)
+	assert.Equal(t, "λ u", pde.Letter("lambda")+" "+pde.Letter("u"))
 }
 
 func FuzzParse(f *testing.F) {
 	for _, text := range []string{"u_t + λ*u*u_x", "-x²/2e-3", "if(0 < x <= y or u > 1, wave_xx, 1)", "div(abs(u)*grad(u))", "diff(min(x, y)/u, x, t)", "2x", "(("} {
 		f.Add(text)
 	}
-	p := plane(f)
+	p := pdetest.Plane(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		e, err := p.Parse(text)
 		if err != nil {
-			var input *InputError
+			var input *pde.InputError
 			require.ErrorAs(t, err, &input)
 			require.NotEmpty(t, err.Error())
 			return
 		}
-		require.Len(t, Evaluate(Values{Points: p.Domain.Sample(2, 0)}, e)[0], 2)
-		if shown := p.Format(e); len(shown) < MaxNesting {
-			parse(t, p, shown)
+		require.Len(t, expr.Evaluate(expr.Values{Points: p.Domain.Sample(2, 0)}, e)[0], 2)
+		if shown := p.Format(e); len(shown) < pde.MaxNesting {
+			pdetest.Parse(t, p, shown)
 		}
 	})
 }

@@ -1,10 +1,9 @@
 package pde
 
-// Field is an unknown function of some of the axes.
-type Field struct {
-	Name string
-	Axes []int // In ascending order.
-}
+import (
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
+)
 
 // Unknown is a constant to be found. A missing bound is infinite.
 type Unknown struct {
@@ -26,19 +25,19 @@ const (
 type Term struct {
 	Name      string
 	Kind      TermKind
-	Text      []string // Each residual as it was typed.
-	Residuals []*Expr  // Left minus right; for data, a field minus Measured(k).
-	Place     Place    // For a condition.
-	Data      Points   // For data: all of it, whatever the domain.
-	Integral  bool     // The residuals vanish only when summed over each group of points, with their weights.
+	Text      []string       // Each residual as it was typed.
+	Residuals []*expr.Expr   // Left minus right; for data, a field minus Measured(k).
+	Place     geometry.Place // For a condition.
+	Data      expr.Points    // For data: all of it, whatever the domain.
+	Integral  bool           // The residuals vanish only when summed over each group of points, with their weights.
 
 	unmeasured []int // The axes that a data file leaves out.
 }
 
 // Problem is a statement, understood. It does not change once made, and is safe for concurrent use.
 type Problem struct {
-	Domain   *Domain
-	Fields   []Field
+	Domain   *geometry.Domain
+	Fields   []expr.Field
 	Unknowns []Unknown
 	Terms    []Term
 
@@ -46,8 +45,20 @@ type Problem struct {
 }
 
 // On returns the same problem on a narrowed domain. The place "boundary" moves with it.
-func (p *Problem) On(d *Domain) *Problem {
+func (p *Problem) On(d *geometry.Domain) *Problem {
 	q := *p
 	q.Domain = d
 	return &q
+}
+
+// Differentiate returns a derivative of an expression. Unlike Parse, it does not look for jumps.
+func (p *Problem) Differentiate(e *expr.Expr, d expr.Derivative) *expr.Expr {
+	c := expr.NewCalculus(p.Fields, p.Domain.Space())
+	if d == expr.Laplacian {
+		return c.Laplace(e)
+	}
+	for _, axis := range d.Axes() {
+		e = c.Along(e, axis)
+	}
+	return e
 }

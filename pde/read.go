@@ -5,13 +5,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // reader turns texts into expressions. It keeps the first error and carries on with zeros, so that the rules below need
 // not check after every step.
 type reader struct {
 	*scope
-	*calculus
+	*expr.Calculus
+	space   []int
+	zero    *expr.Expr
 	source  source   // The text being read.
 	pending []string // The definitions being worked out, to catch a circle.
 	fluxes  []flux   // What has been differentiated, to be searched for jumps.
@@ -19,12 +23,12 @@ type reader struct {
 }
 
 func newReader(s *scope) *reader {
-	c := newCalculus(s.fields, s.domain.Space())
-	c.limit = MaxSize
-	return &reader{scope: s, calculus: c}
+	c := expr.NewCalculus(s.fields, s.domain.Space())
+	c.Limit = MaxSize
+	return &reader{scope: s, Calculus: c, space: s.domain.Space(), zero: expr.Number(0)}
 }
 
-func (r *reader) fail(at *syntax, format string, args ...any) *Expr {
+func (r *reader) fail(at *syntax, format string, args ...any) *expr.Expr {
 	r.note(r.source.errorAt(at.column, format, args...))
 	return r.zero
 }
@@ -53,7 +57,7 @@ func (r *reader) within(s source, use func(*syntax)) {
 }
 
 // expression reads a text that is one scalar.
-func (r *reader) expression(key, text string) *Expr {
+func (r *reader) expression(key, text string) *expr.Expr {
 	e := r.zero
 	r.within(source{key, text}, func(tree *syntax) { e = r.defined(tree, r.scalar(tree)) })
 	return e
@@ -62,23 +66,23 @@ func (r *reader) expression(key, text string) *Expr {
 // number reads a text that is a constant.
 func (r *reader) number(key, text string) float64 {
 	e := r.expression(key, text)
-	if e.Op != OpNumber {
+	if e.Op != expr.OpNumber {
 		r.refuse(key, "%q must be a number, or an expression of constants", text)
 	}
 	return e.Value
 }
 
 // defined refuses an expression in which constants have come to NaN or infinity.
-func (r *reader) defined(at *syntax, e *Expr) *Expr {
-	for _, n := range Leaves(OpNumber, e) {
-		if !finite(n.Value) {
+func (r *reader) defined(at *syntax, e *expr.Expr) *expr.Expr {
+	for _, n := range expr.Leaves(expr.OpNumber, e) {
+		if !expr.Finite(n.Value) {
 			return r.fail(at, "constants here come to %v: look for a division by zero, an overflow, or the root or logarithm of a negative number", n.Value)
 		}
 	}
 	return e
 }
 
-func (r *reader) scalar(s *syntax) *Expr {
+func (r *reader) scalar(s *syntax) *expr.Expr {
 	if v := r.value(s); v.scalar != nil {
 		return v.scalar
 	}
@@ -86,13 +90,13 @@ func (r *reader) scalar(s *syntax) *Expr {
 }
 
 func (r *reader) value(s *syntax) (v value) {
-	if r.work++; r.err != nil {
+	if r.Work++; r.err != nil {
 		return value{scalar: r.zero}
 	}
 	switch s.kind {
 	case "number":
 		number, err := strconv.ParseFloat(s.text, 64)
-		if v.scalar = Number(number); err != nil {
+		if v.scalar = expr.Number(number); err != nil {
 			r.fail(s, "%s is not a number that fits in 64 bits", s.text)
 		}
 	case "name":
@@ -102,21 +106,21 @@ func (r *reader) value(s *syntax) (v value) {
 	case "+", "-", "*", "/":
 		v = r.arithmetic(s, r.value(s.args[0]), r.value(s.args[1]))
 	case "^":
-		v.scalar = Pow(r.scalar(s.args[0]), r.scalar(s.args[1]))
+		v.scalar = expr.Pow(r.scalar(s.args[0]), r.scalar(s.args[1]))
 	case "=":
 		v.scalar = r.fail(s, "an expression is wanted here, with no =")
 	default:
 		v.scalar = r.fail(s, "a comparison has no value: write if(x < 0, 1, 0)")
 	}
-	if r.work += len(v.gradients); r.exhausted() {
+	if r.Work += len(v.gradients); r.Exhausted() {
 		r.fail(s, "the problem's expressions take more than %d steps to expand; lower the order of a derivative, or give part of it a field of its own", MaxSize)
 	}
 	return v
 }
 
 func (r *reader) arithmetic(s *syntax, a, b value) value {
-	operate := map[string]func(a, b *Expr) *Expr{"+": Add, "-": Sub, "*": Mul, "/": Div}[s.kind]
-	scaled := func(v value, f func(*Expr) *Expr) (out []gradient) {
+	operate := map[string]func(a, b *expr.Expr) *expr.Expr{"+": expr.Add, "-": expr.Sub, "*": expr.Mul, "/": expr.Div}[s.kind]
+	scaled := func(v value, f func(*expr.Expr) *expr.Expr) (out []gradient) {
 		for _, g := range v.gradients {
 			out = append(out, gradient{f(g.factor), g.potential})
 		}
@@ -127,11 +131,11 @@ func (r *reader) arithmetic(s *syntax, a, b value) value {
 	case a.scalar != nil && b.scalar != nil:
 		return value{scalar: operate(a.scalar, b.scalar)}
 	case additive && b.scalar == nil && (a.scalar == nil || a.scalar.IsZero()):
-		return value{gradients: slices.Concat(a.gradients, scaled(b, func(f *Expr) *Expr { return operate(r.zero, f) }))}
+		return value{gradients: slices.Concat(a.gradients, scaled(b, func(f *expr.Expr) *expr.Expr { return operate(r.zero, f) }))}
 	case !additive && b.scalar != nil:
-		return value{gradients: scaled(a, func(f *Expr) *Expr { return operate(f, b.scalar) })}
+		return value{gradients: scaled(a, func(f *expr.Expr) *expr.Expr { return operate(f, b.scalar) })}
 	case s.kind == "*" && a.scalar != nil:
-		return value{gradients: scaled(b, func(f *Expr) *Expr { return Mul(a.scalar, f) })}
+		return value{gradients: scaled(b, func(f *expr.Expr) *expr.Expr { return expr.Mul(a.scalar, f) })}
 	}
 	return value{scalar: r.fail(s, "a gradient can only be added to another, or multiplied or divided by a scalar; for a product of two write dot(grad(u), grad(v))")}
 }
@@ -141,7 +145,7 @@ func (r *reader) name(s *syntax) value {
 		return r.resolve(s, sym)
 	}
 	if greek.Replace(s.text) == "pi" {
-		return value{scalar: Number(math.Pi)}
+		return value{scalar: expr.Number(math.Pi)}
 	}
 	if isFunction(s.text) {
 		return value{scalar: r.fail(s, "%s is a function: write %[1]s(x), and a power of it as %[1]s(x)^2", s.text)}
@@ -155,12 +159,12 @@ func (r *reader) name(s *syntax) value {
 }
 
 // subscripted reads a derivative such as u_xxt, or a component of the normal such as n_x. It returns nil for neither.
-func (r *reader) subscripted(s *syntax, base, suffix string) *Expr {
+func (r *reader) subscripted(s *syntax, base, suffix string) *expr.Expr {
 	sym := r.find(base)
 	axes, readings := r.readSuffix(suffix)
 	switch {
 	case sym == nil && base == "n" && len(axes) == 1 && slices.Contains(r.space, axes[0]):
-		return Normal(axes[0])
+		return expr.Normal(axes[0])
 	case sym == nil && readings > 0:
 		return r.fail(s, "unknown name %q in %q%s", base, s.text, r.fieldHint(base))
 	case sym == nil:
@@ -169,7 +173,7 @@ func (r *reader) subscripted(s *syntax, base, suffix string) *Expr {
 		// A misspelt k_x must not quietly be the zero derivative of a constant k.
 		return r.fail(s, "unknown name %q: %s is %s, and only fields and definitions take a derivative's subscript", s.text, base, sym.kind)
 	case readings == 0 || suffix == "":
-		return r.fail(s, "unknown name %q: it is no derivative of %s, since the coordinates are %s%s", s.text, base, r.domain.names(), Suggest(s.text, r.names))
+		return r.fail(s, "unknown name %q: it is no derivative of %s, since the coordinates are %s%s", s.text, base, r.domain.Names(), Suggest(s.text, r.names))
 	case readings > 1:
 		return r.fail(s, "%q can be read in more than one way; write diff(%s, ...) with each coordinate apart", s.text, base)
 	}
@@ -193,7 +197,7 @@ func (r *reader) resolve(at *syntax, sym *symbol) value {
 		r.pending = append(r.pending, sym.name)
 		r.within(sym.source, func(tree *syntax) {
 			v := r.value(tree)
-			if sym.value = &v; v.scalar != nil && v.scalar.Op == OpNumber {
+			if sym.value = &v; v.scalar != nil && v.scalar.Op == expr.OpNumber {
 				r.defined(tree, v.scalar)
 			} else if sym.kind == constantSymbol {
 				r.refuse(sym.source.key, "%q is not constant; move it to [define]", sym.source.text)
@@ -208,17 +212,17 @@ func (r *reader) resolve(at *syntax, sym *symbol) value {
 }
 
 // Parse reads an expression in the problem's own names.
-func (p *Problem) Parse(text string) (*Expr, error) {
+func (p *Problem) Parse(text string) (*expr.Expr, error) {
 	r := newReader(p.scope)
 	e := r.expression("", text)
-	if e.Has(opIntegral) {
+	if e.Has(expr.OpIntegral) {
 		r.refuse("", "%q: integral(...) can be used only in a condition", text)
 	}
-	if e.Has(OpNormal) {
+	if e.Has(expr.OpNormal) {
 		r.refuse("", "%q: the normal can be used only in a condition on the boundary; write out a derivative such as u_x", text)
 	}
-	if r.checkJumps(p.Unknowns); r.err == nil && e.Has(OpCurve) {
-		r.note(p.checkRanges(&Term{Residuals: []*Expr{e}}))
+	if r.checkJumps(p.Unknowns); r.err == nil && e.Has(expr.OpCurve) {
+		r.note(p.checkRanges(&Term{Residuals: []*expr.Expr{e}}))
 	}
 	if r.err != nil {
 		return nil, r.err

@@ -3,14 +3,17 @@ package pde
 import (
 	"slices"
 	"strings"
+
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // scope gives the names in a problem their meanings. It is only read once the problem is made.
 type scope struct {
 	symbols map[string]*symbol // By name, with Greek letters spelt out.
 	names   []string           // As declared.
-	domain  *Domain            // The experiment's whole domain.
-	fields  []Field
+	domain  *geometry.Domain   // The experiment's whole domain.
+	fields  []expr.Field
 }
 
 type symbolKind string
@@ -31,17 +34,17 @@ type symbol struct {
 	source source // With a text for constants and definitions, whose value is worked out on first use.
 	value  *value
 	axes   []int // Of a coordinate or a ball.
-	curve  *Curve
+	curve  *expr.Curve
 }
 
 // value is a scalar or, if that is nil, a vector: a sum of multiples of gradients.
 type value struct {
-	scalar    *Expr
+	scalar    *expr.Expr
 	gradients []gradient
 }
 
 // gradient is factor * grad(potential).
-type gradient struct{ factor, potential *Expr }
+type gradient struct{ factor, potential *expr.Expr }
 
 func (s *scope) find(name string) *symbol { return s.symbols[greek.Replace(name)] }
 

@@ -1,6 +1,10 @@
 package pde
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gopinn/gopinn/pde/expr"
+)
 
 // key returns where a term stands in the experiment.
 func (t *Term) key() string {
@@ -36,12 +40,12 @@ func (r *reader) readTerms(s Statement, p *Problem) {
 }
 
 // residual reads "left = right" as left - right.
-func (r *reader) residual(key, text string) *Expr {
+func (r *reader) residual(key, text string) *expr.Expr {
 	e := r.zero
 	r.within(source{key, text}, func(tree *syntax) {
 		switch tree.kind {
 		case "=":
-			e = r.defined(tree, Sub(r.scalar(tree.args[0]), r.scalar(tree.args[1])))
+			e = r.defined(tree, expr.Sub(r.scalar(tree.args[0]), r.scalar(tree.args[1])))
 		case "and", "or":
 			r.fail(tree, "an equation has one =; give each equation a text of its own")
 		case "<", "<=", ">", ">=":
@@ -51,7 +55,7 @@ func (r *reader) residual(key, text string) *Expr {
 			r.fail(&syntax{token: token{column: len([]rune(text)) + 1}}, "an equation needs an =; add \"= 0\" if that is meant")
 		}
 	})
-	if !e.Has(OpField) {
+	if !e.Has(expr.OpField) {
 		r.refuse(key, "%q holds no field, or its fields cancel, so it says nothing of the solution; the fields are %s", text, r.fieldNames())
 	}
 	return e
@@ -60,13 +64,13 @@ func (r *reader) residual(key, text string) *Expr {
 func (r *reader) readEquation(e Named) Term {
 	t := Term{Name: e.Name, Kind: Equation, Text: []string{e.Text}}
 	residual := r.residual(t.key(), e.Text)
-	if residual.Has(opIntegral) {
+	if residual.Has(expr.OpIntegral) {
 		r.refuse(t.key(), "integral(...) can be used only in a condition; declare an unknown c, use it here, and add the condition \"integral(...) = c\"")
 	}
-	if residual.Has(OpNormal) {
+	if residual.Has(expr.OpNormal) {
 		r.refuse(t.key(), "the normal n exists only on the boundary; move this to [conditions]")
 	}
-	t.Residuals = []*Expr{residual}
+	t.Residuals = []*expr.Expr{residual}
 	return t
 }
 
@@ -78,10 +82,10 @@ func (r *reader) readCondition(c ConditionStatement) Term {
 	}
 	for i, text := range c.Equations {
 		e := r.residual(key+".equation", text)
-		if i > 0 && t.Integral != e.Has(opIntegral) {
+		if i > 0 && t.Integral != e.Has(expr.OpIntegral) {
 			r.refuse(key, "an equation with an integral and one without need conditions of their own")
 		}
-		if t.Integral = e.Has(opIntegral); t.Integral {
+		if t.Integral = e.Has(expr.OpIntegral); t.Integral {
 			e = r.pointwise(key+".equation", e)
 		}
 		t.Residuals = append(t.Residuals, e)
@@ -89,53 +93,53 @@ func (r *reader) readCondition(c ConditionStatement) Term {
 	if len(c.At) == 0 && !t.Integral {
 		r.refuse(key, "there is no place; give one, as in at = \"t = 0\" or at = \"boundary\"")
 	}
-	normal := slices.ContainsFunc(t.Residuals, func(e *Expr) bool { return e.Has(OpNormal) })
+	normal := slices.ContainsFunc(t.Residuals, func(e *expr.Expr) bool { return e.Has(expr.OpNormal) })
 	t.Place = r.readPlace(key+".at", c.At, normal, t.Integral)
 	return t
 }
 
 // pointwise rewrites an expression that is linear in integrals as the one function whose integral it is.
-func (r *reader) pointwise(key string, e *Expr) *Expr {
-	var rewrite func(*Expr) *Expr
-	uniform := func(e *Expr) *Expr {
-		if e.Has(opIntegral) {
+func (r *reader) pointwise(key string, e *expr.Expr) *expr.Expr {
+	var rewrite func(*expr.Expr) *expr.Expr
+	uniform := func(e *expr.Expr) *expr.Expr {
+		if e.Has(expr.OpIntegral) {
 			r.refuse(key, "a condition must be linear in its integrals: write integral(u^2) = 4 for sqrt(integral(u^2)) = 2, and clear any fractions")
-		} else if e.Has(OpNormal) || slices.ContainsFunc(r.dependence(e), func(axis int) bool { return slices.Contains(r.space, axis) }) {
+		} else if e.Has(expr.OpNormal) || slices.ContainsFunc(r.dependence(e), func(axis int) bool { return slices.Contains(r.space, axis) }) {
 			r.refuse(key, "outside integral(...) nothing may vary over space; declare an unknown c, and give \"integral(...) = c\" a condition of its own")
 		}
 		return e
 	}
-	done := map[digest]*Expr{}
-	rewrite = func(e *Expr) (out *Expr) {
-		if done[e.id] != nil {
-			return done[e.id]
+	done := map[expr.ID]*expr.Expr{}
+	rewrite = func(e *expr.Expr) (out *expr.Expr) {
+		if done[e.ID()] != nil {
+			return done[e.ID()]
 		}
 		switch {
-		case e.Op == opIntegral:
+		case e.Op == expr.OpIntegral:
 			out = e.Args[0]
-		case !e.Has(opIntegral):
-			out = Mul(uniform(e), Measured(0))
-		case e.Op == OpNeg:
-			out = Neg(rewrite(e.Args[0]))
-		case e.Op == OpAdd || e.Op == OpSub:
-			out = e.withArgs([]*Expr{rewrite(e.Args[0]), rewrite(e.Args[1])})
-		case e.Op == OpMul && !e.Args[0].Has(opIntegral):
-			out = Mul(uniform(e.Args[0]), rewrite(e.Args[1]))
-		case e.Op == OpMul || e.Op == OpDiv:
-			out = e.withArgs([]*Expr{rewrite(e.Args[0]), uniform(e.Args[1])})
+		case !e.Has(expr.OpIntegral):
+			out = expr.Mul(uniform(e), expr.Measured(0))
+		case e.Op == expr.OpNeg:
+			out = expr.Neg(rewrite(e.Args[0]))
+		case e.Op == expr.OpAdd || e.Op == expr.OpSub:
+			out = e.WithArgs([]*expr.Expr{rewrite(e.Args[0]), rewrite(e.Args[1])})
+		case e.Op == expr.OpMul && !e.Args[0].Has(expr.OpIntegral):
+			out = expr.Mul(uniform(e.Args[0]), rewrite(e.Args[1]))
+		case e.Op == expr.OpMul || e.Op == expr.OpDiv:
+			out = e.WithArgs([]*expr.Expr{rewrite(e.Args[0]), uniform(e.Args[1])})
 		default:
 			out = uniform(e)
 		}
-		done[e.id] = out
+		done[e.ID()] = out
 		return out
 	}
 	return rewrite(e)
 }
 
 // dependence returns the axes along which an expression can vary, through coordinates or fields.
-func (r *reader) dependence(e *Expr) []int {
-	axes := axesOf(e)
-	for _, leaf := range Leaves(OpField, e) {
+func (r *reader) dependence(e *expr.Expr) []int {
+	axes := expr.AxesOf(e)
+	for _, leaf := range expr.Leaves(expr.OpField, e) {
 		axes = append(axes, r.scope.fields[leaf.Index].Axes...)
 	}
 	return axes

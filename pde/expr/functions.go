@@ -1,4 +1,4 @@
-package pde
+package expr
 
 import "math"
 
@@ -27,13 +27,13 @@ func unary(name string) function {
 	case "cos":
 		return function{math.Cos, func(a, _ *Expr) *Expr { return Neg(Call("sin", a)) }, cosine}
 	case "tan":
-		return function{math.Tan, func(_, f *Expr) *Expr { return Add(Number(1), square(f)) }, tangent}
+		return function{math.Tan, func(_, f *Expr) *Expr { return Add(Number(1), Square(f)) }, tangent}
 	case "sinh":
 		return function{math.Sinh, func(a, _ *Expr) *Expr { return Call("cosh", a) }, monotone}
 	case "cosh":
 		return function{math.Cosh, func(a, _ *Expr) *Expr { return Call("sinh", a) }, even}
 	case "tanh":
-		return function{math.Tanh, func(a, _ *Expr) *Expr { return square(Call("sech", a)) }, monotone}
+		return function{math.Tanh, func(a, _ *Expr) *Expr { return Square(Call("sech", a)) }, monotone}
 	case "sech":
 		return function{sech, func(a, f *Expr) *Expr { return Neg(Mul(f, Call("tanh", a))) }, even}
 	case "exp":
@@ -47,14 +47,15 @@ func unary(name string) function {
 	case "sign":
 		return function{sign, func(_, _ *Expr) *Expr { return Number(0) }, monotone}
 	case "atan":
-		return function{math.Atan, func(a, _ *Expr) *Expr { return Div(Number(1), Add(Number(1), square(a))) }, monotone}
+		return function{math.Atan, func(a, _ *Expr) *Expr { return Div(Number(1), Add(Number(1), Square(a))) }, monotone}
 	case "erf":
-		return function{math.Erf, func(a, _ *Expr) *Expr { return Mul(Number(2/math.SqrtPi), Call("exp", Neg(square(a)))) }, monotone}
+		return function{math.Erf, func(a, _ *Expr) *Expr { return Mul(Number(2/math.SqrtPi), Call("exp", Neg(Square(a)))) }, monotone}
 	}
 	return function{}
 }
 
-const unaryNames = "sin cos tan sinh cosh tanh sech exp log sqrt abs sign atan erf"
+// UnaryNames lists the functions of one argument.
+const UnaryNames = "sin cos tan sinh cosh tanh sech exp log sqrt abs sign atan erf"
 
 func sech(x float64) float64 { return 1 / math.Cosh(x) }
 
@@ -139,4 +140,5 @@ func pick(holds, a, b float64) float64 {
 	return math.NaN()
 }
 
-func finite(v float64) bool { return v-v == 0 }
+// Finite reports whether a number is neither NaN nor infinite.
+func Finite(v float64) bool { return v-v == 0 }

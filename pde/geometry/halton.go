@@ -1,6 +1,10 @@
-package pde
+package geometry
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"github.com/gopinn/gopinn/pde/expr"
+)
 
 // halton is a Halton sequence whose digits are permuted at random, which keeps it even in many dimensions. It counts in
 // each base like an odometer, so that a point costs a few additions.
@@ -50,7 +54,7 @@ func nextPrime(n int) int {
 
 // next returns the next n points of the open unit cube, by column.
 func (h halton) next(n int) [][]float64 {
-	columns := zeros(len(h), n)
+	columns := expr.Zeros(len(h), n)
 	for axis := range h {
 		c := &h[axis]
 		for i := range n {

@@ -1,4 +1,4 @@
-package pde
+package geometry
 
 import (
 	"cmp"
@@ -6,12 +6,14 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // slicer integrates over a cut box one axis at a time. The last axis is split at the roots of the cuts. Each earlier one is
 // split where the slices beyond it change their make-up, so that the integrand is smooth on every panel.
 type slicer struct {
-	whole box
+	whole expr.Box
 	axes  []int
 	cuts  []cut
 	walls int // So many of the first cuts are at most zero in the domain. The rest are only kinks.
@@ -21,14 +23,14 @@ type slicer struct {
 
 // cut is a surface at which panels end.
 type cut struct {
-	roots    func([]float64, span) []float64 // Along the last axis.
+	roots    func([]float64, expr.Span) []float64 // Along the last axis.
 	value    func([]float64) float64
-	possible func(box) bool // Whether it can pass through a box.
+	possible func(expr.Box) bool // Whether it can pass through a box.
 }
 
 // panel is a stretch of an axis. Its signature says which cuts bound what lies in it, and is "" if nothing does.
 type panel struct {
-	span
+	expr.Span
 	signature string
 }
 
@@ -38,16 +40,16 @@ const sliver = 1e-7
 // slicingLimit bounds the roots found and the nodes made for one rule.
 const slicingLimit = 2_000_000
 
-func newSlicer(d *Domain, walls, breaks []*Expr) *slicer {
-	s := &slicer{whole: d.box(), axes: d.Space(), walls: len(walls), x: make([]float64, len(d.Axes))}
+func newSlicer(d *Domain, walls, breaks []*expr.Expr) *slicer {
+	s := &slicer{whole: d.Box(), axes: d.Space(), walls: len(walls), x: make([]float64, len(d.Axes))}
 	for _, e := range slices.Concat(walls, breaks) {
-		s.cuts = append(s.cuts, cut{rootFinder(e, s.axes[len(s.axes)-1]), scalar(e), feasible(s.whole, e, Neg(e))})
+		s.cuts = append(s.cuts, cut{expr.RootFinder(e, s.axes[len(s.axes)-1]), expr.Scalar(e), expr.Feasible(s.whole, e, expr.Neg(e))})
 	}
 	return s
 }
 
 // rule returns the nodes and weights, with about order nodes along each axis, or none if that is too much work.
-func (s *slicer) rule(order int) Points {
+func (s *slicer) rule(order int) expr.Points {
 	var nodes [][]float64
 	var weights []float64
 	var descend func(depth int, weight float64)
@@ -59,24 +61,24 @@ func (s *slicer) rule(order int) Points {
 		}
 		panels, length := s.panels(depth), 0.0
 		for _, p := range panels {
-			length += p.width()
+			length += p.Width()
 		}
 		for _, p := range panels {
-			ts, ws := gauss(max(order/3, int(float64(order)*math.Sqrt(p.width()/length))), span{0, 1})
+			ts, ws := Gauss(max(order/3, int(float64(order)*math.Sqrt(p.Width()/length))), expr.Span{Low: 0, High: 1})
 			for i, t := range ts {
 				if depth+1 < len(s.axes) && len(s.cuts) > 0 {
 					// A chord grows like a square root from where a wall turns, and this substitution makes that smooth.
 					t, ws[i] = (1-math.Cos(math.Pi*t))/2, ws[i]*math.Pi/2*math.Sin(math.Pi*t)
 				}
-				s.x[s.axes[depth]] = p.at(t)
-				descend(depth+1, weight*ws[i]*p.width())
+				s.x[s.axes[depth]] = p.At(t)
+				descend(depth+1, weight*ws[i]*p.Width())
 			}
 		}
 	}
 	if descend(0, 1); s.work > slicingLimit {
-		return Points{}
+		return expr.Points{}
 	}
-	rule := pointsOf(len(s.x), nodes...)
+	rule := expr.PointsOf(len(s.x), nodes...)
 	rule.Weight = weights
 	return rule
 }
@@ -100,12 +102,12 @@ func (s *slicer) panels(depth int) []panel {
 		return b.String()
 	}
 	var panels []panel
-	start := line.low
+	start := line.Low
 	end := func(at float64, signature string) {
-		if last := len(panels) - 1; last >= 0 && (panels[last].signature == signature || at-start < sliver*line.width()) {
-			panels[last].high, start = at, at
-		} else if at-start >= sliver*line.width() {
-			panels, start = append(panels, panel{span{start, at}, signature}), at
+		if last := len(panels) - 1; last >= 0 && (panels[last].signature == signature || at-start < sliver*line.Width()) {
+			panels[last].High, start = at, at
+		} else if at-start >= sliver*line.Width() {
+			panels, start = append(panels, panel{expr.Span{Low: start, High: at}, signature}), at
 		}
 	}
 	var bisect func(a, b float64, left, right string)
@@ -114,7 +116,7 @@ func (s *slicer) panels(depth int) []panel {
 			return
 		}
 		middle := (a + b) / 2
-		if b-a < 1e-11*line.width() {
+		if b-a < 1e-11*line.Width() {
 			end(middle, left)
 			return
 		}
@@ -129,7 +131,7 @@ func (s *slicer) panels(depth int) []panel {
 		bisect(stations[i], t, left, right)
 		left = right
 	}
-	end(line.high, left)
+	end(line.High, left)
 	return slices.DeleteFunc(panels, func(p panel) bool { return p.signature == "" })
 }
 
@@ -138,16 +140,16 @@ func (s *slicer) stations(depth int) []float64 {
 	axis := s.axes[depth]
 	line, slice := s.whole[axis], slices.Clone(s.whole)
 	for _, earlier := range s.axes[:depth] {
-		slice[earlier] = span{s.x[earlier], s.x[earlier]}
+		slice[earlier] = expr.Span{Low: s.x[earlier], High: s.x[earlier]}
 	}
-	stations := []float64{line.at(sliver), line.at(1 - sliver)}
+	stations := []float64{line.At(sliver), line.At(1 - sliver)}
 	for i := range 16 {
-		stations = append(stations, line.at((float64(i)+0.47)/16))
+		stations = append(stations, line.At((float64(i)+0.47)/16))
 	}
 	for _, c := range s.cuts {
 		if c.possible(slice) {
-			extent := shrink(slice, []int{axis}, c.possible)[axis]
-			stations = append(stations, extent.at(0.11), extent.at(0.501), extent.at(0.87))
+			extent := expr.Shrink(slice, []int{axis}, c.possible)[axis]
+			stations = append(stations, extent.At(0.11), extent.At(0.501), extent.At(0.87))
 		}
 	}
 	slices.Sort(stations)
@@ -162,9 +164,9 @@ func (s *slicer) chords() []panel {
 	}
 	axis := s.axes[len(s.axes)-1]
 	line := s.whole[axis]
-	marks := []mark{{line.low, -1}, {line.high, -1}}
+	marks := []mark{{line.Low, -1}, {line.High, -1}}
 	for k, c := range s.cuts {
-		for _, root := range c.roots(s.x, span{line.at(1e-14), line.at(1 - 1e-14)}) {
+		for _, root := range c.roots(s.x, expr.Span{Low: line.At(1e-14), High: line.At(1 - 1e-14)}) {
 			marks = append(marks, mark{root, k})
 		}
 	}
@@ -172,7 +174,7 @@ func (s *slicer) chords() []panel {
 	slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.at, b.at) })
 	// Cuts that coincide must not take turns to be first.
 	for i := 1; i < len(marks); i++ {
-		if marks[i].at-marks[i-1].at < 1e-13*line.width() {
+		if marks[i].at-marks[i-1].at < 1e-13*line.Width() {
 			marks[i-1].cut = min(marks[i-1].cut, marks[i].cut)
 			marks, i = slices.Delete(marks, i, i+1), i-1
 		}
@@ -189,7 +191,7 @@ func (s *slicer) chords() []panel {
 			}
 		}
 		if !slices.Contains(sides[:s.walls], '+') {
-			chords = append(chords, panel{span{from.at, to.at}, fmt.Sprint(from.cut, to.cut, string(sides))})
+			chords = append(chords, panel{expr.Span{Low: from.at, High: to.at}, fmt.Sprint(from.cut, to.cut, string(sides))})
 		}
 	}
 	return chords

@@ -1,4 +1,4 @@
-package pde
+package expr
 
 import (
 	"math"
@@ -14,11 +14,11 @@ type Values struct {
 }
 
 // Evaluate returns each expression's value at each point.
-func Evaluate(v Values, es ...*Expr) [][]float64 { return compile(es...).run(v) }
+func Evaluate(v Values, es ...*Expr) [][]float64 { return Compile(es...).Run(v) }
 
-// program is a list of steps that works out some expressions, each distinct subexpression once.
-type program struct {
-	steps   []step
+// Program is a list of steps that works out some expressions, each distinct subexpression once.
+type Program struct {
+	Steps   []step
 	outputs []int
 }
 
@@ -28,10 +28,11 @@ type step struct {
 	apply func(a, b, c float64) float64
 }
 
-func compile(es ...*Expr) *program {
-	p := &program{}
-	index := map[digest]int{}
-	walk(func(e *Expr) {
+// Compile prepares expressions for repeated evaluation.
+func Compile(es ...*Expr) *Program {
+	p := &Program{}
+	index := map[ID]int{}
+	Walk(func(e *Expr) {
 		s := step{Expr: e}
 		for i, a := range e.Args {
 			s.args[i] = index[a.id]
@@ -39,8 +40,8 @@ func compile(es ...*Expr) *program {
 		if len(e.Args) > 0 {
 			s.apply = e.operation()
 		}
-		index[e.id] = len(p.steps)
-		p.steps = append(p.steps, s)
+		index[e.id] = len(p.Steps)
+		p.Steps = append(p.Steps, s)
 	}, es...)
 	for _, e := range es {
 		p.outputs = append(p.outputs, index[e.id])
@@ -48,14 +49,17 @@ func compile(es ...*Expr) *program {
 	return p
 }
 
-// run works through the points in blocks small enough for all the steps' values to stay in cache.
-func (p *program) run(v Values) [][]float64 {
+// Len returns the number of steps, a measure of the work at one point.
+func (p *Program) Len() int { return len(p.Steps) }
+
+// Run returns each expression's value at each point. It works through the points in blocks small enough for all the steps' values to stay in cache.
+func (p *Program) Run(v Values) [][]float64 {
 	n := v.Points.Len()
-	out := zeros(len(p.outputs), n)
-	block := min(n, 256, max(8, 1<<18/(len(p.steps)+1)))
-	memory := make([]float64, block*len(p.steps))
-	columns, slots := make([][]float64, len(p.steps)), make([][]float64, len(p.steps))
-	for i, s := range p.steps {
+	out := Zeros(len(p.outputs), n)
+	block := min(n, 256, max(8, 1<<18/(len(p.Steps)+1)))
+	memory := make([]float64, block*len(p.Steps))
+	columns, slots := make([][]float64, len(p.Steps)), make([][]float64, len(p.Steps))
+	for i, s := range p.Steps {
 		slots[i] = memory[i*block : (i+1)*block]
 		if s.apply == nil {
 			var constant float64
@@ -65,7 +69,7 @@ func (p *program) run(v Values) [][]float64 {
 	}
 	for from := 0; from < n; from += block {
 		size := min(block, n-from)
-		for i, s := range p.steps {
+		for i, s := range p.Steps {
 			slots[i] = slots[i][:size]
 			if columns[i] != nil {
 				slots[i] = columns[i][from : from+size]
@@ -118,9 +122,9 @@ func (v Values) leaf(e *Expr) (column []float64, constant float64) {
 	return column, math.NaN()
 }
 
-// scalar returns an expression of the coordinates as a function of one point. The function is for one goroutine.
-func scalar(e *Expr) func(x []float64) float64 {
-	steps := compile(e).steps
+// Scalar returns an expression of the coordinates as a function of one point. The function is for one goroutine.
+func Scalar(e *Expr) func(x []float64) float64 {
+	steps := Compile(e).Steps
 	v := make([]float64, len(steps))
 	return func(x []float64) float64 {
 		for i := range steps {

@@ -1,4 +1,4 @@
-package pde
+package expr
 
 import (
 	"bytes"
@@ -32,8 +32,7 @@ const (
 	OpIf        // Args[1] where Args[0] holds, else Args[2]. Args[0] is always an OpLess or an OpLessEqual.
 	OpLess      // Only as the first argument of OpIf.
 	OpLessEqual // The same.
-
-	opIntegral // Over space. It is rewritten before a term is handed out.
+	OpIntegral  // Over space. No term of a problem holds one.
 )
 
 // Expr is a node of an immutable graph of arithmetic. Build one with this package's constructors, never as a literal.
@@ -46,13 +45,14 @@ type Expr struct {
 	Name       string     // For OpCall: sin cos tan sinh cosh tanh sech exp log sqrt abs sign min max atan erf.
 	Curve      *Curve     // For OpCurve.
 
-	id  digest // Equal for equal structure.
+	id  ID     // Equal for equal structure.
 	ops uint32 // A bit for each Op in the graph below.
 	// axes has bit i%64 set if the graph holds coordinate i, so that derivatives can pass over most of a long sum.
 	axes uint64
 }
 
-type digest [16]byte
+// ID is equal for expressions of equal structure.
+type ID [16]byte
 
 // seal completes a new node.
 func seal(e Expr) *Expr {
@@ -81,7 +81,10 @@ func seal(e Expr) *Expr {
 	return &e
 }
 
-// Key returns a short hash of the expression's structure.
+// ID returns a hash of the expression's structure, to compare or to use as a map's key.
+func (e *Expr) ID() ID { return e.id }
+
+// Key returns the ID as text.
 func (e *Expr) Key() string { return hex.EncodeToString(e.id[:]) }
 
 // IsZero reports whether the expression is the number 0.
@@ -99,14 +102,14 @@ func (e *Expr) Has(ops ...Op) bool {
 	return false
 }
 
-// ofCoordinates reports whether the coordinates alone give an expression its value.
-func (e *Expr) ofCoordinates() bool {
-	return !e.Has(OpField, OpUnknown, OpNormal, OpMeasured, OpColumn, opIntegral)
+// OfCoordinates reports whether the coordinates alone give an expression its value.
+func (e *Expr) OfCoordinates() bool {
+	return !e.Has(OpField, OpUnknown, OpNormal, OpMeasured, OpColumn, OpIntegral)
 }
 
-// walk visits each distinct node once, after its arguments.
-func walk(visit func(*Expr), es ...*Expr) {
-	seen := map[digest]bool{}
+// Walk visits each distinct node once, after its arguments.
+func Walk(visit func(*Expr), es ...*Expr) {
+	seen := map[ID]bool{}
 	var descend func(*Expr)
 	descend = func(e *Expr) {
 		if seen[e.id] {
@@ -126,7 +129,7 @@ func walk(visit func(*Expr), es ...*Expr) {
 // Leaves returns the distinct nodes of one kind, in the order in which they first appear.
 func Leaves(op Op, es ...*Expr) []*Expr {
 	var leaves []*Expr
-	walk(func(e *Expr) {
+	Walk(func(e *Expr) {
 		if e.Op == op {
 			leaves = append(leaves, e)
 		}
@@ -134,8 +137,8 @@ func Leaves(op Op, es ...*Expr) []*Expr {
 	return leaves
 }
 
-// axesOf returns the axes whose coordinates appear in the expressions, in ascending order.
-func axesOf(es ...*Expr) []int {
+// AxesOf returns the axes whose coordinates appear in the expressions, in ascending order.
+func AxesOf(es ...*Expr) []int {
 	var axes []int
 	for _, leaf := range Leaves(OpCoordinate, es...) {
 		axes = append(axes, leaf.Index)
@@ -146,7 +149,7 @@ func axesOf(es ...*Expr) []int {
 
 // Replace rebuilds expressions from the top down. Where with returns an expression, that stands in for the node.
 func Replace(with func(*Expr) *Expr, es ...*Expr) []*Expr {
-	done := map[digest]*Expr{}
+	done := map[ID]*Expr{}
 	var all func([]*Expr) []*Expr
 	all = func(es []*Expr) []*Expr {
 		out := make([]*Expr, len(es))
@@ -154,7 +157,7 @@ func Replace(with func(*Expr) *Expr, es ...*Expr) []*Expr {
 			if done[e.id] == nil {
 				r := with(e)
 				if r == nil {
-					r = e.withArgs(all(e.Args))
+					r = e.WithArgs(all(e.Args))
 				}
 				done[e.id] = r
 			}

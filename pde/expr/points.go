@@ -1,4 +1,4 @@
-package pde
+package expr
 
 // Points is a set of points, stored by column.
 type Points struct {
@@ -89,8 +89,8 @@ func extend(columns, more [][]float64) [][]float64 {
 	return columns
 }
 
-// at returns the coordinates of one point.
-func (p Points) at(i int) []float64 {
+// At returns the coordinates of one point.
+func (p Points) At(i int) []float64 {
 	x := make([]float64, len(p.X))
 	for axis, column := range p.X {
 		x[axis] = column[i]
@@ -98,9 +98,9 @@ func (p Points) at(i int) []float64 {
 	return x
 }
 
-// pointsOf stores points, given one by one, by column.
-func pointsOf(axes int, points ...[]float64) Points {
-	p := Points{X: zeros(axes, len(points))}
+// PointsOf stores points, given one by one, by column.
+func PointsOf(axes int, points ...[]float64) Points {
+	p := Points{X: Zeros(axes, len(points))}
 	for i, x := range points {
 		for axis, v := range x {
 			p.X[axis][i] = v
@@ -109,7 +109,8 @@ func pointsOf(axes int, points ...[]float64) Points {
 	return p
 }
 
-func zeros(columns, n int) [][]float64 {
+// Zeros returns columns of n zeros.
+func Zeros(columns, n int) [][]float64 {
 	out := make([][]float64, columns)
 	for i := range out {
 		out[i] = make([]float64, n)

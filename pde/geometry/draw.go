@@ -1,9 +1,11 @@
-package pde
+package geometry
 
 import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // round is the part of a ball that a piece samples as a ball: its free axes, within what the fixed ones leave of the radius.
@@ -13,20 +15,20 @@ type round struct {
 	surface, byRadius bool
 }
 
-// layout shares out the piece's free axes, less those of its patches: some are round, and the rest are straight.
-func (p *piece) layout() (straight []int, rounds []round) {
+// layout shares out the piece's free axes, less those of its tiling: some are round, and the rest are straight.
+func (p *Piece) layout() (straight []int, rounds []round) {
 	straight = p.free()
-	if p.patches != nil {
-		straight = slices.DeleteFunc(straight, func(axis int) bool { return slices.Contains(p.patches.axes, axis) })
+	if p.tiling != nil {
+		straight = slices.DeleteFunc(straight, func(axis int) bool { return slices.Contains(p.tiling.axes, axis) })
 	}
 	for i := range p.domain.Balls {
 		b := &p.domain.Balls[i]
-		r, left, cut := round{surface: b == p.sphere, byRadius: b.ByRadius}, b.Radius*b.Radius, false
+		r, left, cut := round{surface: b == p.Sphere, byRadius: b.ByRadius}, b.Radius*b.Radius, false
 		for _, axis := range b.Axes {
-			if v, fixed := p.fixed[axis]; fixed {
+			if v, fixed := p.Fixed[axis]; fixed {
 				left -= v * v
 			} else if slices.Contains(straight, axis) {
-				r.axes, cut = append(r.axes, axis), cut || p.box[axis].width() < 1.9*b.Radius
+				r.axes, cut = append(r.axes, axis), cut || p.box[axis].Width() < 1.9*b.Radius
 			}
 		}
 		// What is left of a small ball after a cut is better sampled from its box.
@@ -39,14 +41,14 @@ func (p *piece) layout() (straight []int, rounds []round) {
 }
 
 // candidateArea returns the area of the set from which candidates are drawn.
-func (p *piece) candidateArea() float64 {
+func (p *Piece) candidateArea() float64 {
 	area := 1.0
-	if p.patches != nil {
-		area = p.patches.area()
+	if p.tiling != nil {
+		area = p.tiling.area()
 	}
 	straight, rounds := p.layout()
 	for _, axis := range straight {
-		area *= p.box[axis].width() / p.domain.unit(axis)
+		area *= p.box[axis].Width() / p.domain.unit(axis)
 	}
 	for _, r := range rounds {
 		n, radius := float64(len(r.axes)), r.radius/p.domain.unit(r.axes[0])
@@ -63,42 +65,42 @@ func ballVolume(dimension int, radius float64) float64 {
 }
 
 // stream returns a function that tries the next n candidates of a sequence, and returns those that are on the piece.
-func (p *piece) stream(seed uint64) func(n int) Points {
+func (p *Piece) stream(seed uint64) func(n int) expr.Points {
 	d := p.domain
 	straight, rounds := p.layout()
 	random := rand.New(rand.NewPCG(seed, 0x9e3779b97f4a7c15))
 	sequence := newHalton(len(d.Axes)+len(rounds), random)
-	return func(n int) Points {
-		points, unit := Points{X: zeros(len(d.Axes), n)}, sequence.next(n)
-		for axis, v := range p.fixed {
+	return func(n int) expr.Points {
+		points, unit := expr.Points{X: expr.Zeros(len(d.Axes), n)}, sequence.next(n)
+		for axis, v := range p.Fixed {
 			points.X[axis] = slices.Repeat([]float64{v}, n)
 		}
-		scale, passes := metric(d.size), min(1, len(p.surfaces))
-		if p.patches != nil {
-			scale, unit = d.only(p.patches.place(points, unit)), unit[len(p.patches.axes)-1:]
+		scale, passes := Metric(d.size), min(1, len(p.Surfaces))
+		if p.tiling != nil {
+			scale, unit = d.only(p.tiling.place(points, unit)), unit[len(p.tiling.axes)-1:]
 		}
 		for k, axis := range straight {
 			for i, u := range unit[k] {
-				points.X[axis][i] = p.box[axis].at(u)
+				points.X[axis][i] = p.box[axis].At(u)
 			}
 		}
 		unit = unit[len(straight):]
 		for _, r := range rounds {
 			unit = r.place(points, unit)
 		}
-		surfaces := p.surfaces
-		if p.sphere != nil && len(surfaces) > 0 {
-			surfaces = append(levels(p.substitute([]*Expr{p.sphere.wall()})), surfaces...)
+		surfaces := p.Surfaces
+		if p.Sphere != nil && len(surfaces) > 0 {
+			surfaces = append(levels(p.Substitute([]*expr.Expr{p.Sphere.Wall()})), surfaces...)
 		}
 		if len(surfaces) > 1 {
 			passes = 100 // Projecting on each in turn leads to where they meet.
 		}
 		for range passes {
 			for _, s := range surfaces {
-				s.project(points, scale)
+				s.Project(points, scale)
 			}
 		}
-		if in := p.holds(points); slices.Contains(in, false) {
+		if in := p.Holds(points); slices.Contains(in, false) {
 			points = points.Keep(in)
 		}
 		p.settle(points)
@@ -107,7 +109,7 @@ func (p *piece) stream(seed uint64) func(n int) Points {
 }
 
 // place sets the points' round coordinates from the first columns of the unit cube, and returns the other columns.
-func (r round) place(p Points, unit [][]float64) [][]float64 {
+func (r round) place(p expr.Points, unit [][]float64) [][]float64 {
 	n := len(r.axes)
 	var radial []float64
 	if !r.surface {
@@ -148,19 +150,19 @@ func (r round) place(p Points, unit [][]float64) [][]float64 {
 
 // settle moves points that rounding has left just outside the domain to just inside it, where (1 - norm(x))^2.5 and its
 // like are defined.
-func (p *piece) settle(points Points) {
+func (p *Piece) settle(points expr.Points) {
 	const epsilon = 0x1p-52
 	d := p.domain
 	scale := func(_, axis int) float64 {
-		_, fixed := p.fixed[axis]
-		return truth(!fixed, 0, 0) * d.size(0, axis)
+		_, fixed := p.Fixed[axis]
+		return indicator(!fixed) * d.size(0, axis)
 	}
 	for _, wall := range d.nearPoints(points) {
-		for push, outside := epsilon/4, len(p.surfaces) > 0; outside && push < 1e-12; push *= 4 {
+		for push, outside := epsilon/4, len(p.Surfaces) > 0; outside && push < 1e-12; push *= 4 {
 			outside = false
-			values, gradient := wall.slopes(points)
+			values, gradient := wall.Slopes(points)
 			for i, v := range values {
-				if distance := v / wall.steepness(gradient, i, i, scale); v > 0 && distance < 2*tolerance {
+				if distance := v / wall.steepness(gradient, i, i, scale); v > 0 && distance < 2*Tolerance {
 					wall.climb(points, gradient, i, i, -distance-push, scale)
 					outside = true
 				}
@@ -186,8 +188,8 @@ func (p *piece) settle(points Points) {
 }
 
 // draw returns n points of a piece whose dimension is not 0.
-func (p *piece) draw(n int, seed uint64) Points {
-	next, points := p.stream(seed), Points{X: zeros(len(p.domain.Axes), 0)}
+func (p *Piece) draw(n int, seed uint64) expr.Points {
+	next, points := p.stream(seed), expr.Points{X: expr.Zeros(len(p.domain.Axes), 0)}
 	for tried := 0; points.Len() < n && tried < 1<<22+64*n; {
 		batch := n - points.Len()
 		if p.yield < 1 || tried > 0 {
@@ -203,7 +205,7 @@ func (p *piece) draw(n int, seed uint64) Points {
 		tried += batch
 	}
 	for points.Len() < n { // The piece is too small a part of its box to find so many different points.
-		points = Join(points, points, p.probes)
+		points = expr.Join(points, points, p.Probes)
 	}
 	return points.Slice(0, n)
 }

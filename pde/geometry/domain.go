@@ -1,4 +1,4 @@
-package pde
+package geometry
 
 import (
 	"math"
@@ -6,7 +6,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
+
+// Tolerance is how near a point must be to an edge to count as on it, as a share of the domain's size along each axis.
+const Tolerance = 1e-9
 
 // Role says what an axis measures.
 type Role int
@@ -39,8 +44,13 @@ type Domain struct {
 	Axes  []Axis
 	Balls []Ball
 
-	inside []*level  // Each is at most zero in the domain.
+	inside []*Level  // Each is at most zero in the domain.
 	cache  *sync.Map // What has been worked out about its geometry; may be nil.
+}
+
+// NewDomain returns the part of a box that is within the balls, and where each expression of inside is at most zero.
+func NewDomain(axes []Axis, balls []Ball, inside []*expr.Expr) *Domain {
+	return &Domain{Axes: axes, Balls: balls, inside: levels(inside), cache: &sync.Map{}}
 }
 
 // cached works something out once for a domain.
@@ -72,22 +82,22 @@ func (d *Domain) Space() []int {
 }
 
 // Inside returns the inequalities that cut the box, each as an expression that is at most zero in the domain.
-func (d *Domain) Inside() []*Expr { return expressions(d.inside) }
+func (d *Domain) Inside() []*expr.Expr { return expressions(d.inside) }
 
 // near returns the inequalities that may fail somewhere in a box. Of many holes, a piece of the boundary meets few.
-func (d *Domain) near(b box) []*level {
-	return slices.DeleteFunc(slices.Clone(d.inside), func(wall *level) bool { return wall.negative(b) })
+func (d *Domain) near(b expr.Box) []*Level {
+	return slices.DeleteFunc(slices.Clone(d.inside), func(wall *Level) bool { return wall.program.Negative(b) })
 }
 
 // nearPoints returns the inequalities that may fail at or beside some points.
-func (d *Domain) nearPoints(p Points) []*level {
+func (d *Domain) nearPoints(p expr.Points) []*Level {
 	if len(d.inside) == 0 || p.Len() == 0 {
 		return nil
 	}
-	b := make(box, len(d.Axes))
+	b := make(expr.Box, len(d.Axes))
 	for axis := range b {
-		margin := 1000 * tolerance * d.size(0, axis)
-		b[axis] = span{slices.Min(p.X[axis]) - margin, slices.Max(p.X[axis]) + margin}
+		margin := 1000 * Tolerance * d.size(0, axis)
+		b[axis] = expr.Span{Low: slices.Min(p.X[axis]) - margin, High: slices.Max(p.X[axis]) + margin}
 	}
 	return d.near(b)
 }
@@ -104,46 +114,49 @@ func (d *Domain) Narrow(axis int, low, high float64) *Domain {
 }
 
 // Contains reports for each point whether it is in the domain, or within 1e-9 of the domain's size of its edge.
-func (d *Domain) Contains(p Points) []bool {
+func (d *Domain) Contains(p expr.Points) []bool {
 	in := slices.Repeat([]bool{true}, p.Len())
 	if len(in) == 0 {
 		return in
 	}
 	for axis, a := range d.Axes {
-		slack := tolerance * (a.High - a.Low)
+		slack := Tolerance * (a.High - a.Low)
 		for i, x := range p.X[axis] {
 			in[i] = in[i] && x >= a.Low-slack && x <= a.High+slack
 		}
 	}
 	for _, b := range d.Balls {
 		for i, r := range b.radii(p) {
-			in[i] = in[i] && r <= b.Radius*(1+2*tolerance)
+			in[i] = in[i] && r <= b.Radius*(1+2*Tolerance)
 		}
 	}
 	for _, wall := range d.nearPoints(p) {
-		for i, distance := range wall.distances(p, d.size) {
-			in[i] = in[i] && distance <= tolerance
+		for i, distance := range wall.Distances(p, d.size) {
+			in[i] = in[i] && distance <= Tolerance
 		}
 	}
 	return in
 }
 
 // Describe gives a point's coordinates, as in "x = 0.25, t = 1".
-func (d *Domain) Describe(p Points, i int) string { return d.describe(p, i, 6) }
+func (d *Domain) Describe(p expr.Points, i int) string { return d.DescribeDigits(p, i, 6) }
 
-func (d *Domain) describe(p Points, i, digits int) string {
+// DescribeDigits is Describe to so many digits, or to all for -1.
+func (d *Domain) DescribeDigits(p expr.Points, i, digits int) string {
 	parts := make([]string, len(d.Axes))
 	for axis, a := range d.Axes {
-		parts[axis] = a.equals(p.X[axis][i], digits)
+		parts[axis] = a.Equals(p.X[axis][i], digits)
 	}
 	return abridge(parts)
 }
 
-func (a Axis) equals(x float64, digits int) string {
+// Equals writes a coordinate to so many digits, as in "x = 0.25".
+func (a Axis) Equals(x float64, digits int) string {
 	return a.Name + " = " + strconv.FormatFloat(x, 'g', digits, 64)
 }
 
-func (d *Domain) names() string {
+// Names lists the coordinates for a message.
+func (d *Domain) Names() string {
 	var names []string
 	for _, a := range d.Axes {
 		names = append(names, a.Name)
@@ -159,10 +172,11 @@ func abridge(parts []string) string {
 	return strings.Join(parts, ", ")
 }
 
-func (d *Domain) box() box {
-	b := make(box, len(d.Axes))
+// Box returns the bounds of each axis.
+func (d *Domain) Box() expr.Box {
+	b := make(expr.Box, len(d.Axes))
 	for i, a := range d.Axes {
-		b[i] = span{a.Low, a.High}
+		b[i] = expr.Span{Low: a.Low, High: a.High}
 	}
 	return b
 }
@@ -180,16 +194,17 @@ func (d *Domain) unit(axis int) (length float64) {
 	return length
 }
 
-// moves reports whether the domain's shape changes along an axis that is not space.
-func (d *Domain) moves(axis int) bool {
-	return d.Axes[axis].Role != Space && slices.ContainsFunc(d.inside, func(wall *level) bool { return slices.Contains(wall.axes, axis) })
+// Moves reports whether the domain's shape changes along an axis that is not space.
+func (d *Domain) Moves(axis int) bool {
+	return d.Axes[axis].Role != Space && slices.ContainsFunc(d.inside, func(wall *Level) bool { return slices.Contains(wall.Axes, axis) })
 }
 
-func (d *Domain) anySpace(axes []int) bool {
+// AnySpace reports whether any of the axes is one of space.
+func (d *Domain) AnySpace(axes []int) bool {
 	return slices.ContainsFunc(axes, func(axis int) bool { return d.Axes[axis].Role == Space })
 }
 
-func (b Ball) radii(p Points) []float64 {
+func (b Ball) radii(p expr.Points) []float64 {
 	r := make([]float64, p.Len())
 	for _, axis := range b.Axes {
 		for i, x := range p.X[axis] {
@@ -202,5 +217,19 @@ func (b Ball) radii(p Points) []float64 {
 	return r
 }
 
-// wall is at most zero in the ball.
-func (b Ball) wall() *Expr { return Sub(squaredNorm(b.Axes), Number(b.Radius*b.Radius)) }
+// Wall is at most zero in the ball.
+func (b Ball) Wall() *expr.Expr {
+	return expr.Sub(expr.SquaredNorm(b.Axes), expr.Number(b.Radius*b.Radius))
+}
+
+// Locate describes some of a point's coordinates, rounded to the domain's size.
+func (d *Domain) Locate(x []float64, axes []int) string {
+	var parts []string
+	for _, i := range axes {
+		if axis := d.Axes[i]; math.Abs(x[i]) < Tolerance*(axis.High-axis.Low) {
+			x[i] = 0
+		}
+		parts = append(parts, d.Axes[i].Equals(x[i], 6))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,4 +1,4 @@
-package pde
+package expr
 
 import "slices"
 
@@ -37,4 +37,10 @@ func (d Derivative) Order() int {
 		return 2
 	}
 	return len(d.Axes())
+}
+
+// Field is an unknown function of some of the axes.
+type Field struct {
+	Name string
+	Axes []int // In ascending order.
 }

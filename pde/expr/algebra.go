@@ -1,4 +1,4 @@
-package pde
+package expr
 
 // Number returns a constant.
 func Number(v float64) *Expr {
@@ -118,16 +118,16 @@ func Call(name string, args ...*Expr) *Expr {
 	return fold(Expr{Op: OpCall, Name: name, Args: args})
 }
 
-// less returns a < b, or a <= b.
-func less(a, b *Expr, orEqual bool) *Expr {
+// Less returns a < b, or a <= b.
+func Less(a, b *Expr, orEqual bool) *Expr {
 	if orEqual {
 		return fold(Expr{Op: OpLessEqual, Args: []*Expr{a, b}})
 	}
 	return fold(Expr{Op: OpLess, Args: []*Expr{a, b}})
 }
 
-// choose returns a where a comparison holds, and b elsewhere.
-func choose(comparison, a, b *Expr) *Expr {
+// If returns a where a comparison holds, and b elsewhere.
+func If(comparison, a, b *Expr) *Expr {
 	switch {
 	case comparison.is(1) || a.id == b.id:
 		return a
@@ -137,10 +137,11 @@ func choose(comparison, a, b *Expr) *Expr {
 	return seal(Expr{Op: OpIf, Args: []*Expr{comparison, a, b}})
 }
 
-func square(a *Expr) *Expr { return Pow(a, Number(2)) }
+// Square returns a².
+func Square(a *Expr) *Expr { return Pow(a, Number(2)) }
 
-// sum adds in a balanced tree, which keeps long sums shallow.
-func sum(es []*Expr) *Expr {
+// Sum adds in a balanced tree, which keeps long sums shallow.
+func Sum(es []*Expr) *Expr {
 	switch len(es) {
 	case 0:
 		return Number(0)
@@ -148,20 +149,20 @@ func sum(es []*Expr) *Expr {
 		return es[0]
 	}
 	half := (len(es) + 1) / 2
-	return Add(sum(es[:half]), sum(es[half:]))
+	return Add(Sum(es[:half]), Sum(es[half:]))
 }
 
-// sumOver adds term(i) for each i.
-func sumOver(indices []int, term func(i int) *Expr) *Expr {
+// SumOver adds term(i) for each i.
+func SumOver(indices []int, term func(i int) *Expr) *Expr {
 	terms := make([]*Expr, len(indices))
 	for k, i := range indices {
 		terms[k] = term(i)
 	}
-	return sum(terms)
+	return Sum(terms)
 }
 
-// withArgs returns the same operation on other arguments, simplified.
-func (e *Expr) withArgs(args []*Expr) *Expr {
+// WithArgs returns the same operation on other arguments, simplified.
+func (e *Expr) WithArgs(args []*Expr) *Expr {
 	if len(args) == 0 {
 		return e
 	}
@@ -179,18 +180,24 @@ func (e *Expr) withArgs(args []*Expr) *Expr {
 	case OpPow:
 		return Pow(args[0], args[1])
 	case OpIf:
-		return choose(args[0], args[1], args[2])
+		return If(args[0], args[1], args[2])
 	case OpCurve:
-		return e.Curve.of(args[0])
-	case opIntegral:
-		return integral(args[0])
+		return e.Curve.Of(args[0])
+	case OpIntegral:
+		return Integral(args[0])
 	}
 	return fold(Expr{Op: e.Op, Name: e.Name, Args: args})
 }
 
-func integral(e *Expr) *Expr {
+// Integral returns the integral over space.
+func Integral(e *Expr) *Expr {
 	if e.IsZero() {
 		return e
 	}
-	return seal(Expr{Op: opIntegral, Args: []*Expr{e}})
+	return seal(Expr{Op: OpIntegral, Args: []*Expr{e}})
+}
+
+// SquaredNorm returns the sum of the squares of some coordinates.
+func SquaredNorm(axes []int) *Expr {
+	return SumOver(axes, func(i int) *Expr { return Square(Coordinate(i)) })
 }

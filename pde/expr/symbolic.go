@@ -1,22 +1,22 @@
-package pde
+package expr
 
 import "slices"
 
-// calculus differentiates expressions. It remembers each result, so that work grows with the graph and not with the tree.
-type calculus struct {
+// Calculus differentiates expressions. It remembers each result, so that work grows with the graph and not with the tree.
+type Calculus struct {
 	fields []Field
 	space  []int
 	known  map[request]*Expr
 	zero   *Expr
 
-	limit int // On work, past which results are meaningless; 0 for none.
-	work  int
-	order int // The highest of any field's derivative so far.
+	Limit int // On work, past which results are meaningless; 0 for none.
+	Work  int
+	Order int // The highest of any field's derivative so far.
 }
 
 // request is a derivative of a node: along an axis, or one of the two below.
 type request struct {
-	of digest
+	of ID
 	by int
 }
 
@@ -25,16 +25,18 @@ const (
 	byLeaf      = -3
 )
 
-func newCalculus(fields []Field, space []int) *calculus {
-	return &calculus{fields: fields, space: space, known: map[request]*Expr{}, zero: Number(0)}
+// NewCalculus returns a calculus for these fields, whose Laplacian is over the axes of space.
+func NewCalculus(fields []Field, space []int) *Calculus {
+	return &Calculus{fields: fields, space: space, known: map[request]*Expr{}, zero: Number(0)}
 }
 
-func (c *calculus) exhausted() bool { return c.limit > 0 && c.work > c.limit }
+// Exhausted reports whether the work has passed its limit.
+func (c *Calculus) Exhausted() bool { return c.Limit > 0 && c.Work > c.Limit }
 
-func (c *calculus) remember(e *Expr, by int, work func() *Expr) *Expr {
+func (c *Calculus) remember(e *Expr, by int, work func() *Expr) *Expr {
 	r := request{e.id, by}
 	if c.known[r] == nil {
-		if c.work++; c.exhausted() {
+		if c.Work++; c.Exhausted() {
 			return c.zero
 		}
 		c.known[r] = work()
@@ -61,7 +63,7 @@ func slope(e *Expr, k int) *Expr {
 	case e.Op == OpPow:
 		return Mul(e, Call("log", a))
 	case e.Op == OpCurve:
-		return e.Curve.derivative().of(a)
+		return e.Curve.derivative().Of(a)
 	}
 	return unary(e.Name).slope(a, e)
 }
@@ -72,17 +74,17 @@ func branches(e *Expr) (comparison, a, b *Expr) {
 	case e.Op == OpIf:
 		return e.Args[0], e.Args[1], e.Args[2]
 	case e.Name == "min":
-		return less(e.Args[0], e.Args[1], true), e.Args[0], e.Args[1]
+		return Less(e.Args[0], e.Args[1], true), e.Args[0], e.Args[1]
 	case e.Name == "max":
-		return less(e.Args[1], e.Args[0], true), e.Args[0], e.Args[1]
+		return Less(e.Args[1], e.Args[0], true), e.Args[0], e.Args[1]
 	}
 	return nil, nil, nil
 }
 
 // chain applies the chain rule to a node, given the derivative d of its arguments.
-func (c *calculus) chain(e *Expr, d func(*Expr) *Expr) *Expr {
+func (c *Calculus) chain(e *Expr, d func(*Expr) *Expr) *Expr {
 	if comparison, a, b := branches(e); comparison != nil {
-		return choose(comparison, d(a), d(b))
+		return If(comparison, d(a), d(b))
 	}
 	total := c.zero
 	for k, a := range e.Args {
@@ -93,8 +95,8 @@ func (c *calculus) chain(e *Expr, d func(*Expr) *Expr) *Expr {
 	return total
 }
 
-// along returns the derivative along one axis.
-func (c *calculus) along(e *Expr, axis int) *Expr {
+// Along returns the derivative along one axis.
+func (c *Calculus) Along(e *Expr, axis int) *Expr {
 	if !e.Has(OpField) && e.axes&(1<<(axis%64)) == 0 {
 		return c.zero
 	}
@@ -103,49 +105,49 @@ func (c *calculus) along(e *Expr, axis int) *Expr {
 		case e.Op == OpCoordinate && e.Index == axis:
 			return Number(1)
 		case e.Op == OpField && e.Derivative == Laplacian:
-			return c.along(c.secondDerivatives(FieldValue(e.Index, "")), axis)
+			return c.Along(c.secondDerivatives(FieldValue(e.Index, "")), axis)
 		case e.Op == OpField && slices.Contains(c.fields[e.Index].Axes, axis):
-			c.order = max(c.order, e.Derivative.Order()+1)
+			c.Order = max(c.Order, e.Derivative.Order()+1)
 			return FieldValue(e.Index, Partial(append(e.Derivative.Axes(), axis)...))
-		case e.Op == opIntegral && slices.Contains(c.space, axis):
+		case e.Op == OpIntegral && slices.Contains(c.space, axis):
 			return c.zero
-		case e.Op == opIntegral:
-			return integral(c.along(e.Args[0], axis))
+		case e.Op == OpIntegral:
+			return Integral(c.Along(e.Args[0], axis))
 		}
-		return c.chain(e, func(a *Expr) *Expr { return c.along(a, axis) })
+		return c.chain(e, func(a *Expr) *Expr { return c.Along(a, axis) })
 	})
 }
 
-func (c *calculus) secondDerivatives(e *Expr) *Expr {
-	return sumOver(c.space, func(i int) *Expr { return c.along(c.along(e, i), i) })
+func (c *Calculus) secondDerivatives(e *Expr) *Expr {
+	return SumOver(c.space, func(i int) *Expr { return c.Along(c.Along(e, i), i) })
 }
 
-// dot returns grad(a)·grad(b).
-func (c *calculus) dot(a, b *Expr) *Expr {
+// Dot returns grad(a)·grad(b).
+func (c *Calculus) Dot(a, b *Expr) *Expr {
 	var terms []*Expr
 	for _, i := range c.space {
-		if da := c.along(a, i); !da.IsZero() {
-			terms = append(terms, Mul(da, c.along(b, i)))
+		if da := c.Along(a, i); !da.IsZero() {
+			terms = append(terms, Mul(da, c.Along(b, i)))
 		}
 	}
-	c.work += len(terms)
-	return sum(terms)
+	c.Work += len(terms)
+	return Sum(terms)
 }
 
-// laplace returns the Laplacian by the chain rule, Δf(a) = f'(a) Δa + ∇f'(a)·∇a, which never asks a field for its Hessian.
-func (c *calculus) laplace(e *Expr) *Expr {
+// Laplace returns the Laplacian by the chain rule, Δf(a) = f'(a) Δa + ∇f'(a)·∇a, which never asks a field for its Hessian.
+func (c *Calculus) Laplace(e *Expr) *Expr {
 	return c.remember(e, byLaplacian, func() *Expr {
 		if e.Op == OpField && e.Derivative == "" && len(c.space) > 1 && containsAll(c.fields[e.Index].Axes, c.space) {
 			return FieldValue(e.Index, Laplacian)
 		}
-		if len(e.Args) == 0 || e.Op == opIntegral || len(c.space) < 2 {
+		if len(e.Args) == 0 || e.Op == OpIntegral || len(c.space) < 2 {
 			return c.secondDerivatives(e)
 		}
-		total := c.chain(e, c.laplace)
+		total := c.chain(e, c.Laplace)
 		if comparison, _, _ := branches(e); comparison == nil {
 			for k, a := range e.Args {
 				if a.Has(OpCoordinate, OpField) {
-					total = Add(total, c.dot(slope(e, k), a))
+					total = Add(total, c.Dot(slope(e, k), a))
 				}
 			}
 		}
@@ -157,21 +159,12 @@ func containsAll(set, members []int) bool {
 	return !slices.ContainsFunc(members, func(i int) bool { return !slices.Contains(set, i) })
 }
 
-// Differentiate returns a derivative of an expression. Unlike Parse, it does not look for jumps.
-func (p *Problem) Differentiate(e *Expr, d Derivative) *Expr {
-	c := newCalculus(p.Fields, p.Domain.Space())
-	if d == Laplacian {
-		return c.laplace(e)
-	}
-	for _, axis := range d.Axes() {
-		e = c.along(e, axis)
-	}
-	return e
-}
+// Along returns the derivative along an axis of an expression of the coordinates.
+func Along(e *Expr, axis int) *Expr { return NewCalculus(nil, nil).Along(e, axis) }
 
 // PartialBy returns the derivative of e by one of its leaves, with all the others held fixed.
 func PartialBy(e, leaf *Expr) *Expr {
-	c := newCalculus(nil, nil)
+	c := NewCalculus(nil, nil)
 	var d func(*Expr) *Expr
 	d = func(e *Expr) *Expr {
 		switch {

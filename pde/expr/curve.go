@@ -1,9 +1,11 @@
-package pde
+package expr
 
 import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -17,15 +19,15 @@ type Curve struct {
 	Knots        []float64
 	Coefficients [][]float64 // By piece, then by power of x - Knots[piece].
 
-	name       string
-	low, high  float64 // The range of the table's rows.
-	steps      []jump
-	id         digest
+	Name       string
+	Low, High  float64 // The range of the table's rows.
+	Steps      []Step
+	id         ID
 	derivative func() *Curve // Made once, when first wanted.
 }
 
-// jump is a step in a curve: a break, or a rise so short that it stands for one.
-type jump struct{ at, height float64 }
+// Step is a step in a curve: a break, or a rise so short that it stands for one.
+type Step struct{ At, Height float64 }
 
 // At returns the curve's value.
 func (c *Curve) At(x float64) float64 { return c.piece(c.find(x), x) }
@@ -41,23 +43,23 @@ func (c *Curve) piece(i int, x float64) (y float64) {
 	return y
 }
 
-// of returns the curve at an expression. A number beyond the rows is left for checkRanges to find.
-func (c *Curve) of(a *Expr) *Expr {
-	if a.Op == OpNumber && a.Value >= c.low && a.Value <= c.high {
+// Of returns the curve at an expression. A number beyond the rows is kept as a node, so that the caller can refuse it.
+func (c *Curve) Of(a *Expr) *Expr {
+	if a.Op == OpNumber && a.Value >= c.Low && a.Value <= c.High {
 		return Number(c.At(a.Value))
 	}
 	return seal(Expr{Op: OpCurve, Curve: c, Args: []*Expr{a}})
 }
 
-// newCurve passes cubics through a table's rows, with a continuous slope. They are of fourth order where the rows are
+// NewCurve passes cubics through a table's rows, with a continuous slope. They are of fourth order where the rows are
 // smooth, and do not overshoot where they are not. Two rows at one x make a step. Straight lines carry on past the ends.
-func newCurve(t TableStatement) (*Curve, error) {
-	if len(t.X) != len(t.Y) || slices.ContainsFunc(slices.Concat(t.X, t.Y), func(v float64) bool { return !finite(v) }) {
-		return nil, Invalid("the table has a gap, or a value that is not finite; mend or delete that row")
+func NewCurve(name string, xs, ys []float64) (*Curve, error) {
+	if len(xs) != len(ys) || slices.ContainsFunc(slices.Concat(xs, ys), func(v float64) bool { return !Finite(v) }) {
+		return nil, errors.New("the table has a gap, or a value that is not finite; mend or delete that row")
 	}
-	rows := make([][2]float64, len(t.X))
+	rows := make([][2]float64, len(xs))
 	for i := range rows {
-		rows[i] = [2]float64{t.X[i], t.Y[i]}
+		rows[i] = [2]float64{xs[i], ys[i]}
 	}
 	if len(rows) > 0 && rows[0][0] > rows[len(rows)-1][0] {
 		slices.Reverse(rows) // So that the two sides of a step keep their order.
@@ -65,9 +67,9 @@ func newCurve(t TableStatement) (*Curve, error) {
 	slices.SortStableFunc(rows, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) })
 	rows = slices.Compact(rows)
 	if len(rows) < 2 {
-		return nil, Invalid("a table needs two different rows or more")
+		return nil, errors.New("a table needs two different rows or more")
 	}
-	c := &Curve{name: t.Name, low: rows[0][0], high: rows[len(rows)-1][0]}
+	c := &Curve{Name: name, Low: rows[0][0], High: rows[len(rows)-1][0]}
 	var x, y []float64
 	for i, row := range rows {
 		x, y = append(x, row[0]), append(y, row[1])
@@ -75,14 +77,14 @@ func newCurve(t TableStatement) (*Curve, error) {
 			continue
 		}
 		if len(x) < 2 {
-			return nil, Invalid("the table has several values at %g; keep one, or for a step two, with other rows on both sides", row[0])
+			return nil, fmt.Errorf("the table has several values at %g; keep one, or for a step two, with other rows on both sides", row[0])
 		}
 		c.interpolate(x, y)
 		x, y = nil, nil
 	}
-	span, first, last := c.high-c.low, c.Coefficients[0], len(c.Coefficients)-1
-	end, h := c.Coefficients[last], c.high-c.Knots[last]
-	c.Knots = slices.Concat([]float64{c.low - span}, c.Knots, []float64{c.high, c.high + span})
+	span, first, last := c.High-c.Low, c.Coefficients[0], len(c.Coefficients)-1
+	end, h := c.Coefficients[last], c.High-c.Knots[last]
+	c.Knots = slices.Concat([]float64{c.Low - span}, c.Knots, []float64{c.High, c.High + span})
 	c.Coefficients = slices.Concat([][]float64{{first[0] - span*first[1], first[1], 0, 0}}, c.Coefficients,
 		[][]float64{{rows[len(rows)-1][1], end[1] + h*(2*end[2]+3*h*end[3]), 0, 0}})
 	c.findBreaks()
@@ -155,7 +157,7 @@ func (c *Curve) findBreaks() {
 	}
 	for i := 1; i < len(c.Coefficients); i++ {
 		if height := c.Coefficients[i][0] - c.piece(i-1, c.Knots[i]); math.Abs(height) > 1e-7*size {
-			c.steps = append(c.steps, jump{c.Knots[i], height})
+			c.Steps = append(c.Steps, Step{c.Knots[i], height})
 		}
 	}
 }
@@ -169,14 +171,14 @@ func (c *Curve) findRises(rows [][2]float64) {
 	steepness := func(i int) float64 { return math.Abs((rows[i+1][1] - rows[i][1]) / (rows[i+1][0] - rows[i][0])) }
 	for i := 1; i+2 < len(rows); i++ {
 		width, height := rows[i+1][0]-rows[i][0], rows[i+1][1]-rows[i][1]
-		if width > 0 && width < 0.03*(c.high-c.low) && math.Abs(height) > 0.05*(high-low) && steepness(i) > 30*max(steepness(i-1), steepness(i+1)) {
-			c.steps = append(c.steps, jump{rows[i][0] + width/2, height})
+		if width > 0 && width < 0.03*(c.High-c.Low) && math.Abs(height) > 0.05*(high-low) && steepness(i) > 30*max(steepness(i-1), steepness(i+1)) {
+			c.Steps = append(c.Steps, Step{rows[i][0] + width/2, height})
 		}
 	}
 }
 
 func (c *Curve) differentiate() *Curve {
-	d := &Curve{Knots: c.Knots, name: c.name + "'", low: c.low, high: c.high}
+	d := &Curve{Knots: c.Knots, Name: c.Name + "'", Low: c.Low, High: c.High}
 	all := make([]float64, 4*len(c.Coefficients))
 	for i, piece := range c.Coefficients {
 		d.Coefficients = append(d.Coefficients, all[4*i:4*i+4])
