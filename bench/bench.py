@@ -124,7 +124,7 @@ def algebra(plan: Plan) -> None:
     steps, products = [], []
     for _ in plan.seeds:
         steps.append(go_benchmark("./losses", "Step", plan.backends, "GFLOP/s"))
-        products.append(go_benchmark("./xla", "Product", variants, "GFLOP/s"))
+        products.append(go_benchmark("./internal/lsq", "Product", variants, "GFLOP/s"))
     rows = []
     for backend in plan.backends:
         rates = [figures[backend] for figures in steps]

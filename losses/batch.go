@@ -19,6 +19,9 @@ type batch struct {
 	row, count, stride int
 }
 
+// rowCount returns how many rows the batch gives in all.
+func (b batch) rowCount() int { return b.count * len(b.residuals) }
+
 // inputJets returns each derivative of each of a network's scaled inputs.
 func inputJets(p *pde.Problem, n models.Network, channels []pde.Derivative) (jets [][]*pde.Expr) {
 	for _, in := range n.Inputs {

@@ -38,7 +38,6 @@ func BenchmarkParts(b *testing.B) {
 		r, j := l.Residuals(theta), l.Linearise(theta)
 		b.Run(backend+"/residuals", func(b *testing.B) { measure(b, func() { l.Residuals(theta) }) })
 		b.Run(backend+"/linearise", func(b *testing.B) { measure(b, func() { l.Linearise(theta) }) })
-		b.Run(backend+"/gram", func(b *testing.B) { measure(b, func() { l.normal.Accumulate(l.Rows(), true) }) })
 		b.Run(backend+"/factor", func(b *testing.B) { measure(b, func() { j.Damp(1e-3) }) })
 		solve := j.Damp(1e-3)
 		b.Run(backend+"/solve", func(b *testing.B) { measure(b, func() { solve(r) }) })

@@ -7,6 +7,7 @@ import (
 	"github.com/gomlx/compute/dtypes"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/lsq"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
@@ -35,9 +36,9 @@ type Loss struct {
 	terms   []Term
 	starts  []int // Each term's first row, then the number of rows.
 	batches []batch
-	normal  xla.Normal // Kept from step to step.
-	form    form
 	work    float64
+
+	workspace lsq.Workspace // Kept from step to step.
 }
 
 // New returns the loss of a model. The caller frees it.
@@ -64,7 +65,6 @@ func New(b *xla.Backend, m *models.Model, p *pde.Problem, terms []Term, single b
 		}
 		l.starts = append(l.starts, l.starts[i]+rows*len(t.Residuals))
 	}
-	l.form = chooseForm(l.Rows(), len(l.layout.Low))
 	return l
 }
 
@@ -93,8 +93,8 @@ func (l *Loss) Free() {
 	for _, b := range l.batches {
 		xla.Free(b.inputs...)
 	}
-	if l.normal != nil {
-		l.normal.Free()
+	if l.workspace != nil {
+		l.workspace.Release()
 	}
 }
 
@@ -109,7 +109,12 @@ func (l *Loss) Start(term int) int { return l.starts[term] }
 
 // Work returns the cost of all that the loss has computed. It is a count of arithmetic, the same on every machine, in
 // units that take about a second on two cores.
-func (l *Loss) Work() float64 { return l.work }
+func (l *Loss) Work() float64 {
+	if l.workspace == nil {
+		return l.work
+	}
+	return l.work + l.workspace.Work()
+}
 
 // Of returns the part of a residual vector that belongs to a term, by residual and then by point.
 func (l *Loss) Of(r []float64, term int) [][]float64 {

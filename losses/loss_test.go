@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gopinn/gopinn/internal/lsq"
 	"github.com/gopinn/gopinn/internal/testbed"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
@@ -84,6 +85,10 @@ func TestJacobianMatchesFiniteDifferences(t *testing.T) {
 				unit[i] = 1
 				require.InDeltaSlice(t, mat.Col(nil, i, want), jacobian.Push(unit), 1e-7, "%s, parameter %d", train, i)
 			}
+			dense, err := lsq.NewDense(b, l.Jacobian(theta))
+			require.NoError(t, err)
+			assertClose(t, times(want, theta), dense.Push(theta), 1e-7, "stored")
+			assertClose(t, times(want.T(), l.Residuals(theta)), dense.Pull(l.Residuals(theta)), 1e-7, "stored, transposed")
 			if train == models.All || train == models.SVD {
 				r := l.Residuals(theta)
 				loss, gradient := l.Gradient(theta)
@@ -95,18 +100,26 @@ func TestJacobianMatchesFiniteDifferences(t *testing.T) {
 	})
 }
 
-func TestEveryFormSolvesTheSameDampedProblem(t *testing.T) {
+func TestEverySolverSolvesTheSameDampedProblem(t *testing.T) {
 	p := everything(t)
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
 		m := newModel(t, p, models.Spec{Hidden: []int{3}, Activation: "tanh"})
 		theta, held := m.Theta(), make([]bool, len(m.Theta()))
 		held[2] = true
-		for f, points := range map[form]int{primal: 300, dual: 40, streamed: 2000, matrixFree: 40} {
+		for _, solver := range lsq.Solvers() {
+			// Only a solver whose memory does not grow with the rows has slabs, and needs enough points for two.
+			points := 300
+			bytes, _ := solver.Cost(lsq.Pattern{Rows: 1e5, Columns: 1})
+			if bytes > 0 && bytes < 1e5 {
+				points = 2000
+			}
 			l := newLoss(t, b, m, p, points, false)
-			l.form = f
+			var err error
+			l.workspace, err = solver.Reserve(b, l.Pattern())
+			require.NoError(t, err)
 			j, r := finiteDifferences(l, theta), l.Residuals(theta)
 			jacobian := l.Linearise(theta)
-			if f != matrixFree {
+			if bytes > 0 { // With no matrix the trace is only estimated.
 				assert.InEpsilon(t, math.Pow(mat.Norm(j, 2), 2), jacobian.Trace(), 1e-7)
 			}
 			jacobian.Hold(held)
@@ -116,7 +129,7 @@ func TestEveryFormSolvesTheSameDampedProblem(t *testing.T) {
 			step := jacobian.Damp(mu)(r)
 			want := floats.ScaleTo(make([]float64, len(step)), -1, times(j.T(), r))
 			assertClose(t, want, floats.AddScaledTo(make([]float64, len(step)), times(j.T(), times(j, step)), mu, step), 2e-4, "normal equations")
-			assert.Zero(t, step[2], "form %d", f)
+			assert.Zero(t, step[2], "%#v", solver)
 		}
 	})
 }

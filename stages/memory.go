@@ -6,8 +6,8 @@ import (
 
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/jet"
+	"github.com/gopinn/gopinn/internal/lsq"
 	"github.com/gopinn/gopinn/internal/memory"
-	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -89,7 +89,7 @@ func (f *footprint) addOptimizers(all []optim.Settings, trained int) {
 
 // jacobian returns the bytes of a Jacobian, or 0 if it is never formed.
 func (f *footprint) jacobian(rows, columns int) int {
-	bytes := losses.Memory(rows, columns)
+	bytes := lsq.Memory(lsq.Pattern{Rows: rows, Columns: columns})
 	if bytes > 0 {
 		f.widest = max(f.widest, columns)
 	}

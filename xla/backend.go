@@ -20,8 +20,10 @@ type Backend struct {
 	Graphs *Device
 
 	// The Go backend runs the linear algebra on cpu too: its float64 product is four times as fast as the XLA plugin's.
-	host, wide *Device
-	resident   bool // The linear algebra stays on the device of Graphs, as it does on a GPU.
+	// Serial keeps each graph to one core, and Threaded spreads it over all.
+	Serial, Threaded *Device
+	// Resident says that the linear algebra stays on the device of Graphs instead, as it does on a GPU.
+	Resident bool
 }
 
 // Open starts the backend of that name: cpu, gpu or go, or for auto the first of gpu, cpu and go that works.
@@ -64,7 +66,7 @@ func open(name string) (b *Backend, err error) {
 		}
 		b = newHost()
 		b.Name, b.Description, b.Graphs = name, "XLA through the PJRT plugin "+path, &Device{backend: plugin}
-		b.resident = name == "gpu"
+		b.Resident = name == "gpu"
 		return b, nil
 	}
 	return nil, errors.New("no such backend: choose auto, cpu, gpu or go")
@@ -86,15 +88,15 @@ func newHost() *Backend {
 	options := fmt.Sprint("ops_sequential,no_probe,constant_arena=false,activation_arena=", !memory.Tight())
 	// Batches and tiles run side by side, so each keeps to one core. Only a factorisation spreads its products.
 	b := Backend{
-		host: &Device{backend: must(gobackend.New(options + ",intra_call_parallelism=1"))},
-		wide: &Device{backend: must(gobackend.New(options))},
+		Serial:   &Device{backend: must(gobackend.New(options + ",intra_call_parallelism=1"))},
+		Threaded: &Device{backend: must(gobackend.New(options))},
 	}
 	return b.Host()
 }
 
 // Host returns the Go backend that every backend has beside it. It compiles in no time, so it suits small jobs.
 func (b *Backend) Host() *Backend {
-	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.host, host: b.host, wide: b.wide}
+	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.Serial, Serial: b.Serial, Threaded: b.Threaded}
 }
 
 // Brief returns the backend for graphs that run only once or twice. On a CPU, XLA would take longer to compile them
@@ -107,7 +109,7 @@ func (b *Backend) Brief() *Backend {
 }
 
 // BatchSize returns how many points a graph should take at once, for a Jacobian with so many parameters and layers
-// that wide: on a CPU, few enough to stay in the cache.
+// that Threaded: on a CPU, few enough to stay in the cache.
 func (b *Backend) BatchSize(parameters, width int) int {
 	size := 256
 	switch b.Name {
@@ -125,8 +127,8 @@ func (b *Backend) BatchSize(parameters, width int) int {
 // Close frees all that the backend holds.
 func (b *Backend) Close() {
 	b.Graphs.backend.Finalize()
-	b.host.backend.Finalize()
-	b.wide.backend.Finalize()
+	b.Serial.backend.Finalize()
+	b.Threaded.backend.Finalize()
 }
 
 func check(err error) {

@@ -32,6 +32,22 @@ func (d *Device) Put(dtype dtypes.DType, values []float64, dims ...int) Array {
 	return Array{must(d.backend.BufferFromFlatData(0, flat, shape)), shape}
 }
 
+// Shared returns a float64 array with its entries, on a device whose memory Go code can address.
+func (d *Device) Shared(dims ...int) (Array, []float64) {
+	shape := shapes.Make(dtypes.Float64, dims...)
+	buffer, flat, err := d.backend.NewSharedBuffer(0, shape)
+	check(err)
+	return Array{buffer, shape}, flat.([]float64)
+}
+
+// Compiled returns how many graphs the device has compiled.
+func (d *Device) Compiled() (count int) {
+	for range d.programs.Range {
+		count++
+	}
+	return count
+}
+
 // Run applies a graph to the inputs. The name stands for all that build depends on besides the inputs' shapes:
 // each name and shape is built and compiled once.
 func (d *Device) Run(name string, build func(in []*graph.Node) []*graph.Node, in ...Array) []Array {

@@ -1,4 +1,4 @@
-package xla
+package lsq
 
 import (
 	"fmt"
@@ -10,23 +10,25 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/gopinn/gopinn/xla"
 )
 
 // cholesky overwrites the lower triangle of a symmetric matrix with L, where LLᵀ is the matrix, and reports whether it
 // is positive definite. It goes a panel of columns at a time: the device multiplies, and gonum factors only the small
 // block on the diagonal.
-func (d *Device) cholesky(a shared) bool {
+func cholesky(d *xla.Device, a shared) bool {
 	n := a.Dims()[0]
 	size := min(max(n/16/32*32, 32), 128)
 	for from := 0; from < n; from += size {
-		if !d.factorPanel(a, from, min(from+size, n)) {
+		if !factorPanel(d, a, from, min(from+size, n)) {
 			return false
 		}
 	}
 	return true
 }
 
-func (d *Device) factorPanel(a shared, from, to int) bool {
+func factorPanel(d *xla.Device, a shared, from, to int) bool {
 	width := to - from
 	panel := d.Run(fmt.Sprint("panel", from, to), func(in []*graph.Node) []*graph.Node {
 		below := graph.AxisRangeToEnd(from)
@@ -37,7 +39,7 @@ func (d *Device) factorPanel(a shared, from, to int) bool {
 		}
 		return []*graph.Node{panel}
 	}, a.Array)[0]
-	defer Free(panel)
+	defer xla.Free(panel)
 
 	block := slices.Clone(panel.View()[:width*width])
 	diagonal, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Lower, N: width, Stride: width, Data: block})
@@ -51,7 +53,7 @@ func (d *Device) factorPanel(a shared, from, to int) bool {
 	lapack64.Trtri(diagonal)
 	inverse := d.Put(dtypes.Float64, block, width, width)
 	solved := d.Run("ABt", timesTransposed, panel, inverse)[0]
-	defer Free(inverse, solved)
+	defer xla.Free(inverse, solved)
 	values := solved.View()
 	for i := to; i < a.Dims()[0]; i++ {
 		copy(a.row(i)[from:to], values[(i-from)*width:])

@@ -1,9 +1,11 @@
-package xla
+package lsq
 
 import (
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gopinn/gopinn/xla"
 )
 
 // panelWidth is how many columns inverseFactor takes at a time.
@@ -59,7 +61,7 @@ func divideByFactor(panel, block *graph.Node) *graph.Node {
 		column := graph.SliceAxis(both, 1, graph.AxisElem(j))
 		ratios := graph.Div(graph.Slice(column, graph.AxisRange(0, panelWidth)), graph.Slice(column, graph.AxisElem(j)))
 		ratios = graph.Where(graph.GreaterThan(index, graph.ConstAs(index, j)), ratios, graph.ZerosLike(ratios))
-		both = Keep(graph.Sub(both, graph.Mul(column, graph.Transpose(ratios, 0, 1))))
+		both = xla.Keep(graph.Sub(both, graph.Mul(column, graph.Transpose(ratios, 0, 1))))
 	}
 	pivots := diagonalOf(graph.Slice(both, graph.AxisRange(0, panelWidth)))
 	return graph.Div(graph.Slice(both, graph.AxisRangeToEnd(panelWidth)), graph.Sqrt(graph.InsertAxes(pivots, 0)))

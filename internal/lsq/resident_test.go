@@ -1,4 +1,4 @@
-package xla
+package lsq
 
 import (
 	"fmt"
@@ -10,11 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gopinn/gopinn/xla"
 )
 
-func normalOf(t *testing.T, b *Backend, j mat.Matrix) Normal {
+func gramOf(t *testing.T, b *xla.Backend, j mat.Matrix) gramian {
 	rows, cols := j.Dims()
-	n := b.NewNormal(rows, cols, rows < cols)
+	n := reserve(t, b, rows, cols, rows < cols)
 	t.Cleanup(n.Free)
 	fill(b, n, j)
 	n.Accumulate(rows, true)
@@ -64,7 +66,7 @@ func TestIllConditionedStepsAreAsGoodAsGonums(t *testing.T) {
 					_ = cholesky.SolveVecTo(&x, mat.NewVecDense(len(b), b)) // It warns of the condition number.
 					return x.RawVector().Data
 				})
-				solve := normalOf(t, b, j).Factor(mu)
+				solve := gramOf(t, b, j).Factor(mu)
 				require.NotNil(t, solve)
 				assert.Less(t, miss(solve), 1.1*want)
 			})
@@ -76,15 +78,15 @@ func TestOnlyPositiveDefiniteMatricesAreFactored(t *testing.T) {
 	const rows, cols = 310, 141
 	for name, b := range algebras(t) {
 		t.Run(name, func(t *testing.T) {
-			n := normalOf(t, b, graded(rows, cols, 2)) // The least eigenvalue is 1e-4.
+			n := gramOf(t, b, graded(rows, cols, 2)) // The least eigenvalue is 1e-4.
 			assert.Nil(t, n.Factor(-1.01e-4))
 			assert.NotNil(t, n.Factor(-0.99e-4))
 			for _, column := range []int{0, panelWidth, cols - 1} {
 				j := random(rows, cols)
 				j.SetCol(column, make([]float64, rows))
-				assert.Nil(t, normalOf(t, b, j).Factor(0), "zeros in column %d", column)
+				assert.Nil(t, gramOf(t, b, j).Factor(0), "zeros in column %d", column)
 				j.Set(5, column, math.NaN())
-				assert.Nil(t, normalOf(t, b, j).Factor(1), "NaN in column %d", column)
+				assert.Nil(t, gramOf(t, b, j).Factor(1), "NaN in column %d", column)
 			}
 		})
 	}
@@ -94,17 +96,11 @@ func TestOnlyPositiveDefiniteMatricesAreFactored(t *testing.T) {
 func TestNearbyRowCountsShareExecutables(t *testing.T) {
 	const width = 256
 	b := algebras(t)["resident"]
-	compiled := func() (count int) {
-		for range b.Graphs.programs.Range {
-			count++
-		}
-		return count
-	}
 	for _, cols := range []int{40, 400} {
 		var after []int
 		for _, counts := range [][]int{{256, 10}, {100, 250}} {
 			rows := counts[0] + counts[1]
-			j, n := random(rows, cols), b.NewNormal(rows, cols, rows < cols)
+			j, n := random(rows, cols), reserve(t, b, rows, cols, rows < cols)
 			for i, count := range counts {
 				block := mat.NewDense(cols, width, nil)
 				block.Apply(func(int, int, float64) float64 { return math.NaN() }, block) // Spare columns are never read.
@@ -117,7 +113,7 @@ func TestNearbyRowCountsShareExecutables(t *testing.T) {
 			assert.InDeltaSlice(t, product(j.T(), w), n.Pull(w), 1e-5)
 			assert.Len(t, n.Factor(n.Trace())(make([]float64, min(rows, cols))), min(rows, cols))
 			n.Free()
-			after = append(after, compiled())
+			after = append(after, b.Graphs.Compiled())
 		}
 		assert.Equal(t, after[0], after[1])
 	}

@@ -1,4 +1,4 @@
-package xla
+package lsq
 
 import (
 	"fmt"
@@ -10,22 +10,30 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gopinn/gopinn/xla"
 )
 
-// algebras returns a backend for each kind of Normal. The GPU's kind runs on the CPU plugin too.
-func algebras(tb testing.TB) map[string]*Backend {
-	open := func(name string) *Backend {
-		b, err := Open(name)
+// algebras returns a backend for each kind of gramian. The GPU's kind runs on the CPU plugin too.
+func algebras(tb testing.TB) map[string]*xla.Backend {
+	open := func(name string) *xla.Backend {
+		b, err := xla.Open(name)
 		require.NoError(tb, err)
 		tb.Cleanup(b.Close)
 		return b
 	}
-	all := map[string]*Backend{"host": open("go"), "resident": open("cpu")}
-	all["resident"].resident = true
-	if _, err := Plugin("gpu"); err == nil {
+	all := map[string]*xla.Backend{"host": open("go"), "resident": open("cpu")}
+	all["resident"].Resident = true
+	if _, err := xla.Plugin("gpu"); err == nil {
 		all["gpu"] = open("gpu")
 	}
 	return all
+}
+
+func reserve(t *testing.T, b *xla.Backend, rows, cols int, dual bool) gramian {
+	n, err := newGram(b, rows, cols, dual)
+	require.NoError(t, err)
+	return n
 }
 
 func random(rows, cols int) *mat.Dense {
@@ -35,7 +43,7 @@ func random(rows, cols int) *mat.Dense {
 }
 
 // fill stores rows of j, in two blocks of which the first has columns to spare.
-func fill(b *Backend, n Normal, j mat.Matrix) {
+func fill(b *xla.Backend, n gramian, j mat.Matrix) {
 	rows, cols := j.Dims()
 	jt := mat.DenseCopyOf(j.T())
 	n.Set(0, rows/2, b.Graphs.Put(dtypes.Float64, jt.RawMatrix().Data, cols, rows))
@@ -49,7 +57,7 @@ func product(a mat.Matrix, v []float64) []float64 {
 	return out.RawVector().Data
 }
 
-func assertSolves(t *testing.T, n Normal, gram *mat.Dense) {
+func assertSolves(t *testing.T, n gramian, gram *mat.Dense) {
 	t.Helper()
 	size, _ := gram.Dims()
 	assert.InEpsilon(t, mat.Trace(gram), n.Trace(), 1e-12)
@@ -61,12 +69,12 @@ func assertSolves(t *testing.T, n Normal, gram *mat.Dense) {
 	assert.InDeltaSlice(t, x, n.Factor(0.5)(product(gram, x)), 1e-9)
 }
 
-func TestNormalAgreesWithGonum(t *testing.T) {
+func TestGramAgreesWithGonum(t *testing.T) {
 	for name, b := range algebras(t) {
 		for _, size := range [][2]int{{310, 141}, {141, 310}, {3, 1}} {
 			t.Run(fmt.Sprint(name, size), func(t *testing.T) {
 				j, dual := random(size[0], size[1]), size[0] < size[1]
-				n := b.NewNormal(size[0], size[1], dual)
+				n := reserve(t, b, size[0], size[1], dual)
 				defer n.Free()
 				fill(b, n, j)
 				n.Accumulate(size[0], true)
@@ -89,7 +97,7 @@ func TestNormalAgreesWithGonum(t *testing.T) {
 			})
 		}
 		t.Run(name+" in slabs", func(t *testing.T) {
-			j, n := random(150, 40), b.NewNormal(100, 40, false)
+			j, n := random(150, 40), reserve(t, b, 100, 40, false)
 			defer n.Free()
 			fill(b, n, j.Slice(0, 100, 0, 40))
 			n.Accumulate(100, true)
@@ -102,20 +110,6 @@ func TestNormalAgreesWithGonum(t *testing.T) {
 	}
 }
 
-func TestFaultsBecomeErrors(t *testing.T) {
-	_, err := Open("tpu")
-	require.ErrorContains(t, err, "no such backend")
-	b := algebras(t)["host"]
-	err = func() (err error) {
-		defer Recover(&err)
-		Parallel(2, func(int) {
-			b.Graphs.Run("unequal", timesTransposed, b.Graphs.Put(dtypes.Float64, []float64{1, 2}, 1, 2), b.Graphs.Put(dtypes.Float64, []float64{1}, 1, 1))
-		})
-		return nil
-	}()
-	require.Error(t, err)
-}
-
 // BenchmarkProduct gives the rate of a large float64 matrix product, which an LM step is measured against.
 func BenchmarkProduct(b *testing.B) {
 	const n = 2000
@@ -123,11 +117,11 @@ func BenchmarkProduct(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			device := backend.Graphs
 			if name == "host" {
-				device = backend.wide
+				device = backend.Threaded
 			}
 			a := device.Put(dtypes.Float64, random(n, n).RawMatrix().Data, n, n)
 			work := func() {
-				Free(device.Run("product", func(in []*graph.Node) []*graph.Node { return []*graph.Node{graph.MatMul(in[0], in[1])} }, a, a)...)
+				xla.Free(device.Run("product", func(in []*graph.Node) []*graph.Node { return []*graph.Node{graph.MatMul(in[0], in[1])} }, a, a)...)
 			}
 			work()
 			for b.Loop() {

@@ -1,4 +1,4 @@
-package xla
+package lsq
 
 import (
 	"fmt"
@@ -11,56 +11,58 @@ import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gopinn/gopinn/xla"
 )
 
-// residentNormal is a Normal that stays on a device with memory of its own: no matrix comes back from there.
+// residentGram is a gramian that stays on a device with memory of its own: no matrix comes back from there.
 // Its arrays are filled up with zeros to one of a few sizes, so that a new number of points seldom needs compiling.
-type residentNormal struct {
-	device     *Device
+type residentGram struct {
+	device     *xla.Device
 	rows, cols extent
 	dual       bool
 
 	mutex  sync.Mutex
 	blocks map[int]block // By first row, until Accumulate joins them.
-	arrays []Array       // J and the Gram matrix, once there are any.
-	factor []Array       // The last inverse factor, if any.
+	arrays []xla.Array   // J and the Gram matrix, once there are any.
+	factor []xla.Array   // The last inverse factor, if any.
 }
 
 // extent is the length of an axis, and its length on the device.
 type extent struct{ used, stored int }
 
 type block struct {
-	Array
+	xla.Array
 	count int
 }
 
-func (d *Device) newResident(rows, cols int, dual bool) *residentNormal {
+func newResident(d *xla.Device, rows, cols int, dual bool) *residentGram {
 	roundUp := func(n, step int) extent { return extent{n, (n + step - 1) / step * step} }
 	step := max(1<<bits.Len(uint(rows))/8, 4*panelWidth) // Four sizes to a doubling.
-	return &residentNormal{device: d, rows: roundUp(rows, step), cols: roundUp(cols, panelWidth), dual: dual, blocks: map[int]block{}}
+	return &residentGram{device: d, rows: roundUp(rows, step), cols: roundUp(cols, panelWidth), dual: dual, blocks: map[int]block{}}
 }
 
 // put copies a vector to the device, with the filling after it.
-func (n *residentNormal) put(v []float64, axis extent, filling float64) Array {
+func (n *residentGram) put(v []float64, axis extent, filling float64) xla.Array {
 	return n.device.Put(dtypes.Float64, slices.Concat(v, slices.Repeat([]float64{filling}, axis.stored-len(v))), axis.stored)
 }
 
-func (n *residentNormal) Set(row, count int, a Array) {
+func (n *residentGram) Set(row, count int, a xla.Array) {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	n.blocks[row] = block{a, count}
 }
 
-func (n *residentNormal) gramOf(j *graph.Node) *graph.Node {
+func (n *residentGram) gramOf(j *graph.Node) *graph.Node {
 	if n.dual {
 		return graph.Einsum("ik,jk->ij", j, j)
 	}
 	return graph.Einsum("ki,kj->ij", j, j)
 }
 
-func (n *residentNormal) Accumulate(_ int, first bool) {
+func (n *residentGram) Accumulate(_ int, first bool) {
 	// Which of the blocks' columns make up J is an input, so the graph depends on their shapes alone.
-	var in []Array
+	var in []xla.Array
 	var picks []float64
 	width := 0
 	for _, row := range slices.Sorted(maps.Keys(n.blocks)) {
@@ -72,7 +74,7 @@ func (n *residentNormal) Accumulate(_ int, first bool) {
 	}
 	count := len(in)
 	in = append(in, n.put(picks, n.rows, float64(width))) // After the last block comes a column of zeros.
-	defer Free(in...)
+	defer xla.Free(in...)
 	clear(n.blocks)
 	if first {
 		replace(&n.arrays, nil) // Before the new ones take as much memory again.
@@ -91,12 +93,12 @@ func (n *residentNormal) Accumulate(_ int, first bool) {
 }
 
 // replace frees some arrays, and keeps others in their place.
-func replace(arrays *[]Array, with []Array) {
-	Free(*arrays...)
+func replace(arrays *[]xla.Array, with []xla.Array) {
+	xla.Free(*arrays...)
 	*arrays = with
 }
 
-func (n *residentNormal) Hold(held []bool) {
+func (n *residentGram) Hold(held []bool) {
 	free := make([]float64, len(held))
 	for i, hold := range held {
 		if !hold {
@@ -104,7 +106,7 @@ func (n *residentNormal) Hold(held []bool) {
 		}
 	}
 	mask := n.put(free, n.cols, 0)
-	defer Free(mask)
+	defer xla.Free(mask)
 	replace(&n.arrays, n.device.Run(fmt.Sprint("hold", n.dual), func(in []*graph.Node) []*graph.Node {
 		across, down := graph.InsertAxes(in[2], 0), graph.InsertAxes(in[2], 1)
 		j := graph.Mul(in[0], across)
@@ -115,19 +117,19 @@ func (n *residentNormal) Hold(held []bool) {
 	}, n.arrays[0], n.arrays[1], mask))
 }
 
-func (n *residentNormal) Trace() float64 {
+func (n *residentGram) Trace() float64 {
 	return take(n.device.Run("trace", func(in []*graph.Node) []*graph.Node {
 		return []*graph.Node{graph.ReduceAllSum(diagonalOf(in[0]))}
 	}, n.arrays[1])[0])[0]
 }
 
-func (n *residentNormal) Factor(mu float64) func([]float64) []float64 {
+func (n *residentGram) Factor(mu float64) func([]float64) []float64 {
 	axis := n.cols
 	if n.dual {
 		axis = n.rows
 	}
 	damping := n.put(slices.Repeat([]float64{mu}, axis.used), axis, 1) // The filling is positive definite for any μ.
-	defer Free(damping)
+	defer xla.Free(damping)
 	replace(&n.factor, nil)
 	out := n.device.Run("factor", func(in []*graph.Node) []*graph.Node {
 		on := graph.Diagonal(in[0].Graph(), axis.stored)
@@ -145,11 +147,11 @@ func (n *residentNormal) Factor(mu float64) func([]float64) []float64 {
 	}
 }
 
-func (n *residentNormal) Pull(w []float64) []float64 {
+func (n *residentGram) Pull(w []float64) []float64 {
 	return n.apply("pull", n.arrays[0], w, n.rows, n.cols, transposedTimes)
 }
 
-func (n *residentNormal) Push(v []float64) []float64 {
+func (n *residentGram) Push(v []float64) []float64 {
 	return n.apply("push", n.arrays[0], v, n.cols, n.rows, times)
 }
 
@@ -158,21 +160,21 @@ func times(matrix, v *graph.Node) *graph.Node { return graph.Einsum("ik,k->i", m
 func transposedTimes(matrix, v *graph.Node) *graph.Node { return graph.Einsum("ki,k->i", matrix, v) }
 
 // apply runs a product of a matrix with a vector along one axis, which gives a vector along another.
-func (n *residentNormal) apply(name string, matrix Array, v []float64, from, to extent, product func(matrix, v *graph.Node) *graph.Node) []float64 {
+func (n *residentGram) apply(name string, matrix xla.Array, v []float64, from, to extent, product func(matrix, v *graph.Node) *graph.Node) []float64 {
 	vector := n.put(v, from, 0)
-	defer Free(vector)
+	defer xla.Free(vector)
 	return take(n.device.Run(name, func(in []*graph.Node) []*graph.Node {
 		return []*graph.Node{product(in[0], in[1])}
 	}, matrix, vector)[0])[:to.used]
 }
 
 // take returns an array's values, and frees it.
-func take(a Array) []float64 {
-	defer Free(a)
+func take(a xla.Array) []float64 {
+	defer xla.Free(a)
 	return a.Values()
 }
 
-func (n *residentNormal) Free() {
+func (n *residentGram) Free() {
 	replace(&n.arrays, nil)
 	replace(&n.factor, nil)
 }

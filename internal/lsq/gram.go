@@ -1,4 +1,4 @@
-package xla
+package lsq
 
 import (
 	"fmt"
@@ -6,13 +6,14 @@ import (
 	"sync/atomic"
 
 	"github.com/gopinn/gopinn/internal/memory"
+	"github.com/gopinn/gopinn/xla"
 )
 
-// Normal holds a Jacobian J, or a slab of its rows, and a Gram matrix: JᵀJ, or in the dual form JJᵀ.
-type Normal interface {
+// gramian holds a Jacobian J, or a slab of its rows, and a Gram matrix: JᵀJ, or in the dual form JJᵀ.
+type gramian interface {
 	// Set stores a block of Jᵀ, whose first count columns become J's rows from row on. It takes the block over.
 	// Calls for different rows may run side by side.
-	Set(row, count int, block Array)
+	Set(row, count int, block xla.Array)
 	// Accumulate adds the rows that are stored, up to that count, to the Gram matrix. With first it starts from zero.
 	Accumulate(rows int, first bool)
 	// Hold zeroes the marked columns of J, in the Gram matrix too.
@@ -29,26 +30,40 @@ type Normal interface {
 	Free()
 }
 
-// NewNormal returns room for a Jacobian with that many rows and columns.
-func (b *Backend) NewNormal(rows, cols int, dual bool) Normal {
-	if b.resident {
-		return b.Graphs.newResident(rows, cols, dual)
+// newGram returns room for a Jacobian with that many rows and columns.
+func newGram(b *xla.Backend, rows, cols int, dual bool) (gramian, error) {
+	if b.Resident {
+		return newResident(b.Graphs, rows, cols, dual), nil
 	}
 	collectBeside(rows * cols)
+	if err := checkMemory(rows, cols, gramBytes(rows, cols, dual)); err != nil {
+		return nil, err
+	}
+	if !dual {
+		rows, cols = cols, rows
+	}
+	return &hostGram{
+		dual: dual, wide: b.Threaded,
+		a: newBanded(b.Serial, rows, cols), gram: make([]float64, rows*rows), factor: newShared(b.Threaded, rows, rows),
+	}, nil
+}
+
+// gramBytes counts J, the Gram matrix and its factor.
+func gramBytes(rows, cols int, dual bool) int {
 	side := cols
 	if dual {
 		side = rows
 	}
-	// A stage checks this before it begins, but one that adds points or widens its network may outgrow that.
-	if err := memory.Check(8 * (rows*cols + 2*side*side)); err != nil {
-		panic(fmt.Errorf("a Jacobian of %d residuals and %d parameters %w: allow more memory, and the run resumes", rows, cols, err))
+	return 8 * (rows*cols + 2*side*side)
+}
+
+// checkMemory refuses a Jacobian that would not fit. A stage checks that before it begins, but one that adds points or
+// widens its network may outgrow it.
+func checkMemory(rows, cols, bytes int) error {
+	if err := memory.Check(bytes); err != nil {
+		return fmt.Errorf("a Jacobian of %d residuals and %d parameters %w: allow more memory, and the run resumes", rows, cols, err)
 	}
-	n := &hostNormal{dual: dual, wide: b.wide}
-	if !dual {
-		rows, cols = cols, rows
-	}
-	n.a, n.gram, n.factor = b.host.newBanded(rows, cols), make([]float64, rows*rows), b.wide.newShared(rows, rows)
-	return n
+	return nil
 }
 
 // large is a number of entries.
@@ -62,26 +77,24 @@ func collectBeside(entries int) {
 	}
 }
 
-// hostNormal is a Normal in memory that Go code can address. Its Gram matrix is AAᵀ, where A is Jᵀ, or J if dual.
-type hostNormal struct {
+// hostGram is a gramian in memory that Go code can address. Its Gram matrix is AAᵀ, where A is Jᵀ, or J if dual.
+type hostGram struct {
 	dual   bool
 	a      *banded
 	gram   []float64 // The lower triangle.
 	factor shared
-	wide   *Device
+	wide   *xla.Device
 	set    atomic.Int64 // Entries, whose blocks are garbage once they are copied.
 }
 
-func (n *hostNormal) Set(row, count int, block Array) {
-	defer Free(block)
+func (n *hostGram) Set(row, count int, block xla.Array) {
+	defer xla.Free(block)
 	values, width := block.View(), block.Dims()[1]
 	if after := int(n.set.Add(int64(len(values)))); after/large > (after-len(values))/large {
 		collectBeside(n.a.rows * n.a.cols)
 	}
 	if !n.dual {
-		for p := range n.a.rows {
-			copy(n.a.row(p)[row:row+count], values[p*width:])
-		}
+		n.a.setColumns(row, count, values, width)
 		return
 	}
 	const strip = 64 // Transposing a strip at a time keeps it in the cache.
@@ -95,7 +108,7 @@ func (n *hostNormal) Set(row, count int, block Array) {
 	}
 }
 
-func (n *hostNormal) Accumulate(rows int, first bool) {
+func (n *hostGram) Accumulate(rows int, first bool) {
 	if first {
 		clear(n.gram)
 	}
@@ -108,7 +121,7 @@ func (n *hostNormal) Accumulate(rows int, first bool) {
 	collectBeside(n.a.rows * n.a.cols)
 }
 
-func (n *hostNormal) Hold(held []bool) {
+func (n *hostGram) Hold(held []bool) {
 	size, changed := n.a.rows, false
 	for p, hold := range held {
 		if !hold {
@@ -131,7 +144,7 @@ func (n *hostNormal) Hold(held []bool) {
 	}
 }
 
-func (n *hostNormal) Trace() float64 { return trace(n.gram, n.a.rows) }
+func (n *hostGram) Trace() float64 { return trace(n.gram, n.a.rows) }
 
 func trace(matrix []float64, size int) (sum float64) {
 	for i := range size {
@@ -140,31 +153,31 @@ func trace(matrix []float64, size int) (sum float64) {
 	return sum
 }
 
-func (n *hostNormal) Pull(w []float64) []float64 {
+func (n *hostGram) Pull(w []float64) []float64 {
 	if n.dual {
 		return n.a.transposedTimes(w)
 	}
 	return n.a.times(w)
 }
 
-func (n *hostNormal) Push(v []float64) []float64 {
+func (n *hostGram) Push(v []float64) []float64 {
 	if n.dual {
 		return n.a.times(v)
 	}
 	return n.a.transposedTimes(v)
 }
 
-func (n *hostNormal) Factor(mu float64) func([]float64) []float64 {
+func (n *hostGram) Factor(mu float64) func([]float64) []float64 {
 	for i := range n.a.rows {
 		row := n.factor.row(i)
 		copy(row[:i+1], n.gram[i*n.a.rows:])
 		row[i] += mu
 	}
-	if !n.wide.cholesky(n.factor) {
+	if !cholesky(n.wide, n.factor) {
 		return nil
 	}
 	return func(b []float64) []float64 { return solveCholesky(n.factor, b) }
 }
 
 // Free leaves the memory, which is Go's, to the garbage collector.
-func (n *hostNormal) Free() {}
+func (n *hostGram) Free() {}
