@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/gopinn/gopinn/internal/plugins"
 	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -34,7 +35,7 @@ func Install(ctx context.Context, backend string, log io.Writer) error {
 	if backend != "cpu" && backend != "gpu" {
 		return pde.Invalid("there is nothing to install for %q: choose cpu or gpu", backend)
 	}
-	err := xla.Install(ctx, backend, log)
+	err := plugins.Install(ctx, backend, log)
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/gomlx/compute/gobackend"
 
 	"github.com/gopinn/gopinn/internal/memory"
+	"github.com/gopinn/gopinn/internal/plugins"
 )
 
 // Backend is where a run computes. It keeps what it has compiled, so one serves a whole run.
@@ -53,7 +54,7 @@ func open(name string) (b *Backend, err error) {
 	case "go":
 		return newHost(), nil
 	case "cpu", "gpu":
-		path, err := Plugin(name)
+		path, err := plugins.Find(name)
 		if err != nil {
 			return nil, err
 		}

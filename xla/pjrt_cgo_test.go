@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn/internal/plugins"
 )
 
 // The CPU plugin stands in for the GPU's.
@@ -18,7 +20,7 @@ func TestLoadingAGPUPluginLeavesTheFlagsAsTheyWere(t *testing.T) {
 	require.NoError(t, probe(cpu.Graphs))
 	before := os.Getenv("XLA_FLAGS")
 
-	gpu, err := loadGPU(must(Plugin("cpu")))
+	gpu, err := loadGPU(must(plugins.Find("cpu")))
 	require.NoError(t, err)
 	gpu.Finalize()
 	assert.Equal(t, before, os.Getenv("XLA_FLAGS"))

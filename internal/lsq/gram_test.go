@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gopinn/gopinn/internal/plugins"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -24,7 +25,7 @@ func algebras(tb testing.TB) map[string]*xla.Backend {
 	}
 	all := map[string]*xla.Backend{"host": open("go"), "resident": open("cpu")}
 	all["resident"].Resident = true
-	if _, err := xla.Plugin("gpu"); err == nil {
+	if _, err := plugins.Find("gpu"); err == nil {
 		all["gpu"] = open("gpu")
 	}
 	return all

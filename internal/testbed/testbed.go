@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gopinn/gopinn/internal/plugins"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -22,7 +23,7 @@ func Open(tb testing.TB, name string) *xla.Backend {
 
 // Backends names those that tests run on: cpu and go, and gpu where there is one.
 func Backends() []string {
-	if _, err := xla.Plugin("gpu"); err == nil {
+	if _, err := plugins.Find("gpu"); err == nil {
 		return []string{"cpu", "go", "gpu"}
 	}
 	return []string{"cpu", "go"}

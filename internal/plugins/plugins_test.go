@@ -1,4 +1,4 @@
-package xla
+package plugins
 
 import (
 	"bytes"
@@ -36,7 +36,7 @@ for file in ` + files + `; do mkdir -p "$2/$(dirname "$file")" && touch "$2/$fil
 
 func TestPluginSearchOrder(t *testing.T) {
 	home := bareMachine(t, nil)
-	_, err := Plugin("cpu")
+	_, err := Find("cpu")
 	require.ErrorContains(t, err, "gopinn backends install cpu")
 
 	t.Setenv("PJRT_PLUGIN_LIBRARY_PATH", ":"+filepath.Join(home, "mine"))
@@ -48,7 +48,7 @@ func TestPluginSearchOrder(t *testing.T) {
 		want := filepath.Join(home, file)
 		require.NoError(t, os.MkdirAll(filepath.Dir(want), 0o755))
 		require.NoError(t, os.WriteFile(want, nil, 0o644))
-		got, err := Plugin("cpu")
+		got, err := Find("cpu")
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}
@@ -59,7 +59,7 @@ func TestInstallOnce(t *testing.T) {
 	for range 2 {
 		require.NoError(t, Install(t.Context(), "cpu", new(bytes.Buffer)))
 	}
-	path, err := Plugin("cpu")
+	path, err := Find("cpu")
 	require.NoError(t, err)
 	assert.FileExists(t, path)
 	calls, err := os.ReadFile(filepath.Join(home, "calls"))
@@ -73,7 +73,7 @@ func TestInstallFollowsTheDriver(t *testing.T) {
 		"pip3":       fakePip("jax_plugins/xla_cuda12/xla_cuda_plugin.so nvidia/cuda_nvcc/bin/ptxas"),
 	})
 	require.NoError(t, Install(t.Context(), "gpu", new(bytes.Buffer)))
-	path, err := Plugin("gpu")
+	path, err := Find("gpu")
 	require.NoError(t, err)
 	// This is the toolkit folder that go-xla derives from the plugin's path.
 	assert.FileExists(t, filepath.Join(filepath.Dir(filepath.Dir(path)), "nvidia", "bin", "ptxas"))
@@ -85,7 +85,7 @@ func TestFailedInstallLeavesNoPlugin(t *testing.T) {
 
 	bareMachine(t, map[string]string{"pip3": fakePip(cpuWheels().from) + "\necho 'No space left'; exit 1"})
 	require.ErrorContains(t, Install(t.Context(), "cpu", new(bytes.Buffer)), "No space left")
-	_, err := Plugin("cpu")
+	_, err := Find("cpu")
 	assert.ErrorContains(t, err, "not installed")
 }
 

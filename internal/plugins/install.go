@@ -1,4 +1,4 @@
-package xla
+package plugins
 
 import (
 	"bytes"
@@ -62,7 +62,7 @@ func cudaMajor(ctx context.Context) int {
 	return 13
 }
 
-// Install puts the PJRT plugin for kind, "cpu" or "gpu", where Plugin finds it, unless one is there. It needs pip.
+// Install puts the PJRT plugin for kind, "cpu" or "gpu", where Find finds it, unless one is there. It needs pip.
 // The plugin appears whole or not at all, and installations may run side by side.
 func Install(ctx context.Context, kind string, log io.Writer) error {
 	if kind != "cpu" && kind != "gpu" {

@@ -1,4 +1,4 @@
-package xla
+package plugins
 
 import (
 	"errors"
@@ -10,9 +10,9 @@ import (
 	"strings"
 )
 
-// Plugin returns the absolute path of the PJRT plugin for kind, "cpu" or "gpu", or says what is missing.
+// Find returns the absolute path of the PJRT plugin for kind, "cpu" or "gpu", or says what is missing.
 // It looks in PJRT_PLUGIN_LIBRARY_PATH, then where Install puts plugins, then where go-xla's installer does.
-func Plugin(kind string) (string, error) {
+func Find(kind string) (string, error) {
 	if kind != "cpu" && kind != "gpu" {
 		return "", fmt.Errorf("there is no XLA plugin for %q: the kinds are cpu and gpu", kind)
 	}
