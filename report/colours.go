@@ -16,7 +16,7 @@ func rgb(hex uint32) color.Color {
 func sequential(n int) []color.Color {
 	colours, err := moreland.NewLuminance([]color.Color{rgb(0x440154), rgb(0x3b528b), rgb(0x21918c), rgb(0x5ec962), rgb(0xfde725)})
 	if err != nil { // Only if those do not grow lighter.
-		panic(err)
+		panic(err.Error())
 	}
 	return colours.Palette(n).Colors()
 }

@@ -79,7 +79,11 @@ func (d *Device) compile(build func([]*graph.Node) []*graph.Node, in []Array) *g
 	for i, a := range in {
 		parameters[i] = graph.Parameter(g, "p"+strconv.Itoa(i), a.shape)
 	}
-	check(g.Compile(build(parameters)...))
+	outputs := func() []*graph.Node {
+		defer asBug()
+		return build(parameters)
+	}()
+	check(g.Compile(outputs...))
 	return g
 }
 

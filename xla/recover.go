@@ -32,3 +32,11 @@ func Recover(err *error) {
 		*err = &InternalError{fault, string(debug.Stack())}
 	}
 }
+
+// asBug, when deferred, makes any panic an *InternalError. GoMLX raises an error for a graph that is built wrongly,
+// which Recover could not tell from a backend's failure.
+func asBug() {
+	if fault := recover(); fault != nil {
+		panic(&InternalError{fault, string(debug.Stack())})
+	}
+}
