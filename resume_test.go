@@ -180,3 +180,40 @@ func TestNewNeverReplaces(t *testing.T) {
 	requireStatus(t, 2, err, "exists")
 	assert.Equal(t, "edited", readText(t, path))
 }
+
+// elsewhere returns a new folder on another file system than that of t.TempDir.
+func elsewhere(t *testing.T) string {
+	dir, err := os.MkdirTemp("/dev/shm", "gopinn")
+	if err != nil {
+		t.Skip("there is no second file system to write to: ", err)
+	}
+	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(dir)) })
+	return dir
+}
+
+func TestCheckpointsMayLieOnAnotherFileSystem(t *testing.T) {
+	changed := heatWith(t, "", "stages.polish.optimizer.steps=4")
+	want := finish(t, changed, t.TempDir()).Dir
+	for _, folder := range []string{"checkpoints", "checkpoints/models"} {
+		dir, far := finish(t, heatWith(t, ""), t.TempDir()).Dir, elsewhere(t)
+		link := filepath.Join(dir, folder)
+		require.NoError(t, os.CopyFS(far, os.DirFS(link)))
+		require.NoError(t, os.RemoveAll(link))
+		require.NoError(t, os.Symlink(far, link))
+
+		done := attempt(t, changed, gopinn.Options{Out: dir, Redo: true}, nil)
+		require.NoError(t, done.err, folder)
+		assert.Equal(t, []string{"polish"}, done.trained)
+		requireSameRun(t, want, dir)
+	}
+}
+
+func TestWhatAUserAddsToTheHistoryIsKept(t *testing.T) {
+	dir := finish(t, heatWith(t, ""), t.TempDir()).Dir
+	history := readText(t, dir, "history.csv")
+	writeText(t, history+"# the run for figure 2\n", dir, "history.csv")
+	assert.Contains(t, finish(t, heatWith(t, ""), dir).notes, "history-edited-1.csv")
+	assert.Equal(t, history+"# the run for figure 2\n", readText(t, dir, "history-edited-1.csv"))
+	assert.Equal(t, history, readText(t, dir, "history.csv"))
+	assert.NotContains(t, finish(t, heatWith(t, ""), dir).notes, "edited")
+}

@@ -119,3 +119,18 @@ func TestStopsAndResumes(t *testing.T) {
 		gopinnIn(t, dir, append(job, "--out", "every-method.toml/run")...).expect(t, 1, "every-method.toml")
 	})
 }
+
+func TestARedoThatCannotWriteRemovesNothing(t *testing.T) {
+	dir := workspace(t, "heat.toml")
+	gopinnIn(t, dir, "run", "heat.toml", "--backend", "go").expect(t, 0)
+	predict := []string{"predict", "runs/heat", "--grid", "x=3,t=3"}
+	want := gopinnIn(t, dir, predict...).expect(t, 0).stdout
+	for _, flag := range []string{"--redo", "--fresh"} {
+		cmd := process(t, dir, "run", "heat.toml", "--backend", "go", "--set", "stages.polish.optimizer.steps=4", flag)
+		// The manifest fits in this limit on a file's size, and what follows it does not.
+		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -f 1; exec "$@"`, "sh"}, cmd.Args...)
+		await(t, cmd).expect(t, 1, "cannot write")
+		assert.Equal(t, want, gopinnIn(t, dir, predict...).expect(t, 0).stdout)
+		gopinnIn(t, dir, "run", "heat.toml", "--backend", "go").expect(t, 0, "nothing to train")
+	}
+}

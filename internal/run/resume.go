@@ -57,7 +57,15 @@ func (r *runner) resume() error {
 		r.before, r.checkpoint.Seconds = old.Seconds, old.Seconds
 	}
 	dropped := anew || len(r.checkpoint.Stages) < len(old.Stages)
-	if err := r.clear(anew, dropped); err != nil {
+	var settled *rundir.Checkpoint
+	if dropped || len(warnings) > 0 {
+		settled = r.checkpoint
+	}
+	inputs := map[string][]byte{}
+	for _, name := range missing {
+		inputs[name] = r.inputs[name]
+	}
+	if err := r.dir.Reset(settled, r.stale(anew, dropped), inputs); err != nil {
 		return err
 	}
 	for _, warning := range warnings {
@@ -65,16 +73,6 @@ func (r *runner) resume() error {
 	}
 	for _, change := range changes {
 		r.note("redo: %s", change)
-	}
-	if dropped || len(warnings) > 0 {
-		if err := r.dir.Settle(r.checkpoint); err != nil {
-			return err
-		}
-	}
-	for _, name := range missing {
-		if err := r.dir.Write(name, r.inputs[name]); err != nil {
-			return err
-		}
 	}
 	if !r.working {
 		r.tell(r.Out + " holds this run, finished: there is nothing to train")
@@ -122,8 +120,8 @@ func (r *runner) keep(records map[string]*rundir.Stage) (warnings []string, err 
 	return warnings, nil
 }
 
-// clear removes the outputs that no longer describe the run, and finds whether there is work to do.
-func (r *runner) clear(anew, dropped bool) error {
+// stale returns the outputs that no longer describe the run, and finds whether there is work to do.
+func (r *runner) stale(anew, dropped bool) (stale []string) {
 	untrained := false
 	r.working = dropped
 	for i := range r.experiment.Stages {
@@ -132,7 +130,6 @@ func (r *runner) clear(anew, dropped bool) error {
 		untrained = untrained || record == nil || !record.Finished()
 		r.working = r.working || untrained || needsVerdict(s, record)
 	}
-	var stale []string
 	if dropped {
 		stale = append(stale, rundir.ResultFile)
 	}
@@ -142,7 +139,7 @@ func (r *runner) clear(anew, dropped bool) error {
 	if anew {
 		stale = append(stale, rundir.LogFile)
 	}
-	return r.dir.Remove(stale...)
+	return stale
 }
 
 func (r *runner) openHistory() (err error) {
@@ -159,6 +156,11 @@ func (r *runner) openHistory() (err error) {
 		if s.Kind == stages.Adapt {
 			add(stages.Teacher)
 		}
+	}
+	if kept, err := r.dir.KeepEditedHistory(); err != nil {
+		return err
+	} else if kept != "" {
+		r.note("%s has been edited: your version is kept as %s", rundir.HistoryFile, kept)
 	}
 	lost := 0
 	if r.history, lost, err = r.dir.Record(r.checkpoint, terms); err != nil || lost == 0 {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -157,11 +158,17 @@ func (d *Dir) Save(c *Checkpoint) error {
 	if err != nil {
 		return err
 	}
-	keep := ""
-	if d.latestGood {
-		keep = d.file(previousFile)
+	file, err := newPending(d.file(latestFile), lockedPrefix, data)
+	if err != nil {
+		return err
 	}
-	if err := replace(d.file(latestFile), d.file(tempFolder), data, keep); err != nil {
+	defer file.discard()
+	if d.latestGood {
+		if err := os.Rename(file.path, d.file(previousFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return cannotWrite(file.path, err)
+		}
+	}
+	if err := file.commit(); err != nil {
 		return err
 	}
 	d.latestGood = true
@@ -169,12 +176,24 @@ func (d *Dir) Save(c *Checkpoint) error {
 }
 
 // Settle makes c both the latest checkpoint and the one before, and removes the stored models that it does not use.
-func (d *Dir) Settle(c *Checkpoint) error {
-	for range 2 {
-		if err := d.Save(c); err != nil {
-			return err
-		}
+func (d *Dir) Settle(c *Checkpoint) error { return d.Reset(c, nil, nil) }
+
+// Reset removes the stale outputs, writes the inputs that Claim has made room for, and settles on c unless it is nil.
+// If one of the new files cannot be written, it has changed nothing.
+func (d *Dir) Reset(c *Checkpoint, stale []string, inputs map[string][]byte) error {
+	if c == nil {
+		return d.replace(stale, inputs)
 	}
+	data, err := c.encode()
+	if err != nil {
+		return err
+	}
+	files := map[string][]byte{latestFile: data, previousFile: data}
+	maps.Copy(files, inputs)
+	if err := d.replace(stale, files); err != nil {
+		return err
+	}
+	d.latestGood = true
 	var used []string
 	for _, s := range c.Stages {
 		used = append(used, s.Stored.Trained, s.Stored.Fixed, s.Imported.Trained, s.Imported.Fixed)

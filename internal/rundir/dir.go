@@ -2,6 +2,7 @@ package rundir
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -36,7 +38,6 @@ const (
 	lockFile     = ".gopinn.lock"
 	checkpoints  = "checkpoints"
 	modelsFolder = checkpoints + "/models"
-	tempFolder   = checkpoints + "/partial"
 )
 
 // outputs are gopinn's own in every directory that has a manifest.
@@ -163,6 +164,9 @@ func (d *Dir) Close() error {
 	return d.lock.Unlock()
 }
 
+// HasInputs reports whether the directory holds an experiment, or ever has.
+func (d *Dir) HasInputs() bool { return len(d.manifest.Inputs) > 0 || exists(d.file(ExperimentFile)) }
+
 // Claim makes the directory a run's, with room for these inputs. It refuses, with nothing changed, if one would
 // replace a file that gopinn did not write. It returns those that have yet to be written.
 func (d *Dir) Claim(inputs map[string][]byte) (missing []string, err error) {
@@ -197,13 +201,40 @@ func (d *Dir) Claim(inputs map[string][]byte) (missing []string, err error) {
 		return nil, err
 	}
 	d.started = true
-	return missing, errors.Join(os.RemoveAll(d.file(tempFolder)),
-		os.MkdirAll(d.file(tempFolder), 0o777), os.MkdirAll(d.file(modelsFolder), 0o777))
+	if err := os.MkdirAll(d.file(modelsFolder), 0o777); err != nil {
+		return nil, err
+	}
+	return missing, errors.Join(removePartial(d.Path), removePartial(d.file(checkpoints)), removePartial(d.file(modelsFolder)))
 }
 
 // Write replaces an output, or an input that Claim has made room for.
 func (d *Dir) Write(name string, data []byte) error {
-	return writeFile(d.file(name), d.file(tempFolder), data)
+	return writeFile(d.file(name), lockedPrefix, data)
+}
+
+// replace removes the stale outputs and writes the files. Nothing changes until all of them are safe on the disk.
+func (d *Dir) replace(stale []string, files map[string][]byte) error {
+	var all []pending
+	// The checkpoints come first: an experiment.toml that is ahead of them would be refused as a change.
+	for _, name := range slices.SortedFunc(maps.Keys(files), func(a, b string) int {
+		return cmp.Or(strings.Count(b, "/")-strings.Count(a, "/"), strings.Compare(a, b))
+	}) {
+		file, err := newPending(d.file(name), lockedPrefix, files[name])
+		if err != nil {
+			return err
+		}
+		defer file.discard()
+		all = append(all, file)
+	}
+	if err := d.Remove(stale...); err != nil {
+		return err
+	}
+	for _, file := range all {
+		if err := file.commit(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Remove removes those of these outputs that exist.

@@ -37,11 +37,17 @@ func ReadHistory(dir string) (*History, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	records := csv.NewReader(bytes.NewReader(text[:bytes.LastIndexByte(text, '\n')+1]))
+	return parseHistory(wholeLines(text)), nil
+}
+
+func wholeLines(text []byte) []byte { return text[:bytes.LastIndexByte(text, '\n')+1] }
+
+func parseHistory(text []byte) *History {
+	records := csv.NewReader(bytes.NewReader(text))
 	h := &History{}
 	header, err := records.Read()
 	if err != nil || len(header) < len(leadingColumns()) {
-		return h, nil
+		return h
 	}
 	h.Terms = header[len(leadingColumns()):]
 	for {
@@ -49,7 +55,7 @@ func ReadHistory(dir string) (*History, error) {
 		if _, malformed := errors.AsType[*csv.ParseError](err); malformed {
 			continue
 		} else if err != nil {
-			return h, nil
+			return h
 		}
 		if row, err := parseRow(cells, h.Terms); err == nil {
 			h.Rows = append(h.Rows, row)
@@ -89,6 +95,29 @@ func (r Row) cells(terms []string) []string {
 		cells = append(cells, number(v, given))
 	}
 	return cells
+}
+
+func (h *History) encode() []byte {
+	records := [][]string{append(leadingColumns(), h.Terms...)}
+	for _, row := range h.Rows {
+		records = append(records, row.cells(h.Terms))
+	}
+	var text bytes.Buffer
+	_ = csv.NewWriter(&text).WriteAll(records) // A buffer takes everything.
+	return text.Bytes()
+}
+
+// KeepEditedHistory copies a history that holds more than its rows, which Record would drop. It returns the copy's
+// path, or "" if there is no need of one.
+func (d *Dir) KeepEditedHistory() (string, error) {
+	text, err := os.ReadFile(d.file(HistoryFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	if lines := wholeLines(text); len(lines) == 0 || bytes.Equal(lines, parseHistory(lines).encode()) {
+		return "", nil
+	}
+	return KeepCopy(d.file(HistoryFile), text)
 }
 
 // Recorder adds rows to a run's history. They are safe on the disk only after Sync.
@@ -138,15 +167,7 @@ func (r *Recorder) rewrite(rows []Row) (err error) {
 	for _, row := range rows {
 		r.widen(row)
 	}
-	records := [][]string{append(leadingColumns(), r.terms...)}
-	for _, row := range rows {
-		records = append(records, row.cells(r.terms))
-	}
-	var text bytes.Buffer
-	if err := csv.NewWriter(&text).WriteAll(records); err != nil {
-		return err
-	}
-	if err := r.dir.Write(HistoryFile, text.Bytes()); err != nil {
+	if err := r.dir.Write(HistoryFile, (&History{r.terms, rows}).encode()); err != nil {
 		return err
 	}
 	r.Close()

@@ -2,55 +2,88 @@ package rundir
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+)
 
-	"github.com/google/renameio/v2"
+// A file is written under a temporary name in its own folder, since any other may lie on another file system.
+const (
+	lockedPrefix   = ".gopinn-partial-" // Written under a run's lock, so the next holder may remove what a kill has left.
+	unlockedPrefix = ".gopinn-new-"
 )
 
 // WriteFile gives a file this content, whole or not at all. One that has it already is not touched.
-func WriteFile(path string, data []byte) error {
-	return writeFile(path, filepath.Dir(path), data)
-}
+func WriteFile(path string, data []byte) error { return writeFile(path, unlockedPrefix, data) }
 
-func writeFile(path, tempDir string, data []byte) error {
+func writeFile(path, prefix string, data []byte) error {
 	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
 		return nil
 	}
-	return replace(path, tempDir, data, "")
-}
-
-// replace writes data to path. If keep is given, the old file takes that name, but only once the new one is on the disk.
-func replace(path, tempDir string, data []byte, keep string) (err error) {
-	defer func() { err = cannotWrite(path, err) }()
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(tempDir), renameio.WithPermissions(0o666))
+	file, err := newPending(path, prefix, data)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Cleanup() }()
-	if _, err := file.Write(data); err != nil {
-		return err
-	}
-	if keep != "" {
-		if err := file.Sync(); err != nil {
-			return err
+	defer file.discard()
+	return file.commit()
+}
+
+// KeepCopy saves what a user has made of the file at path, as NAME-edited-N.EXT beside it, and returns the copy's path.
+func KeepCopy(path string, data []byte) (string, error) {
+	ext := filepath.Ext(path)
+	for n := 1; ; n++ {
+		name := fmt.Sprintf("%s-edited-%d%s", strings.TrimSuffix(path, ext), n, ext)
+		if !exists(name) {
+			return name, WriteFile(name, data)
 		}
-		if err := os.Rename(path, keep); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
 	}
-	if err := file.CloseAtomicallyReplace(); err != nil {
-		return err
+}
+
+// pending is a file's new content, safe on the disk under a temporary name.
+type pending struct{ path, temp string }
+
+func newPending(path, prefix string, data []byte) (pending, error) {
+	p := pending{path, filepath.Join(filepath.Dir(path), prefix+rand.Text())}
+	file, err := os.OpenFile(p.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return p, cannotWrite(path, err)
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		p.discard()
+	}
+	return p, cannotWrite(path, err)
+}
+
+// commit gives the file its name.
+func (p pending) commit() error {
+	if err := os.Rename(p.temp, p.path); err != nil {
+		return cannotWrite(p.path, err)
 	}
 	// A rename survives a power cut only once its folder is synced. Some network file systems cannot do that.
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+	if dir, err := os.Open(filepath.Dir(p.path)); err == nil {
 		_ = dir.Sync()
 		_ = dir.Close()
 	}
 	return nil
+}
+
+// discard removes the file, unless it has been committed.
+func (p pending) discard() { _ = os.Remove(p.temp) }
+
+// removePartial removes the temporary files that a killed run has left in a folder.
+func removePartial(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), lockedPrefix) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
 }
 
 // cannotWrite names the file that was meant, and not its temporary name.
@@ -59,6 +92,8 @@ func cannotWrite(path string, err error) error {
 		return nil
 	}
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	} else if inner, ok := errors.AsType[*os.LinkError](err); ok {
 		err = inner.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
