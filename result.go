@@ -47,9 +47,11 @@ type Verdict = run.Verdict
 
 // Score is a model's distance from a reference, over all the fields that the reference gives.
 //
-//	RelL2   float64            // ‖model − reference‖ / ‖reference‖.
-//	L1      float64            // The mean of |model − reference|.
-//	ByField map[string]float64 // RelL2, for each field alone.
+//	RelL2        float64            // ‖model − reference‖ / ‖reference‖.
+//	L1           float64            // The mean of |model − reference|.
+//	ByField      map[string]float64 // RelL2, for each field alone.
+//	NRMSE        float64            // The largest of NRMSEByField. No field's offset or unit changes it.
+//	NRMSEByField map[string]float64 // The root mean square error, over the reference's standard deviation.
 type Score = run.Score
 
 // StageResult describes one stage.

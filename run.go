@@ -54,7 +54,7 @@ func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
 // Opinion compares a run's answer with an independent solution of the same problem.
 //
 //	Difference    Score   // The answer, scored with the second solution as its reference.
-//	Accept        float64 // The largest relative difference that passes.
+//	Accept        float64 // The largest NRMSE of the Difference that passes.
 //	First, Second *Result
 type Opinion = run.Opinion
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopinn/gopinn"
 )
@@ -52,6 +53,7 @@ func TestRunDirectory(t *testing.T) {
 		distance, size, sum = math.Hypot(distance, u-exact), math.Hypot(size, exact), sum+math.Abs(u-exact)
 	}
 	assert.InEpsilon(t, distance/size, done.RelL2, 0.1)
+	assert.InEpsilon(t, distance/math.Sqrt(float64(p.Len()))/stat.PopStdDev(p.Column("u"), nil), result["nrmse"], 0.1)
 	assert.InEpsilon(t, sum/float64(p.Len()), done.L1, 0.1)
 }
 
@@ -246,29 +248,4 @@ hidden = [6]`)
 	result, err := gopinn.ReadResult(done.Dir)
 	require.NoError(t, err)
 	assert.Equal(t, done.StandardErrors, result.StandardErrors)
-}
-
-func TestVerify(t *testing.T) {
-	for _, c := range []struct {
-		name   string
-		sets   []string
-		status int
-	}{
-		{"a good run", []string{"tolerance=1e-5"}, 0},
-		{"too few steps", []string{"tolerance=1e-5", "optimizer.method=adam", "optimizer.steps=10"}, 3},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			e, err := gopinn.Parse("decay", decay, c.sets...)
-			require.NoError(t, err)
-			done := attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
-			before := snapshot(t, done.Dir)
-			opinion, err := gopinn.Verify(t.Context(), done.Dir, gopinn.Options{Backend: "go"})
-			requireStatus(t, c.status, err)
-			assert.NotEqual(t, done.Stages[0].Parameters, opinion.Second.Stages[0].Parameters)
-			// The triangle inequality, with room for the different points.
-			assert.InDelta(t, done.RelL2, opinion.Difference.RelL2, 1.2*opinion.Second.RelL2+0.05*done.RelL2)
-			assert.Positive(t, opinion.Difference.RelL2)
-			assert.Subset(t, snapshot(t, done.Dir), before)
-		})
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -197,4 +198,86 @@ func TestSweptTextStaysText(t *testing.T) {
 	assert.Len(t, entries, 1)
 	page, _ := reportIn(t, dir)
 	assert.NotContains(t, page, "<i>")
+}
+
+func TestWhatAUserAddsToTheTableIsKept(t *testing.T) {
+	dir, notes := t.TempDir(), ""
+	sweep := func(over string) {
+		_, err := sweepIn(t, dir, gopinn.SweepOptions{Over: []string{over}, Note: func(text string) { notes += text + "\n" }})
+		require.NoError(t, err)
+	}
+	sweep("seed=0,1")
+	sweep("seed=0,1")
+	assert.NotContains(t, notes, "edited")
+
+	lines := strings.Split(readText(t, dir, "sweep.csv"), "\n")
+	edited := "remark," + lines[0] + "\n=2*3," + lines[2] + "\n\"good, I think\"," + lines[1] + "\nchecked by me\n"
+	writeText(t, edited, dir, "sweep.csv")
+	for range 2 {
+		sweep("seed=0,1,2")
+		table := sweepColumns(t, dir)
+		assert.Equal(t, []string{"good, I think", "=2*3", ""}, table["remark"], "a remark stays with its member")
+		assert.Equal(t, []string{"0", "0", "0"}, table["exit_status"])
+	}
+	assert.Equal(t, edited, readText(t, dir, "sweep-edited-1.csv"))
+	assert.Equal(t, 1, strings.Count(notes, "sweep-edited-"))
+
+	writeText(t, "a;b\n\"", dir, "sweep.csv")
+	sweep("seed=2")
+	assert.Equal(t, edited, readText(t, dir, "sweep-edited-1.csv"))
+	assert.Equal(t, "a;b\n\"", readText(t, dir, "sweep-edited-2.csv"))
+}
+
+// mockSlurm puts on the PATH an sbatch that has Slurm's default MaxArraySize, an squeue that lists all that it has
+// accepted, and a gopinn that prints its arguments. It returns the queue, which has a line for each task.
+func mockSlurm(t *testing.T) (queue string) {
+	bin := t.TempDir()
+	queue = writeText(t, "", bin, "queue")
+	for name, script := range map[string]string{
+		"gopinn": `echo "$@"`,
+		"squeue": `cat "$QUEUE"`,
+		"sbatch": `for word; do case $word in --array=*) array=${word#*=};; esac; done
+for part in $(echo "$array" | tr , ' '); do
+	[ "${part#*-}" -lt 1001 ] || { echo "Invalid job array specification" >&2; exit 1; }
+	for task in $(seq "${part%-*}" "${part#*-}"); do echo "17 $task $word" >>"$QUEUE"; done
+done
+echo 17`,
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755))
+	}
+	t.Setenv("QUEUE", queue)
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	return queue
+}
+
+func TestLaterMembersFitAJobArray(t *testing.T) {
+	queue, dir := mockSlurm(t), t.TempDir()
+	var earlier []string
+	for i := range gopinn.MaxMembers {
+		earlier = append(earlier, fmt.Sprintf(`{"folder": "%03[1]d-seed-%[1]d", "values": {"seed": "%[1]d"}}`, i))
+	}
+	writeText(t, `{"format": 1, "members": [`+strings.Join(earlier, ",")+`]}`, dir, "gopinn-sweep.json")
+	submit := func(over string) []string {
+		result, err := gopinn.Sweep(t.Context(), "testdata/decay.toml", gopinn.SweepOptions{Over: []string{over}, Out: dir, Slurm: &gopinn.Slurm{}})
+		require.NoError(t, err)
+		return result.Submitted
+	}
+	assert.Len(t, submit("seed=1"), 1)
+	assert.Len(t, submit("seed=1,7,5000,5001,5002"), 4)
+	assert.Equal(t, []string{"000-seed-0", "1003-seed-5003"}, submit("seed=0,1,7,5000,5002,5003"), "the rest are in the queue")
+
+	var members []string
+	for line := range strings.Lines(readText(t, queue)) {
+		words := strings.SplitN(strings.TrimSpace(line), " ", 3)
+		task := exec.Command("sh", words[2])
+		task.Env = append(os.Environ(), "SLURM_ARRAY_TASK_ID="+words[1])
+		out, err := task.Output()
+		require.NoError(t, err)
+		member := strings.TrimSpace(string(out[strings.LastIndexByte(string(out), ' '):]))
+		members = append(members, member)
+
+		writeText(t, member, filepath.Dir(words[2]), words[1]+".log") // As Slurm does.
+		assert.Equal(t, member, readText(t, dir, "slurm", member+".log"))
+	}
+	assert.Equal(t, []string{"1", "7", "1000", "1001", "1002", "0", "1003"}, members)
 }

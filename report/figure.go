@@ -37,12 +37,6 @@ func (s *section) show(title, caption string, d drawing) {
 	s.Figures = append(s.Figures, &figure{Title: title, Caption: caption, drawing: d})
 }
 
-func (f *figure) render() {
-	if err := f.draw(); err != nil {
-		f.Caption = err.Error()
-	}
-}
-
 func (f *figure) draw() (err error) {
 	defer xla.Recover(&err)
 	svg := vgsvg.New(figureWidth, figureHeight)

@@ -2,7 +2,9 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
+	"errors"
 	"fmt"
 	"html/template"
 	"math"
@@ -21,6 +23,8 @@ type page struct {
 	Verdict  banner
 	Facts    []fact
 	Sections []*section
+
+	bug error // The first internal error that spoilt a section or a figure.
 }
 
 // banner opens a page.
@@ -102,11 +106,21 @@ func (p *page) add(title string, fill func(*section) error) {
 		return fill(s)
 	}()
 	if err != nil {
-		s.Text, s.Figures = []string{"This could not be drawn: " + err.Error()}, nil
+		s.Text, s.Figures = []string{"This could not be drawn: " + p.explain(err)}, nil
 	}
 	if len(s.Text)+len(s.Terms)+len(s.Figures)+len(s.Listing) > 0 || s.Table != nil {
 		p.Sections = append(p.Sections, s)
 	}
+}
+
+// explain returns what the page says of an error. An internal one is kept for the caller, who shows its stack.
+func (p *page) explain(err error) string {
+	bug, ok := errors.AsType[*xla.InternalError](err)
+	if !ok {
+		return err.Error()
+	}
+	p.bug = cmp.Or(p.bug, err)
+	return fmt.Sprint("internal error: ", bug.Value)
 }
 
 func (p *page) fact(name, value string) {
@@ -120,14 +134,22 @@ func (p *page) html() ([]byte, error) {
 	for _, s := range p.Sections {
 		figures = append(figures, s.Figures...)
 	}
-	xla.Parallel(len(figures), func(i int) { figures[i].render() })
+	errs := make([]error, len(figures))
+	xla.Parallel(len(figures), func(i int) { errs[i] = figures[i].draw() })
+	for i, err := range errs {
+		if err != nil {
+			figures[i].Caption = p.explain(err)
+		}
+	}
 	t, err := template.ParseFS(assets, "page.html", "page.css", "page.js")
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = t.Execute(&out, p)
-	return out.Bytes(), err
+	if err := t.Execute(&out, p); err != nil {
+		return nil, err
+	}
+	return out.Bytes(), p.bug
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -28,16 +28,15 @@ type Run struct {
 type Stage struct {
 	*experiments.Stage
 	stages.Outcome
-	Begun, Finished bool
-	Seconds         float64
-	RelL2, L1       float64 // NaN without a reference.
-	Unknowns        map[string]float64
-	Load            func() (*models.Model, error) // Reads its latest model.
+	Begun, Finished  bool
+	Seconds          float64
+	NRMSE, RelL2, L1 float64 // NaN without a reference.
+	Unknowns         map[string]float64
+	Load             func() (*models.Model, error) // Reads its latest model.
 }
 
-// HTML returns the page.
-func (r *Run) HTML() (text []byte, err error) {
-	defer xla.Recover(&err)
+// HTML returns the page. If a bug has spoilt a part of it, it returns the rest, and the error too.
+func (r *Run) HTML() ([]byte, error) {
 	host, err := xla.Open("go")
 	if err != nil {
 		return nil, err
@@ -48,6 +47,7 @@ func (r *Run) HTML() (text []byte, err error) {
 	if answer.Verdict != nil {
 		p.fact("Estimated relative error", scientific(answer.Verdict.EstimatedError))
 	}
+	p.fact("Error over variation (NRMSE)", scientific(answer.NRMSE))
 	p.fact("Relative L2 error", scientific(answer.RelL2))
 	p.fact("Mean absolute error", scientific(answer.L1))
 	p.fact("Time", duration(r.Seconds))

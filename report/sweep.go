@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/rundir"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // Sweep is what a sweep's report shows. The sweep need not have finished.
@@ -28,14 +27,13 @@ type Member struct {
 	Passed bool
 	Error  string // Why it has failed, or does not pass.
 
-	EstimatedError, RelL2, Seconds float64
-	Unknowns, StandardErrors       map[string]float64
-	History                        func() (*rundir.History, error)
+	EstimatedError, NRMSE, RelL2, Seconds float64
+	Unknowns, StandardErrors              map[string]float64
+	History                               func() (*rundir.History, error)
 }
 
-// HTML returns the page.
-func (s *Sweep) HTML() (text []byte, err error) {
-	defer xla.Recover(&err)
+// HTML returns the page. If a bug has spoilt a part of it, it returns the rest, and the error too.
+func (s *Sweep) HTML() ([]byte, error) {
 	p := &page{Title: "Sweep: " + s.Title, Verdict: s.verdict()}
 	p.fact("Members", strconv.Itoa(len(s.Members)))
 	p.fact("Swept", strings.Join(s.Keys, ", "))
@@ -80,7 +78,7 @@ func (s *Sweep) verdict() banner {
 }
 
 func (s *Sweep) table(to *section) error {
-	t := &table{Head: slices.Concat(s.Keys, []string{"Verdict", "Estimated error", "Relative L2"}, s.Unknowns, []string{"Time", "Run", "Why"})}
+	t := &table{Head: slices.Concat(s.Keys, []string{"Verdict", "Estimated error", "NRMSE", "Relative L2"}, s.Unknowns, []string{"Time", "Run", "Why"})}
 	for _, m := range s.Members {
 		state := cell{Text: m.Status, Tone: neutral}
 		switch m.Status {
@@ -89,7 +87,7 @@ func (s *Sweep) table(to *section) error {
 		case "failed":
 			state = cell{Text: "could not run", Tone: bad}
 		}
-		cells := slices.Concat(texts(m.Values...), []cell{state}, texts(scientific(m.EstimatedError), scientific(m.RelL2)))
+		cells := slices.Concat(texts(m.Values...), []cell{state}, texts(scientific(m.EstimatedError), scientific(m.NRMSE), scientific(m.RelL2)))
 		for _, name := range s.Unknowns {
 			text := ""
 			if value, ok := m.Unknowns[name]; ok {

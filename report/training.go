@@ -94,7 +94,7 @@ func (r *Run) training(s *section) error {
 }
 
 func (r *Run) stageTable() *table {
-	t := &table{Head: []string{"Stage", "Kind", "With", "Verdict", "Estimated error", "Relative L2", "Loss", "Steps", "Time", "Parameters trained", "Why it stopped"}}
+	t := &table{Head: []string{"Stage", "Kind", "With", "Verdict", "Estimated error", "NRMSE", "Relative L2", "Loss", "Steps", "Time", "Parameters trained", "Why it stopped"}}
 	for i := range r.Stages {
 		s := &r.Stages[i]
 		kind := string(s.Kind)
@@ -104,15 +104,15 @@ func (r *Run) stageTable() *table {
 		if s.From != "" {
 			kind += " from " + s.From
 		}
-		cells := texts(s.Name, kind, r.changes(s), "", "", scientific(s.RelL2), scientific(s.Loss), "", "", "", "not begun")
+		cells := texts(s.Name, kind, r.changes(s), "", "", scientific(s.NRMSE), scientific(s.RelL2), scientific(s.Loss), "", "", "", "not begun")
 		if s.Verdict != nil {
 			cells[3], cells[4].Text = outcome(s.Verdict.Passed), scientific(s.Verdict.EstimatedError)
 		}
 		if s.Begun {
-			cells[7].Text, cells[8].Text, cells[10].Text = strconv.Itoa(s.Steps), duration(s.Seconds), "unfinished"
+			cells[8].Text, cells[9].Text, cells[11].Text = strconv.Itoa(s.Steps), duration(s.Seconds), "unfinished"
 		}
 		if s.Finished {
-			cells[9].Text, cells[10] = fmt.Sprintf("%d of %d", s.Trainable, s.Parameters), cell{Text: s.Stopped, Prose: true}
+			cells[10].Text, cells[11] = fmt.Sprintf("%d of %d", s.Trainable, s.Parameters), cell{Text: s.Stopped, Prose: true}
 		}
 		t.Rows = append(t.Rows, cells)
 	}

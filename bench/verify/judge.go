@@ -6,7 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/experiments"
 )
 
 // measure names a number that a run gives.
@@ -14,6 +17,7 @@ type measure string
 
 const (
 	relativeError     measure = ""
+	worstField        measure = "worst field"         // Its relative L2 error, after the target's Level is taken from it and from the reference.
 	estimateOffBy     measure = "estimate off by"     // The larger of the estimated and the true error, over the smaller.
 	standardError     measure = "standard error"      // An unknown's, relative to its true value.
 	standardErrorsOff measure = "standard errors off" // An unknown's distance from its true value.
@@ -61,7 +65,9 @@ func (t target) read(r *run) reading {
 	}
 	switch off := math.Abs(s.Unknowns[t.Unknown] - truth); {
 	case t.Measure == estimateOffBy:
-		out.value = factor(s.EstimatedError, errorOf(s, t.Fields))
+		out.value = factor(s.EstimatedError, trueError(s, t.Fields))
+	case t.Measure == worstField:
+		out.value = t.errorAboveLevel(r, &r.experiment.Stages[i])
 	case t.Measure == standardError:
 		out.value = s.StandardErrors[t.Unknown] / math.Abs(truth)
 	case t.Measure == standardErrorsOff:
@@ -74,22 +80,59 @@ func (t target) read(r *run) reading {
 	return out
 }
 
-// errorOf returns the relative error of the worst of some fields, or with none named that of all together.
-func errorOf(s gopinn.StageResult, fields []string) (worst float64) {
+// errorOf returns the relative L2 error of the worst of some fields, or with none named that of all together.
+func errorOf(s gopinn.StageResult, fields []string) float64 {
 	if s.Score == nil {
 		return math.NaN()
 	}
+	return worstOf(s.ByField, fields, s.RelL2)
+}
+
+// trueError returns what a verdict estimates: the worst field's error, over how much that field varies.
+func trueError(s gopinn.StageResult, fields []string) float64 {
+	if s.Score == nil {
+		return math.NaN()
+	}
+	return worstOf(s.NRMSEByField, fields, s.NRMSE)
+}
+
+// worstOf returns the largest error of some fields, or overall if none is named.
+func worstOf(errors map[string]float64, fields []string, overall float64) (worst float64) {
 	if fields == nil {
-		return s.RelL2
+		return overall
 	}
 	for _, field := range fields {
-		e, scored := s.ByField[field]
+		e, scored := errors[field]
 		if !scored {
 			return math.NaN()
 		}
 		worst = max(worst, e)
 	}
 	return worst
+}
+
+// errorAboveLevel returns the measure worstField, over the fields that the stage's reference gives.
+func (t target) errorAboveLevel(r *run, s *experiments.Stage) float64 {
+	solution, err := gopinn.Open(r.result.Dir)
+	if err != nil || s.Reference == nil {
+		return math.NaN()
+	}
+	points, fields, reference := s.Reference.Sample(s.Problem.Domain, 0)
+	query := gopinn.Query{Stage: s.Name, Points: map[string][]float64{}}
+	for i, column := range points.X {
+		query.Points[s.Problem.Domain.Axes[i].Name] = column
+	}
+	p, err := solution.Predict(query)
+	if err != nil {
+		return math.NaN()
+	}
+	errors, worst := map[string]float64{}, 0.0
+	for i, want := range reference {
+		name := s.Problem.Fields[fields[i]].Name
+		errors[name] = floats.Distance(p.Column(name), want, 2) / floats.Distance(want, slices.Repeat([]float64{t.Level}, len(want)), 2)
+		worst = max(worst, errors[name])
+	}
+	return worstOf(errors, t.Fields, worst)
 }
 
 func factor(a, b float64) float64 { return max(a/b, b/a) }
@@ -127,7 +170,7 @@ func auditOf(runs []*run) (a audit) {
 			if s.Verdict == nil || s.Score == nil {
 				continue
 			}
-			e := errorOf(s, r.fields)
+			e := trueError(s, r.fields)
 			a.scored++
 			if factor(s.EstimatedError, e) <= 3 {
 				a.near++

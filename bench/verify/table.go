@@ -47,6 +47,9 @@ func (r row) line() (text string, met bool) {
 
 func (t target) subject() string {
 	text := string(cmp.Or(t.Measure, "error"))
+	if t.Level != 0 {
+		text += fmt.Sprint(", less ", t.Level)
+	}
 	if of := cmp.Or(t.Unknown, strings.Join(t.Fields, ", ")); of != "" {
 		return of + ": " + text
 	}

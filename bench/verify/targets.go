@@ -40,6 +40,7 @@ type target struct {
 	Fields  []string // The error is that of the worst of these, and not of all fields together.
 	Unknown string   // The error is this unknown's.
 	Measure measure  // The relative error unless given.
+	Level   float64  // For the measure "worst field": a constant, such as an ambient temperature, that does not count.
 
 	AtMost  float64 `toml:"at_most"`
 	Share   float64 // Of the seeds, how many must meet it. Unless given, the median must.
@@ -55,6 +56,9 @@ func readGroups(root string) ([]group, error) {
 	for i, g := range file.Groups {
 		var targets []target
 		for _, t := range g.Targets {
+			if t.Level != 0 && t.Measure != worstField {
+				return nil, fmt.Errorf("targets.toml: the level of %s needs measure = %q", cmp.Or(t.Name, t.File), worstField)
+			}
 			t.Seeds = cmp.Or(t.Seeds, g.Seeds, 1)
 			if t.Name != "" {
 				t.File = cmp.Or(t.File, t.Name)

@@ -30,7 +30,7 @@ func TestEveryTargetNamesWhatItsExperimentHas(t *testing.T) {
 		stage := e.Stages[r.stage(e)]
 		assert.True(t, stage.Final, r.Name)
 		assert.True(t, r.MayFail || stage.Reference != nil, r.Name)
-		assert.Contains(t, []measure{relativeError, estimateOffBy, standardError, standardErrorsOff}, r.Measure, r.Name)
+		assert.Contains(t, []measure{relativeError, worstField, estimateOffBy, standardError, standardErrorsOff}, r.Measure, r.Name)
 		if r.Unknown != "" {
 			assert.Contains(t, stage.Reference.Unknowns, r.Unknown, r.Name)
 		}
@@ -101,4 +101,23 @@ func TestAMissOrAWrongVerdictFails(t *testing.T) {
 	text, err = table(target{AtMost: 10, Set: []string{"reference.u=2"}})
 	assert.Error(t, err)
 	assert.Contains(t, text, "WRONG VERDICT: decay/go-1")
+}
+
+func TestTheWorstFieldAboveALevel(t *testing.T) {
+	// The solution is T = 300 + t, u = 300 + 2t and w = t. The reference has T wrong by a fifth of its rise, and no w.
+	e, err := gopinn.Parse("rise", `
+		tolerance = 1e-5
+		fields = ["T", "u", "w"]
+		domain.t = [0, 1]
+		equations = { T = "T_t = 1", u = "u_t = 2", w = "w_t = 1" }
+		conditions.start = { at = "t = 0", equation = ["T = 300", "u = 300", "w = 0"] }
+		reference = { T = "300 + 1.25*t", u = "300 + 2*t" }`)
+	require.NoError(t, err)
+	r := &run{experiment: e}
+	r.result, r.err = gopinn.Run(t.Context(), e, gopinn.Options{Out: t.TempDir(), Backend: "go"})
+	require.NoError(t, r.err)
+	assert.InEpsilon(t, 0.2, target{Measure: worstField, Level: 300}.read(r).value, 0.01)
+	assert.InEpsilon(t, 0.25/math.Sqrt(3)/300.6, target{Measure: worstField}.read(r).value, 0.02)
+	assert.Less(t, target{Measure: worstField, Level: 300, Fields: []string{"u"}}.read(r).value, 1e-3)
+	assert.Len(t, auditOf([]*run{r}).faults, 1, "a level does not hide a pass that the reference contradicts")
 }

@@ -32,7 +32,7 @@ func main() {
 }
 
 func execute() (err error) {
-	defer xla.Recover(&err)
+	defer xla.Recover(&err) // A panic would exit with 2, the status of bad input.
 	root := rootCommand()
 	begun := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {

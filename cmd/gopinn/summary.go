@@ -27,17 +27,17 @@ func columns(rows [][]string) string {
 
 // summary describes a finished run: its stages, how far to trust it, and where it is.
 func summary(r *gopinn.Result) string {
-	table := [][]string{{"stage", "kind", "steps", "seconds", "loss", "trained", "estimated error", "rel L2", "stopped"}}
+	table := [][]string{{"stage", "kind", "steps", "seconds", "loss", "trained", "estimated error", "NRMSE", "rel L2", "stopped"}}
 	for _, s := range r.Stages {
-		estimate, score := "-", "-"
+		estimate, nrmse, relL2 := "-", "-", "-"
 		if s.Verdict != nil {
 			estimate = fmt.Sprintf("%.1e", s.EstimatedError)
 		}
 		if s.Score != nil {
-			score = fmt.Sprintf("%.1e", s.RelL2)
+			nrmse, relL2 = fmt.Sprintf("%.1e", s.NRMSE), fmt.Sprintf("%.1e", s.RelL2)
 		}
 		table = append(table, []string{s.Name, string(s.Kind), strconv.Itoa(s.Steps), fmt.Sprintf("%.1f", s.Seconds),
-			fmt.Sprintf("%.1e", s.Loss), fmt.Sprintf("%d of %d", s.Trainable, s.Parameters), estimate, score, s.Stopped})
+			fmt.Sprintf("%.1e", s.Loss), fmt.Sprintf("%d of %d", s.Trainable, s.Parameters), estimate, nrmse, relL2, s.Stopped})
 	}
 
 	verdict := "passed"
@@ -46,7 +46,8 @@ func summary(r *gopinn.Result) string {
 	}
 	facts := [][]string{{"verdict", fmt.Sprintf("%s, with an estimated relative error of %.1e", verdict, r.EstimatedError)}}
 	if r.Score != nil {
-		facts = append(facts, []string{"error", fmt.Sprintf("%.2e in relative L2 against the reference%s", r.RelL2, byField(*r.Score))})
+		facts = append(facts, []string{"error", ofVariation(*r.Score) + ", against the reference"},
+			[]string{"", fmt.Sprintf("%.2e in relative L2%s", r.RelL2, byField(r.ByField))})
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Unknowns)) {
 		facts = append(facts, []string{name, unknown(r, name)})
@@ -72,13 +73,21 @@ func unknown(r *gopinn.Result, name string) string {
 	}
 }
 
-func byField(s gopinn.Score) string {
-	if len(s.ByField) < 2 {
+// ofVariation gives a score's NRMSE in words.
+func ofVariation(s gopinn.Score) string {
+	if len(s.NRMSEByField) < 2 {
+		return fmt.Sprintf("%.2e of the solution's variation", s.NRMSE)
+	}
+	return fmt.Sprintf("%.2e of the worst field's variation%s", s.NRMSE, byField(s.NRMSEByField))
+}
+
+func byField(errors map[string]float64) string {
+	if len(errors) < 2 {
 		return ""
 	}
 	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(s.ByField)) {
-		parts = append(parts, fmt.Sprintf("%s %.1e", name, s.ByField[name]))
+	for _, name := range slices.Sorted(maps.Keys(errors)) {
+		parts = append(parts, fmt.Sprintf("%s %.1e", name, errors[name]))
 	}
 	return " (" + strings.Join(parts, ", ") + ")"
 }

@@ -94,17 +94,17 @@ func sweep(cmd *cobra.Command, source string, options gopinn.SweepOptions) error
 // sweepSummary has a line for each member, and says where the files are.
 func sweepSummary(s *gopinn.SweepResult) string {
 	unknowns := s.Unknowns()
-	table := [][]string{slices.Concat(s.Keys, []string{"outcome", "estimated error", "rel L2"}, unknowns, []string{"seconds"})}
+	table := [][]string{slices.Concat(s.Keys, []string{"outcome", "estimated error", "NRMSE", "rel L2"}, unknowns, []string{"seconds"})}
 	for _, m := range s.Members {
-		cells := slices.Repeat([]string{"-"}, len(unknowns)+4)
+		cells := slices.Repeat([]string{"-"}, len(unknowns)+5)
 		cells[0] = string(m.Status())
 		if r := m.Result; m.Status() == gopinn.Finished {
 			cells[0], cells[1] = map[bool]string{true: "passed", false: "FAILED"}[r.Converged], fmt.Sprintf("%.1e", r.EstimatedError)
 			if r.Score != nil {
-				cells[2] = fmt.Sprintf("%.1e", r.RelL2)
+				cells[2], cells[3] = fmt.Sprintf("%.1e", r.NRMSE), fmt.Sprintf("%.1e", r.RelL2)
 			}
 			for i, name := range unknowns {
-				cells[3+i] = unknown(r, name)
+				cells[4+i] = unknown(r, name)
 			}
 			cells[len(cells)-1] = fmt.Sprintf("%.1f", r.Seconds)
 		} else if m.Ended {

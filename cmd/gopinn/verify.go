@@ -57,6 +57,5 @@ func comparison(o *gopinn.Opinion, agree bool) string {
 	if !agree {
 		word = "DISAGREE"
 	}
-	return fmt.Sprintf("\n%s\nThe two solutions %s: their relative L2 difference is %.2e%s.\n",
-		columns(table), word, o.Difference.RelL2, byField(o.Difference))
+	return fmt.Sprintf("\n%s\nThe two solutions %s: they differ by %s.\n", columns(table), word, ofVariation(o.Difference))
 }

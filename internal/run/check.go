@@ -6,12 +6,10 @@ import (
 
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/stages"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // Check makes, without training, each check that Run makes of an experiment before it begins.
-func Check(e *experiments.Experiment) (err error) {
-	defer xla.Recover(&err)
+func Check(e *experiments.Experiment) error {
 	if err := checkStages(e); err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (r *runner) tryReport(result *Result) {
 // WarnOfReport tells the user that the report of a run or a sweep could not be written, unless err is nil.
 func WarnOfReport(note func(string), dir string, err error) {
 	if err != nil {
-		note(fmt.Sprintf("warning: could not draw the report: %v; `gopinn report %s` tries again", err, dir))
+		note(fmt.Sprintf("warning: could not draw the report, which `gopinn report %s` tries again: %v", dir, err))
 	}
 }
 
@@ -55,18 +55,18 @@ func WriteReport(s *Solution) (err error) {
 		run.Stages = append(run.Stages, stage)
 	}
 	text, err := run.HTML()
-	if err == nil {
-		err = rundir.WriteFile(filepath.Join(s.Dir, rundir.ReportFile), text)
+	if text != nil {
+		err = errors.Join(err, rundir.WriteFile(filepath.Join(s.Dir, rundir.ReportFile), text))
 	}
 	return errors.Join(err, damage)
 }
 
 func (r StageResult) forReport() report.Stage {
 	s := report.Stage{Begun: r.Status != Pending, Finished: r.Status == Finished, Seconds: r.Seconds,
-		RelL2: math.NaN(), L1: math.NaN(), Unknowns: r.Unknowns,
+		NRMSE: math.NaN(), RelL2: math.NaN(), L1: math.NaN(), Unknowns: r.Unknowns,
 		Outcome: stages.Outcome{Steps: r.Steps, Loss: r.Loss, Stopped: r.Stopped, Parameters: r.Parameters, Trainable: r.Trainable}}
 	if r.Score != nil {
-		s.RelL2, s.L1 = r.RelL2, r.L1
+		s.NRMSE, s.RelL2, s.L1 = r.NRMSE, r.RelL2, r.L1
 	}
 	if v := r.Verdict; v != nil {
 		s.Verdict = &stages.Verdict{Passed: v.Converged, EstimatedError: v.EstimatedError, Sensitivity: v.Sensitivity,

@@ -155,8 +155,10 @@ func ReadResult(dir string) (*Result, error) {
 		return nil, fmt.Errorf("cannot read %s, which running the experiment again restores: %w", path, err)
 	}
 	r.restoreInfinities()
+	r.markUnknown()
 	for _, s := range r.Stages {
 		s.restoreInfinities()
+		s.markUnknown()
 	}
 	return r, nil
 }
@@ -166,5 +168,12 @@ func (v *Verdict) restoreInfinities() {
 		for _, name := range v.Undetermined {
 			v.StandardErrors[name] = math.Inf(1)
 		}
+	}
+}
+
+// markUnknown keeps the NRMSE of a result that has none, as those of the first release, from reading as zero.
+func (s *Score) markUnknown() {
+	if s != nil && len(s.NRMSEByField) == 0 {
+		s.NRMSE = math.NaN()
 	}
 }

@@ -62,8 +62,10 @@ func Run(ctx context.Context, e *experiments.Experiment, o Options) (*Result, er
 type runner struct {
 	Options
 	experiment *experiments.Experiment
-	inputs     map[string][]byte   // The files that state the experiment.
-	conclude   func(*runner) error // If given, what else to do with a finished run while its directory is locked.
+	inputs     map[string][]byte // The files that state the experiment.
+	// If given, these are called while the directory is locked: one before anything is written, which it may refuse,
+	// and the other once the run has finished.
+	admit, conclude func(*runner) error
 
 	backend *xla.Backend // Trains.
 	host    *xla.Backend // Scores.
@@ -104,6 +106,11 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 		return nil, err
 	}
 	defer func() { _ = r.dir.Close() }()
+	if r.admit != nil {
+		if err := r.admit(r); err != nil {
+			return nil, err
+		}
+	}
 	if err := r.resume(); err != nil {
 		return nil, err
 	}

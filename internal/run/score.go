@@ -4,8 +4,10 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
@@ -23,6 +25,11 @@ type Score struct {
 	RelL2   float64            `json:"rel_l2"` // ‖model − reference‖ / ‖reference‖.
 	L1      float64            `json:"l1"`     // The mean of |model − reference|.
 	ByField map[string]float64 `json:"rel_l2_by_field"`
+
+	// NRMSE is the worst field's root mean square error over its standard deviation. Unlike the figures above, it
+	// does not change with a field's offset or unit.
+	NRMSE        float64            `json:"nrmse"`
+	NRMSEByField map[string]float64 `json:"nrmse_by_field"`
 }
 
 // yardstick is a reference at fixed points. Scoring happens here, out of the reach of the stages.
@@ -31,6 +38,7 @@ type yardstick struct {
 	points  pde.Points
 	fields  []int
 	values  [][]float64
+	sizes   []float64 // How much each field varies. Without them a score has no NRMSE.
 }
 
 // newYardstick samples a stage's reference on a domain. It returns nil if that leaves nothing to compare with.
@@ -45,15 +53,33 @@ func newYardstick(s *experiments.Stage, domain *pde.Domain, n int) *yardstick {
 	return y
 }
 
-// finalYardstick is on the stage's own domain, and has all the rows of a reference file.
+// finalYardstick is on the stage's own domain, has all the rows of a reference file, and gives the NRMSE too.
 func finalYardstick(s *experiments.Stage) *yardstick {
 	if s.Reference == nil {
 		return nil
 	}
+	n := finalPoints
 	if _, _, formula := s.Reference.At(s.Problem.Domain.Sample(1, 0)); !formula {
-		return newYardstick(s, s.Problem.Domain, 0)
+		n = 0
 	}
-	return newYardstick(s, s.Problem.Domain, finalPoints)
+	y := newYardstick(s, s.Problem.Domain, n)
+	if y == nil {
+		return nil
+	}
+	natural := scales.Fields(s.Problem, scales.FirstGuesses(s.Problem))
+	for i, values := range y.values {
+		y.sizes = append(y.sizes, referenceVariation(values, natural[y.fields[i]].Scale))
+	}
+	return y
+}
+
+// referenceVariation returns a field's standard deviation. If that is only rounding, its natural size stands in: how
+// much the problem's equations and conditions suggest that it varies.
+func referenceVariation(values []float64, natural float64) float64 {
+	if mean, size := stat.PopMeanStdDev(values, nil); size > max(1e-13*math.Abs(mean), 1e-10*natural) {
+		return size
+	}
+	return natural
 }
 
 // measure returns the model's fields at the yardstick's points.
@@ -74,14 +100,24 @@ func (y *yardstick) score(host *xla.Backend, m *models.Model) (*Score, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Score{ByField: map[string]float64{}}
+	return y.compare(got), nil
+}
+
+// compare scores the values of the fields at the yardstick's points.
+func (y *yardstick) compare(got [][]float64) *Score {
+	s := &Score{ByField: map[string]float64{}, NRMSEByField: map[string]float64{}}
 	var distance, size float64
 	for i, want := range y.values {
+		name, count := y.problem.Fields[y.fields[i]].Name, float64(len(want))
 		d, n := floats.Distance(got[i], want, 2), floats.Norm(want, 2)
 		distance, size = math.Hypot(distance, d), math.Hypot(size, n)
-		s.ByField[y.problem.Fields[y.fields[i]].Name] = d / n
+		s.ByField[name] = d / n
+		if y.sizes != nil {
+			s.NRMSEByField[name] = d / math.Sqrt(count) / y.sizes[i]
+			s.NRMSE = max(s.NRMSE, s.NRMSEByField[name])
+		}
 		s.L1 += floats.Distance(got[i], want, 1) / float64(len(want)*len(y.values))
 	}
 	s.RelL2 = distance / size
-	return s, nil
+	return s
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // Solution is a run directory, open for reading. The run need not have finished, and may still be going.
@@ -85,8 +84,7 @@ func (s *Solution) Model(stage string) (*models.Model, error) {
 }
 
 // Predict evaluates a stage's fields, and any expressions of them.
-func (s *Solution) Predict(q predict.Query) (_ *predict.Prediction, err error) {
-	defer xla.Recover(&err)
+func (s *Solution) Predict(q predict.Query) (*predict.Prediction, error) {
 	stage, result, err := s.Stage(q.Stage)
 	if err != nil {
 		return nil, err

@@ -5,8 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/stages"
@@ -15,7 +19,7 @@ import (
 // Opinion compares a run's answer with an independent solution of the same problem.
 type Opinion struct {
 	Difference Score   // The answer, scored with the second solution as its reference.
-	Accept     float64 // The largest relative difference that passes.
+	Accept     float64 // The largest NRMSE of the Difference that passes.
 	First      *Result
 	Second     *Result
 }
@@ -42,13 +46,32 @@ func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
 		Stages: []experiments.Stage{secondStage(first, model)}}
 	opinion := &Opinion{Accept: first.Accept, First: s.Result}
 	o.Out, o.Redo = filepath.Join(dir, "verify"), true
-	r := &runner{Options: o, experiment: second, conclude: func(r *runner) error { return opinion.compare(r, model) }}
+	if rundir.IsSweep(o.Out) {
+		return nil, occupied(o.Out)
+	}
+	r := &runner{Options: o, experiment: second, admit: admitSecond, conclude: func(r *runner) error { return opinion.compare(r, model) }}
 	opinion.Second, err = r.run(ctx)
 	// A second solution that fails its own verdict still has something to say.
 	if _, failed := errors.AsType[*Failure](err); err != nil && !failed {
 		return nil, err
 	}
 	return opinion, opinion.err()
+}
+
+// firstSettings is the setting that ties a second solve to its run. No experiment has it.
+const firstSettings = "the run's settings"
+
+// admitSecond refuses a folder that holds any run but a second solve, which writes no experiment.toml.
+func admitSecond(r *runner) error {
+	c, _, _ := rundir.ReadCheckpoint(r.Out) // The runner deals with damage.
+	if r.dir.HasInputs() || c != nil && slices.ContainsFunc(c.Stages, func(s *rundir.Stage) bool { return s.Settings[firstSettings] == "" }) {
+		return occupied(r.Out)
+	}
+	return nil
+}
+
+func occupied(dir string) error {
+	return pde.Invalid("%s holds other work, and verify keeps its second solve there: move it", dir)
 }
 
 func secondStage(first *experiments.Stage, m *models.Model) experiments.Stage {
@@ -69,7 +92,7 @@ func secondStage(first *experiments.Stage, m *models.Model) experiments.Stage {
 			Amplitudes: amplitudes, Accept: first.Accept, Tolerance: first.Tolerance,
 			Seed: first.Seed + 1<<32}, // Far from any seed in a sweep.
 		Reference: first.Reference,
-		Settings:  map[string]string{"the run's settings": key(first.Settings, ""), "model.hidden": fmt.Sprint(spec.Hidden)},
+		Settings:  map[string]string{firstSettings: key(first.Settings, ""), "model.hidden": fmt.Sprint(spec.Hidden)},
 	}
 }
 
@@ -87,16 +110,29 @@ func (o *Opinion) compare(r *runner, m *models.Model) error {
 	if y.values, err = y.measure(r.host, second); err != nil {
 		return err
 	}
-	score, err := y.score(r.host, m)
+	got, err := y.measure(r.host, m)
 	if err != nil {
 		return err
 	}
-	o.Difference = *score
+	for i, field := range problem.Fields {
+		y.sizes = append(y.sizes, solutionVariation(got[i], y.values[i], second.Output(field.Name).Scale))
+	}
+	o.Difference = *y.compare(got)
 	return nil
 }
 
+// solutionVariation returns how much a field varies, from two solutions. If the field is constant they vary only by their
+// errors, and its natural size stands in.
+func solutionVariation(first, second []float64, natural float64) float64 {
+	const flat = 1e-3 // A tenth of the default accept.
+	if size := max(stat.PopStdDev(first, nil), stat.PopStdDev(second, nil)); size > flat*natural {
+		return size
+	}
+	return natural
+}
+
 func (o *Opinion) err() error {
-	if o.Difference.RelL2 <= o.Accept || o.Difference.L1 == 0 {
+	if o.Difference.NRMSE <= o.Accept {
 		return nil
 	}
 	advice := "Both pass their own verdicts, so the problem may have more than one solution: look for a missing condition."
@@ -106,5 +142,5 @@ func (o *Opinion) err() error {
 	case !o.Second.Converged:
 		advice = "The second fails its own verdict, so it may be the wrong one: " + o.Second.Fault
 	}
-	return &Failure{fmt.Sprintf("the two solutions differ by %.1e, and accept is %g.\n%s", o.Difference.RelL2, o.Accept, advice)}
+	return &Failure{fmt.Sprintf("the two solutions differ by %.1e, and accept is %g.\n%s", o.Difference.NRMSE, o.Accept, advice)}
 }

@@ -21,22 +21,17 @@ import (
 // MaxRestarts limits how often a task requeues itself, in case its time limit is too short for any progress.
 const MaxRestarts = 100
 
-// Array is a job array. Each task runs a script, and its output goes to INDEX.log beside it.
+// maxArraySize is Slurm's default MaxArraySize: the index of a task must be below it.
+const maxArraySize = 1001
+
+// Array is a numbered set of jobs, which go to Slurm as job arrays. Each runs the Command with its number as one more
+// argument, and its output goes to NUMBER.log in Dir.
 type Array struct {
 	Name    string
-	Script  string   // An absolute path.
+	Dir     string // An absolute path. It holds the scripts too.
+	Command []string
 	Limit   int      // How many tasks may run at once; 0 for any number.
 	Options []string // The user's, for sbatch. They override the array's name and its logs.
-}
-
-// Script returns a batch script that runs a command with the task's index as one more argument.
-// The command takes the shell's place, and so receives Slurm's signals.
-func Script(command ...string) []byte {
-	text := "#!/bin/sh\nexec"
-	for _, word := range command {
-		text += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return []byte(text + ` "$SLURM_ARRAY_TASK_ID"` + "\n")
 }
 
 // Check refuses an array that could not be submitted as it is meant.
@@ -46,8 +41,8 @@ func (a Array) Check() error {
 			return pde.Invalid("%s: gopinn chooses the job's tasks and its script; to limit how many run at once, use --jobs", option)
 		}
 	}
-	if strings.Contains(a.Script, `\`) {
-		return pde.Invalid("Slurm cannot write logs under %s, which has a backslash: choose another --out", filepath.Dir(a.Script))
+	if strings.Contains(a.Dir, `\`) {
+		return pde.Invalid("Slurm cannot write logs under %s, which has a backslash: choose another --out", a.Dir)
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {
 		return errors.New("there is no sbatch on the PATH: submit from a cluster's login node, or leave out --slurm")
@@ -55,16 +50,21 @@ func (a Array) Check() error {
 	return nil
 }
 
-// Submit queues these tasks, and returns the job's number. That is empty if an option such as --test-only queues nothing.
-func (a Array) Submit(ctx context.Context, tasks []int) (job, remarks string, err error) {
+// Submit queues the jobs with these numbers, and returns the job array's own. That is empty if an option such as
+// --test-only queues nothing.
+func (a Array) Submit(ctx context.Context, numbers []int) (job, remarks string, err error) {
+	script, tasks, err := a.writeScript(numbers)
+	if err != nil {
+		return "", "", err
+	}
 	array := ranges(tasks)
 	if a.Limit > 0 {
 		array += "%" + strconv.Itoa(a.Limit)
 	}
-	logs := filepath.Join(strings.ReplaceAll(filepath.Dir(a.Script), "%", "%%"), "%a.log")
+	logs := filepath.Join(strings.ReplaceAll(filepath.Dir(script), "%", "%%"), "%a.log")
 	out, remarks, err := run(ctx, "sbatch", slices.Concat(
 		[]string{"--job-name=" + a.Name, "--output=" + logs, "--open-mode=append", "--requeue", "--signal=B:USR1@10"},
-		a.Options, []string{"--parsable", "--array=" + array, a.Script})...)
+		a.Options, []string{"--parsable", "--array=" + array, script})...)
 	switch job = regexp.MustCompile(`(?m)^\d+`).FindString(out); {
 	case job == "":
 		return "", remarks, err
@@ -74,17 +74,17 @@ func (a Array) Submit(ctx context.Context, tasks []int) (job, remarks string, er
 	return job, remarks, nil // With --wait, sbatch exits as its tasks did.
 }
 
-// Active returns, for each task of the array that is queued or running, the number of its job.
+// Active returns, for the number of each job that is queued or running, that of its job array.
 func (a Array) Active(ctx context.Context) (map[int]string, error) {
 	out, _, err := run(ctx, "squeue", "--me", "--all", "--array", "--noheader", "--format=%F %K %o")
 	if err != nil {
 		return nil, err
 	}
 	active := map[int]string{}
-	for line := range strings.SplitSeq(strings.ReplaceAll(out, " "+a.Script+"\n", " ours\n"), "\n") {
-		var job, task int
-		if _, err := fmt.Sscanf(line, "%d %d ours\n", &job, &task); err == nil {
-			active[task] = strconv.Itoa(job)
+	for _, task := range regexp.MustCompile(`(?m)^(\d+) (\d+) (`+regexp.QuoteMeta(a.Dir)+`/.*)$`).FindAllStringSubmatch(out, -1) {
+		index, _ := strconv.Atoi(task[2])
+		if number, ok := a.numberOf(task[3], index); ok {
+			active[number] = task[1]
 		}
 	}
 	return active, nil

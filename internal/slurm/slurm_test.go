@@ -15,7 +15,7 @@ import (
 
 func TestAScriptKeepsItsWordsWhole(t *testing.T) {
 	words := []string{"two words", "it's", `"$HOME" $(echo x) ; *`, "a\n#SBATCH b", `\`, ""}
-	cmd := exec.Command("sh", "-c", string(Script(append([]string{"printf", "%s|"}, words...)...)))
+	cmd := exec.Command("sh", "-c", execLine(append([]string{"printf", "%s|"}, words...), "$SLURM_ARRAY_TASK_ID"))
 	cmd.Env = append(os.Environ(), "SLURM_ARRAY_TASK_ID=7")
 	out, err := cmd.Output()
 	require.NoError(t, err)
@@ -33,7 +33,7 @@ func TestAStopWhileWaitingIsReportedWithTheJob(t *testing.T) {
 		defer cancel()
 		assert.Eventually(t, func() bool { _, err := os.Stat(queued); return err == nil }, time.Minute, time.Millisecond)
 	}()
-	job, _, err := Array{Options: []string{"--wait"}}.Submit(ctx, []int{0})
+	job, _, err := Array{Dir: dir, Options: []string{"--wait"}}.Submit(ctx, []int{0})
 	assert.Equal(t, "17", job)
 	assert.ErrorIs(t, err, context.Canceled)
 }

@@ -30,12 +30,12 @@ func (s *sweeper) enrol(ctx context.Context) (todo []int, err error) {
 		l.Rows = append(l.Rows, l.place(values))
 	}
 	// The folders are on record before they are made, and become the sweep's rows only once none has refused.
-	if _, err := record(s.Out, func(disk *ledger) { disk.Entries = append(disk.Entries, l.Entries[len(disk.Entries):]...) }); err != nil {
+	if _, err := record(s.Out, s.note, func(disk *ledger) { disk.Entries = append(disk.Entries, l.Entries[len(disk.Entries):]...) }); err != nil {
 		return nil, err
 	}
 	var settled []int
 	defer func() {
-		_, fault := record(s.Out, func(disk *ledger) {
+		_, fault := record(s.Out, s.note, func(disk *ledger) {
 			for _, i := range slices.Concat(todo, settled) {
 				disk.Entries[i] = l.Entries[i]
 			}

@@ -19,8 +19,8 @@ import (
 
 // The files of a sweep's directory, beside its manifest, its report and its members' run directories.
 const (
-	tableFile  = "sweep.csv"
-	scriptFile = "slurm/task.sh"
+	tableFile   = "sweep.csv"
+	slurmFolder = "slurm"
 
 	recordLock = ".gopinn-records.lock" // Held for a moment by any process that changes the manifest.
 )
@@ -35,6 +35,9 @@ type ledger struct {
 	Rows []int `json:"rows"`
 	// Entries only grows, so that when values are added a member keeps its folder and its index in a job array.
 	Entries []entry `json:"members"`
+	// Tables are the checksums of sweep.csv before and after its last change, between which a kill may have come.
+	// A table with any other has been edited.
+	Tables []string `json:"table_sha256,omitempty"`
 }
 
 type entry struct {
@@ -99,7 +102,7 @@ func claim(dir string) (*flock.Flock, error) {
 	if rundir.Check(dir) == nil {
 		return nil, pde.Invalid("%s holds a run, and a sweep needs a folder of its own: choose another --out", dir)
 	}
-	for _, name := range []string{tableFile, rundir.ReportFile, filepath.Dir(scriptFile)} {
+	for _, name := range []string{tableFile, rundir.ReportFile, slurmFolder} {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && !rundir.IsSweep(dir) {
 			return nil, pde.Invalid("%s was not written by a sweep, and this one would replace it: move it, or choose another --out",
 				filepath.Join(dir, name))
@@ -118,7 +121,7 @@ func claim(dir string) (*flock.Flock, error) {
 }
 
 // record changes a sweep's manifest and writes sweep.csv to match. Tasks on many nodes may call it at once.
-func record(dir string, change func(*ledger)) (*Result, error) {
+func record(dir string, note func(string), change func(*ledger)) (*Result, error) {
 	lock := rundir.NewLock(filepath.Join(dir, recordLock))
 	if err := lock.Lock(); err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
@@ -129,9 +132,10 @@ func record(dir string, change func(*ledger)) (*Result, error) {
 		return nil, err
 	}
 	change(l)
-	if err := l.write(dir); err != nil {
-		return nil, err
-	}
 	result := l.result(dir)
-	return result, rundir.WriteFile(filepath.Join(dir, tableFile), result.csv())
+	kept, err := l.writeTable(dir, result)
+	if kept != "" {
+		note(fmt.Sprintf("%s may have been edited: that version is kept as %s", tableFile, kept))
+	}
+	return result, err
 }

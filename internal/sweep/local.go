@@ -33,7 +33,7 @@ func (s *sweeper) runAll(ctx context.Context, todo []int) error {
 			if stopped(ctx, outcome) {
 				return outcome
 			}
-			sweep, err := record(s.Out, func(l *ledger) { l.Entries[i].end(outcome) })
+			sweep, err := record(s.Out, s.note, func(l *ledger) { l.Entries[i].end(outcome) })
 			if err == nil {
 				s.note(fmt.Sprintf("[%d/%d] %s: %s", len(sweep.Members)-sweep.Unfinished(), len(sweep.Members), folder, ending(result, outcome)))
 			}

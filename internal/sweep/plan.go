@@ -9,7 +9,7 @@ import (
 	"github.com/gopinn/gopinn/pde"
 )
 
-// MaxMembers limits a sweep. It is also the size of the largest job array that Slurm takes unless told otherwise.
+// MaxMembers limits the members of one command, so that they fit in one job array of Slurm's default size.
 const MaxMembers = 1000
 
 // combinations reads "KEY=A,B" for each key, and returns every combination of values. The last key varies fastest.

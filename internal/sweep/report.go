@@ -1,35 +1,38 @@
 package sweep
 
 import (
+	"errors"
 	"math"
 	"path/filepath"
 
 	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/report"
+	"github.com/gopinn/gopinn/xla"
 )
 
 func (s *Result) tryReport(note func(string)) { run.WarnOfReport(note, s.Dir, WriteReport(s)) }
 
 // WriteReport writes the report.html of a sweep.
-func WriteReport(s *Result) error {
+func WriteReport(s *Result) (err error) {
+	defer xla.Recover(&err)
 	sweep := &report.Sweep{Title: s.Title, Keys: s.Keys, Unknowns: s.Unknowns()}
 	for _, m := range s.Members {
 		dir := filepath.Join(s.Dir, m.Folder)
 		member := report.Member{Values: m.Values, Folder: m.Folder, Report: rundir.Newest(dir, rundir.ReportFile), Status: string(m.Status()),
-			Error: m.Error, EstimatedError: math.NaN(), RelL2: math.NaN(), Seconds: math.NaN(),
+			Error: m.Error, EstimatedError: math.NaN(), NRMSE: math.NaN(), RelL2: math.NaN(), Seconds: math.NaN(),
 			History: func() (*rundir.History, error) { return rundir.ReadHistory(dir) }}
 		if r := m.Result; m.Status() == run.Finished {
 			member.Passed, member.EstimatedError, member.Seconds = r.Converged, r.EstimatedError, r.Seconds
 			if member.Unknowns, member.StandardErrors = r.Unknowns, r.StandardErrors; r.Score != nil {
-				member.RelL2 = r.RelL2
+				member.NRMSE, member.RelL2 = r.NRMSE, r.RelL2
 			}
 		}
 		sweep.Members = append(sweep.Members, member)
 	}
 	text, err := sweep.HTML()
-	if err != nil {
-		return err
+	if text != nil {
+		err = errors.Join(err, rundir.WriteFile(filepath.Join(s.Dir, rundir.ReportFile), text))
 	}
-	return rundir.WriteFile(filepath.Join(s.Dir, rundir.ReportFile), text)
+	return err
 }

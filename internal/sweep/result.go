@@ -1,14 +1,10 @@
 package sweep
 
 import (
-	"bytes"
-	"encoding/csv"
 	"fmt"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/run"
@@ -114,68 +110,4 @@ func (s *Result) Unknowns() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(all))
-}
-
-// csv returns sweep.csv. A cell is empty where its number is not known.
-func (s *Result) csv() []byte {
-	before := slices.Concat(s.Keys, []string{"status", "exit_status", "converged", "estimated_error", "rel_l2", "l1"})
-	after := []string{"seconds", "folder", "message"}
-	unknowns, header := s.Unknowns(), before
-	for _, name := range unknowns {
-		if slices.Contains(header, name) || slices.Contains(after, name) {
-			name = "unknown " + name
-		}
-		header = append(header, name, name+"_standard_error")
-	}
-	rows := [][]string{append(header, after...)}
-	for _, m := range s.Members {
-		rows = append(rows, m.cells(unknowns))
-	}
-	for _, row := range rows {
-		for i := range row {
-			row[i] = spreadsheetText(row[i])
-		}
-	}
-	var text bytes.Buffer
-	_ = csv.NewWriter(&text).WriteAll(rows) // A buffer takes everything.
-	return text.Bytes()
-}
-
-func (m Member) cells(unknowns []string) []string {
-	number := func(v float64) string {
-		if math.IsNaN(v) {
-			return ""
-		}
-		return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+"))
-	}
-	var exit, converged, estimate, relL2, l1, seconds string
-	found := make([]string, 2*len(unknowns))
-	if m.Ended {
-		exit, converged = strconv.Itoa(m.ExitStatus), strconv.FormatBool(m.ExitStatus == 0)
-	}
-	if m.Result != nil {
-		seconds = strconv.FormatFloat(m.Result.Seconds, 'f', 2, 64)
-	}
-	if r := m.Result; m.Status() == run.Finished {
-		if estimate = number(r.EstimatedError); r.Score != nil {
-			relL2, l1 = number(r.RelL2), number(r.L1)
-		}
-		for i, name := range unknowns {
-			for j, values := range []map[string]float64{r.Unknowns, r.StandardErrors} {
-				if v, ok := values[name]; ok {
-					found[2*i+j] = number(v)
-				}
-			}
-		}
-	}
-	return slices.Concat(m.Values, []string{string(m.Status()), exit, converged, estimate, relL2, l1}, found,
-		[]string{seconds, m.Folder, strings.ReplaceAll(m.Error, "\n", " | ")})
-}
-
-// spreadsheetText puts an apostrophe before a text that a spreadsheet would take for a formula. A number stays as it is.
-func spreadsheetText(cell string) string {
-	if v, err := strconv.ParseFloat(cell, 64); strings.IndexAny(cell, "=+-@\t\r") != 0 || err == nil && !math.IsNaN(v) && !math.IsInf(v, 0) {
-		return cell
-	}
-	return "'" + cell
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 
 	"github.com/gopinn/gopinn/internal/run"
-	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/internal/slurm"
 	"github.com/gopinn/gopinn/pde"
 )
@@ -22,7 +20,7 @@ type Slurm struct {
 }
 
 func (s *sweeper) array(dir string) slurm.Array {
-	return slurm.Array{Name: s.name, Script: filepath.Join(dir, scriptFile), Limit: s.Jobs, Options: s.Slurm.Options}
+	return slurm.Array{Name: s.name, Dir: filepath.Join(dir, slurmFolder), Limit: s.Jobs, Options: s.Slurm.Options}
 }
 
 func (s *sweeper) program() (string, error) {
@@ -86,13 +84,7 @@ func (s *sweeper) submit(ctx context.Context, todo []int) (job string, err error
 		return "", err
 	}
 	array := s.array(dir)
-	if err := os.MkdirAll(filepath.Dir(array.Script), 0o777); err != nil {
-		return "", err
-	}
-	script := slurm.Script(program, "sweep-task", "--backend", cmp.Or(s.Backend, "auto"), dir)
-	if err := rundir.WriteFile(array.Script, script); err != nil {
-		return "", err
-	}
+	array.Command = []string{program, "sweep-task", "--backend", cmp.Or(s.Backend, "auto"), dir}
 	job, remarks, err := array.Submit(ctx, todo)
 	if remarks != "" && err == nil {
 		s.note(remarks)
@@ -120,7 +112,7 @@ func Task(ctx context.Context, dir string, index int, o run.Options) error {
 
 	o.Out = filepath.Join(dir, l.Entries[index].Folder)
 	_, outcome := run.Prepared(ctx, l.Name, o)
-	sweep, err := record(dir, func(l *ledger) {
+	sweep, err := record(dir, note, func(l *ledger) {
 		if !stopped(ctx, outcome) {
 			l.Entries[index].end(outcome)
 		}

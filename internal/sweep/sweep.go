@@ -11,7 +11,6 @@ import (
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/pde"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // Options says what to sweep, where and how.
@@ -39,8 +38,7 @@ type Options struct {
 //
 // Run returns a *Failure if a member did not pass. If ctx ends, each running member writes a checkpoint and
 // Run returns the cause. The Result is nil only if the sweep did not begin.
-func Run(ctx context.Context, nameOrPath string, o Options) (result *Result, err error) {
-	defer xla.Recover(&err)
+func Run(ctx context.Context, nameOrPath string, o Options) (*Result, error) {
 	s := &sweeper{Options: o, source: nameOrPath}
 	if err := s.validate(ctx); err != nil {
 		return nil, err
@@ -60,7 +58,7 @@ func Run(ctx context.Context, nameOrPath string, o Options) (result *Result, err
 	} else {
 		err = s.runAll(ctx, todo)
 	}
-	result, fault := record(s.Out, func(*ledger) {})
+	result, fault := record(s.Out, s.note, func(*ledger) {})
 	if fault != nil {
 		return nil, fault
 	}
