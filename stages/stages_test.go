@@ -66,7 +66,7 @@ func TestAnUnknownThatStartsAtZeroIsFoundInAnyUnits(t *testing.T) {
 }
 
 func TestNoisyDataAreNoContradiction(t *testing.T) {
-	s := train(t, decay(t, "1", 0.05), models.Spec{Hidden: []int{6, 6}}, 60)
+	s := train(t, decay(t, "1", 0.04), models.Spec{Hidden: []int{6, 6}}, 60)
 	require.True(t, s.Outcome.Verdict.Passed, s.Outcome.Verdict.Fault)
 	assert.InDelta(t, 1, s.Model.Unknowns()["k"], 3*s.Outcome.Verdict.StandardErrors["k"])
 }

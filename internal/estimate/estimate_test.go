@@ -35,13 +35,13 @@ func fit(t *testing.T, p *pde.Problem, spec models.Spec, steps int) (*models.Mod
 	return m, New(b, sampler, sizes, 0)
 }
 
-// trueError returns a model's distance from a formula, as a share of how much the formula varies.
-func trueError(t *testing.T, c Estimator, m *models.Model, formula string) float64 {
+// trueError returns a model's root-mean-square distance from a formula, and the formula's standard deviation.
+func trueError(t *testing.T, c Estimator, m *models.Model, formula string) (distance, variation float64) {
 	exact, err := c.Parse(formula)
 	require.NoError(t, err)
 	values, err := losses.Predict(c.backend, m, c.Problem, c.Domain.Sample(2000, 5), pde.FieldValue(0, ""), exact)
 	require.NoError(t, err)
-	return floats.Distance(values[0], values[1], 2) / math.Sqrt(2000) / stat.PopStdDev(values[1], nil)
+	return floats.Distance(values[0], values[1], 2) / math.Sqrt(2000), stat.PopStdDev(values[1], nil)
 }
 
 func TestTheEstimateFollowsTheTrueError(t *testing.T) {
@@ -50,7 +50,8 @@ func TestTheEstimateFollowsTheTrueError(t *testing.T) {
 		m, c := fit(t, p, models.Spec{Hidden: []int{8, 8}, Activation: "tanh"}, steps)
 		a, err := c.Examine(m, Criteria{Accept: 1e-2})
 		require.NoError(t, err)
-		assert.InDelta(t, 0, math.Log(a.Error/trueError(t, c, m, "exp(x)")), math.Log(2), "after %d steps", steps)
+		distance, variation := trueError(t, c, m, "exp(x)")
+		assert.InDelta(t, 0, math.Log(a.Error*variation/distance), math.Log(2), "after %d steps", steps)
 	}
 }
 
@@ -58,27 +59,71 @@ func TestTheEstimateFollowsTheTrueError(t *testing.T) {
 func TestTheVerdictSeesWavesThatTheNetworkLacks(t *testing.T) {
 	p := testbed.Rod(t, "u_xx + 80^2*u = 80^2", []string{"x = 0", "u = 1.05", "u_x = 0"})
 	m, c := fit(t, p, models.Spec{Hidden: []int{8, 8}, Activation: "tanh"}, 30)
-	truth := trueError(t, c, m, "1 + 0.05*cos(80*x)")
+	truth, _ := trueError(t, c, m, "1 + 0.05*cos(80*x)")
 	alone, err := c.Assess(m, false)
 	require.NoError(t, err)
-	require.Less(t, alone.Error, truth/2)
-	assert.Greater(t, c.withWaveErrors(alone.Measurements, m).Error, truth/2)
+	require.Less(t, alone.Error*alone.variations[0]*c.sizes[0].Scale, truth/2)
+	moved, err := c.movedByWaves(m)
+	require.NoError(t, err)
+	assert.InEpsilon(t, truth, moved[0]*c.sizes[0].Scale, 0.1)
 }
 
 // Errors grow as exp(20x), which is more than one step over the whole rod can resolve.
 func TestFastGrowthIsNoMissingCondition(t *testing.T) {
-	determined := func(conditions ...string) (float64, bool) {
-		p := testbed.Rod(t, "u_xx = 400*(u - sin(x)) - sin(x)", append([]string{"x = 0"}, conditions...))
-		m, c := fit(t, p, models.Spec{Hidden: []int{8, 8}}, 40)
-		return c.inWindows(m)
-	}
-	estimate, ok := determined("u = 0", "u_x = 1")
-	require.True(t, ok)
-	// The network keeps near sin(x), so a slope that is off by 1e-6 is an error of 1e-6·sinh(20x)/20, whose norm is 1.9.
-	off, ok := determined("u = 0", "u_x = 1 + 1e-6")
-	require.True(t, ok)
-	assert.InDelta(t, 1.9/0.52, off, estimate+0.1)
+	const equation = "u_xx = 400*(u - sin(x)) - sin(x)"
+	spec := models.Spec{Hidden: []int{8, 8}}
+	// The network keeps near sin(x), so a slope that is off by 1e-5 leaves a large error.
+	m, c := fit(t, testbed.Rod(t, equation, []string{"x = 0", "u = 0", "u_x = 1 + 1e-5"}), spec, 40)
+	truth, _ := trueError(t, c, m, "sin(x) + 1e-5*sinh(20*x)/20")
+	require.Greater(t, truth, 10.0)
+	moved, err := c.inWindows(m)
+	require.NoError(t, err)
+	require.Len(t, moved, 1)
+	assert.InEpsilon(t, truth, moved[0]*c.sizes[0].Scale, 0.05)
 
-	_, ok = determined("u = 0")
-	assert.False(t, ok)
+	m, c = fit(t, testbed.Rod(t, equation, []string{"x = 0", "u = 0"}), spec, 40)
+	moved, err = c.inWindows(m)
+	require.NoError(t, err)
+	assert.Nil(t, moved)
+}
+
+func TestANearPassIsLookedAtAsCloselyAsANearFailure(t *testing.T) {
+	m, c := fit(t, testbed.Rod(t, "u_xx = u", []string{"boundary", "u = exp(x)"}), models.Spec{Hidden: []int{6, 6}}, 4)
+	first, err := c.Assess(m, true)
+	require.NoError(t, err)
+	errorAt := func(accept float64) float64 {
+		measured, err := c.Examine(m, Criteria{Accept: accept})
+		require.NoError(t, err)
+		return measured.Error
+	}
+	assert.Equal(t, errorAt(first.Error/2), errorAt(first.Error*2))
+	assert.NotEqual(t, first.Error, errorAt(first.Error*2))
+	assert.Equal(t, first.Error, errorAt(first.Error*100))
+}
+
+// A smooth network loses heat at a re-entrant corner, and no plain step of least squares wins it back.
+func TestTheEstimateSeesALeak(t *testing.T) {
+	p := testbed.Problem(t, pde.Statement{
+		Coordinates: testbed.Box("x:0:1", "y:0:1"),
+		Inside:      []string{"y <= 0.2 or x <= 0.2"},
+		Equations:   []pde.Named{{Name: "heat", Text: "laplace(u) = 0"}},
+		Conditions: []pde.ConditionStatement{
+			{Name: "base", At: []string{"y = 0"}, Equations: []string{"u_n = 1"}},
+			{Name: "air", At: []string{"boundary and y > 0"}, Equations: []string{"u_n = -0.05*u"}},
+		},
+	})
+	m, c := fit(t, p, models.Spec{Hidden: []int{8, 8}}, 60)
+	// What enters through the base, of length 1, leaves through the rest, of length 3.
+	air := p.Sample(&p.Terms[2], 2000, 5)
+	values, err := losses.Predict(c.backend, m, p, air, pde.FieldValue(0, ""))
+	require.NoError(t, err)
+	truth := math.Abs(stat.Mean(values[0], nil) - 1/(3*0.05))
+
+	a, err := c.Assess(m, false)
+	require.NoError(t, err)
+	s, _, err := c.linearise(c.sharpened(m), c.sharpened(m))
+	require.NoError(t, err)
+	defer s.free()
+	require.Less(t, s.fields.moved(s.gaussNewton())[0]*c.sizes[0].Scale, truth/2, "the plain step")
+	assert.InEpsilon(t, truth, a.Error*a.variations[0]*c.sizes[0].Scale, 0.5)
 }

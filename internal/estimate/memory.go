@@ -16,7 +16,7 @@ type Shape struct{ Rows, Columns int }
 // that looks for a smooth mode on the same points.
 func Jacobians(p *pde.Problem, spec models.Spec) []Shape {
 	spec.Hidden = slices.Concat([]int{spec.Hidden[0] + sharpUnits}, spec.Hidden[1:])
-	columns, rows := assessedParameters(p, spec), ghostPoints*len(p.Fields)
+	columns, rows := assessedParameters(p, spec), fieldPoints*len(p.Fields)
 	for i := range p.Terms {
 		t := &p.Terms[i]
 		rows += len(t.Residuals) * cmp.Or(t.Data.Len(), assessedCount(p, t, columns))

@@ -2,68 +2,53 @@ package estimate
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/lsq"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
-	"github.com/gopinn/gopinn/xla"
 )
 
-const (
-	// Ridge is μ as a share of the trace of JᵀJ: just above rounding.
-	Ridge = 1e-15
-	// ghost is the weight of the rows of Jᵤ. They ride along in J, too light to change G, so that one Jacobian
-	// gives products with Jᵤ and solves with Jᵤᵀ.
-	ghost = 1e-30
-	// ghostPoints is how many of those rows a field has.
-	ghostPoints = 1536
-)
-
-// system is a problem linearised about a model: r and J are the residuals and their Jacobian, G = JᵀJ + μI, and Jᵤ is
-// the Jacobian of the fields' values and of the unknowns.
+// system is a problem linearised about a model: r and J are the residuals and their Jacobian, and G = JᵀJ + μI.
 type system struct {
 	*pde.Problem
-	loss   *losses.Loss
-	inside pde.Points // Where the fields' values are taken.
-	r      []float64  // With the ghost rows zero.
-	values []float64  // The same with the ghost rows.
+	loss *losses.Loss
+	r    []float64
 
-	jacobian optim.Jacobian
+	jacobian lsq.Normal
 	mu       float64
-	solve    optim.Solver // Nil if the residuals or their Jacobian are not finite.
+	invert   func([]float64) []float64 // The product with G⁻¹; nil if r or J is not finite.
+	fields   *fields                   // Nil if r is not finite.
 }
 
 // newSystem linearises a problem's terms. The caller frees it.
-func newSystem(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.Output, terms []losses.Term, seed uint64) *system {
-	s := &system{Problem: p, inside: p.Domain.Sample(ghostPoints, seed)}
-	s.inside.Measured = slices.Repeat([][]float64{make([]float64, s.inside.Len())}, len(sizes))
-	terms = slices.Concat(terms, discretise.Misfit("", s.inside, sizes, ghost))
-	for i, u := range m.Constants {
-		terms = append(terms, losses.Term{
-			Residuals: []*pde.Expr{pde.UnknownValue(i)}, Weights: []float64{ghost / (u.Scale * u.Scale)}, Points: s.inside.Slice(0, 1),
-		})
+func (c Estimator) newSystem(m *models.Model, terms []losses.Term) (_ *system, err error) {
+	b := discretise.BriefBackend(c.backend, m)
+	s := &system{Problem: c.Problem, loss: losses.New(b, m, c.Problem, terms, false)}
+	if s.r = s.loss.Residuals(m.Theta()); !finite(floats.Norm(s.r, 2)) {
+		return s, nil
 	}
-	s.loss = losses.New(discretise.BriefBackend(b, m), m, p, terms, false)
-	s.values = s.loss.Residuals(m.Theta())
-	s.r = slices.Clone(s.values)
-	clear(s.r[s.loss.Start(len(p.Terms)):])
-	if finite(floats.Norm(s.r, 2)) {
-		s.jacobian = s.loss.Linearise(m.Theta())
-		s.damp(Ridge * s.jacobian.Trace())
+	if s.fields, err = c.newFields(b, m); err == nil {
+		s.jacobian, err = lsq.NewNormal(b, s.loss.Pattern())
 	}
-	return s
+	if err != nil {
+		s.free()
+		return nil, err
+	}
+	s.jacobian.Load(s.loss.Jacobian(m.Theta()))
+	s.damp(Ridge * s.jacobian.Trace())
+	return s, nil
 }
 
 // damp factors G with the first μ from this one on that rounding allows.
 func (s *system) damp(mu float64) {
-	for s.solve, s.mu = nil, mu; s.mu > 0 && s.mu < 1e20*mu; s.mu *= 4 {
-		if s.solve = s.jacobian.Damp(s.mu); s.solve != nil {
+	for s.invert, s.mu = nil, mu; s.mu > 0 && s.mu < 1e20*mu; s.mu *= 4 {
+		if s.invert = s.jacobian.Invert(s.mu); s.invert != nil {
 			return
 		}
 	}
@@ -71,142 +56,79 @@ func (s *system) damp(mu float64) {
 
 func (s *system) free() {
 	if s.jacobian != nil {
-		s.jacobian.Free()
+		s.jacobian.Release()
 	}
 	s.loss.Free()
 }
 
-// field returns a field's ghost rows of a vector.
-func (s *system) field(v []float64, field int) []float64 { return s.loss.Of(v, len(s.Terms)+field)[0] }
+// work returns the cost of all that the system has computed.
+func (s *system) work() float64 { return s.loss.Work() + s.jacobian.Work() + s.fields.work }
 
-// corrected returns the ghost rows' points, with the fields' values there after a change.
-func (s *system) corrected(change []float64, sizes []models.Output) pde.Points {
-	points := s.inside
-	points.Measured = nil
-	for i, size := range sizes {
-		values := floats.AddTo(make([]float64, points.Len()), s.field(s.values, i), s.field(change, i))
-		floats.Scale(size.Scale*math.Sqrt(float64(points.Len())/ghost), values)
-		points.Measured = append(points.Measured, values)
-	}
-	return points
+// step is a change δ of the parameters, and the change Jδ of the residuals.
+type step struct{ theta, r []float64 }
+
+// add adds a multiple of another step.
+func (d step) add(factor float64, other step) {
+	floats.AddScaled(d.theta, factor, other.theta)
+	floats.AddScaled(d.r, factor, other.r)
 }
 
-// respond returns JG⁻¹Jᵀw.
-func (s *system) respond(w []float64) []float64 {
-	response := s.jacobian.Push(s.solve(w))
-	floats.Scale(-1, response)
-	return response
+// fit returns the step G⁻¹Jᵀw, whose change of the residuals is nearest to w.
+func (s *system) fit(w []float64) step {
+	theta := s.invert(s.jacobian.Pull(w))
+	return step{theta, s.jacobian.Push(theta)}
 }
 
-// step returns what an undamped Gauss-Newton step would do to every row. The ridge holds back the weakest directions,
-// which are all that is left of a nine-digit solution's error, so a few conjugate steps undo it.
-func (s *system) step() []float64 {
-	left, change := slices.Clone(s.r), make([]float64, len(s.r))
-	var directions [][]float64
-	for range 16 {
-		d := s.respond(left)
+// gaussNewton returns the undamped step. The ridge holds back the weakest directions, which are all that is left of a
+// nine-digit solution's error, so a few conjugate steps undo it.
+func (s *system) gaussNewton() step {
+	total := step{make([]float64, s.loss.Pattern().Columns), make([]float64, len(s.r))}
+	left := slices.Clone(s.r)
+	var directions []step
+	for range maxConjugateSteps {
+		d := s.fit(left)
 		for _, earlier := range directions {
-			floats.AddScaled(d, -floats.Dot(d, earlier), earlier)
+			d.add(-floats.Dot(d.r, earlier.r), earlier)
 		}
-		length := floats.Norm(d, 2)
+		length := floats.Norm(d.r, 2)
 		if length == 0 {
 			break
 		}
-		floats.Scale(1/length, d)
-		along := floats.Dot(d, left)
-		floats.AddScaled(left, -along, d)
-		floats.AddScaled(change, -along, d)
+		floats.Scale(1/length, d.theta)
+		floats.Scale(1/length, d.r)
+		along := floats.Dot(d.r, left)
+		floats.AddScaled(left, -along, d.r)
+		total.add(-along, d)
 		directions = append(directions, d)
-		if math.Abs(along) < 0.02*floats.Norm(left, 2) {
+		if math.Abs(along) < minConjugateGain*floats.Norm(left, 2) {
 			break
 		}
 	}
-	return change
+	return total
 }
 
-// weakest finds the mode by power iteration. It is free only if it is at least that sensitive. The system's damping
-// may change.
-func (s *system) weakest(least float64) Mode {
-	if s.solve == nil {
-		return Mode{}
-	}
-	m := s.iterate()
-	m.Unresolved = m.Sensitivity*m.Sensitivity*s.mu > 0.1
-	// A solution that is merely sensitive is as sensitive under a far heavier ridge.
-	if m.Sensitivity > least {
-		s.damp(100 * s.mu)
-		m.Free = m.Sensitivity > 2*s.iterate().Sensitivity
-	}
-	return m
-}
-
-func (s *system) iterate() Mode {
-	rng, w := rand.New(rand.NewPCG(0, 0)), make([]float64, len(s.r))
-	first, last := s.loss.Start(len(s.Terms)), s.loss.Start(len(s.Terms)+len(s.Fields))
-	shape := w[first:last]
-	for i := range shape {
-		shape[i] = 1 + rng.NormFloat64()
-	}
-	for range 6 {
-		floats.Scale(1/floats.Norm(shape, 2), shape)
-		copy(shape, s.respond(w)[first:last])
-	}
-	byPoint, count := discretise.Squares([][]float64{shape}), s.inside.Len()
-	peak := floats.MaxIdx(byPoint)
-	// A mode that lives on a handful of points has only slipped between the residuals' points.
-	slices.Sort(byPoint)
-	broad := floats.Sum(byPoint[:len(byPoint)-8]) / floats.Sum(byPoint)
-	return Mode{
-		Sensitivity: math.Sqrt(broad * floats.Norm(shape, 2) / ghost),
-		Field:       s.Fields[peak/count].Name, Point: s.Domain.Describe(s.inside, peak%count),
-	}
-}
-
-// scatter returns how far each row would typically move with other noise in the data: the same residuals, with their
-// signs drawn anew.
-func (s *system) scatter() []float64 {
-	const draws = 8
-	rng, sum := rand.New(rand.NewPCG(0, 0)), make([]float64, len(s.r))
-	for range draws {
-		w := make([]float64, len(s.r))
-		for _, j := range s.dataRows() {
-			w[j] = s.r[j] * float64(2*rng.IntN(2)-1)
+// balance returns what a Gauss-Newton step becomes if the mean of each equation and condition counts meanWeight times
+// as much. Least squares does not conserve: it lets a flux leak where the model cannot follow the solution, as at a
+// re-entrant corner, and the plain step sees nothing to gain. A leak shows in the means.
+func (s *system) balance(plain step, means [][]float64) step {
+	// With the means as the columns of A, this is Woodbury's formula for the rows meanWeight·AᵀJ.
+	n, left := len(means), floats.AddTo(make([]float64, len(s.r)), s.r, plain.r)
+	fits, coupling, missed := make([]step, n), mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
+	for i, mean := range means {
+		fits[i] = s.fit(mean)
+		for j := range i {
+			coupling.SetSym(i, j, floats.Dot(means[j], fits[i].r))
 		}
-		for j, moved := range s.respond(w) {
-			sum[j] = math.Hypot(sum[j], moved/math.Sqrt(draws))
-		}
+		coupling.SetSym(i, i, floats.Dot(mean, fits[i].r)+1/(meanWeight*meanWeight))
+		missed.SetVec(i, floats.Dot(mean, left))
 	}
-	return sum
-}
-
-func (s *system) dataRows() (rows []int) {
-	for i, t := range s.Terms {
-		for j := s.loss.Start(i); t.Kind == pde.Data && j < s.loss.Start(i+1); j++ {
-			rows = append(rows, j)
-		}
+	var factors mat.VecDense
+	if err := factors.SolveVec(coupling, missed); err != nil {
+		return plain
 	}
-	return rows
-}
-
-// unknowns returns the unknowns with their standard errors: the scatter of the data's residuals, carried through G, together with the
-// change that the step would still make. An unknown that only the ridge holds in place has an infinite one.
-func (s *system) unknowns(unknowns []models.Unknown, change []float64) (found []Unknown) {
-	unit := 1 / math.Sqrt(ghost)
-	for k, u := range unknowns {
-		row := s.loss.Start(len(s.Terms) + len(s.Fields) + k)
-		w := make([]float64, len(s.r))
-		w[row] = unit
-		influence := s.respond(w)
-		deviation := math.Abs(change[row] * unit)
-		for _, j := range s.dataRows() {
-			deviation = math.Hypot(deviation, influence[j]*s.r[j])
-		}
-		// The unknown's entry of G⁻¹ is at most 1/μ, which it nears where nothing else holds it.
-		if influence[row]*unit*s.mu > 1e-3 {
-			deviation = math.Inf(1)
-		}
-		onBound := u.Value == s.Unknowns[k].Min || u.Value == s.Unknowns[k].Max
-		found = append(found, Unknown{Name: u.Name, Value: u.Value, StandardError: u.Scale * deviation, OnBound: onBound})
+	balanced := step{slices.Clone(plain.theta), slices.Clone(plain.r)}
+	for i, d := range fits {
+		balanced.add(-factors.AtVec(i), d)
 	}
-	return found
+	return balanced
 }

@@ -16,3 +16,61 @@ const (
 	// Above maxSensitivity the normal equations cannot tell a mode from a free one.
 	maxSensitivity = 1e7
 )
+
+// The Gauss-Newton step.
+const (
+	// MaxParameters limits those that the step may move, since its cost is their cube.
+	MaxParameters = 6000
+	// The step may use sharpUnits more units, sharpness times as steep as the network's own.
+	sharpUnits, sharpness = 12, 3
+	// Ridge is μ as a share of the trace of JᵀJ: just above rounding.
+	Ridge = 1e-15
+	// Conjugate steps undo the ridge until one removes less than minConjugateGain of the residual that is left.
+	maxConjugateSteps, minConjugateGain = 16, 0.02
+	// In the balanced step a residual's mean counts meanWeight times as much. From about ten on, more changes nothing.
+	meanWeight = 100.0
+	// With the choice of its points, and on the slower backend, a step costs workOverhead times its own count.
+	workOverhead = 2.5
+)
+
+// How the fields are measured.
+const (
+	// fieldPoints even points give a norm to a few percent.
+	fieldPoints = 1536
+	// A field counts as varying by at least minVariation of how far any lies from its level. Otherwise a field that
+	// ought to be constant, such as the cross flow in a pipe, would be measured against its own error.
+	minVariation = 0.01
+	// A residual below rounding, in natural units, is zero.
+	rounding = 1e-12
+)
+
+// The weakest mode, and the unknowns.
+const (
+	// A free mode is far weaker than the next, so a few powerIterations find it.
+	powerIterations = 6
+	// A mode that lives on spikePoints has only slipped between the residuals' points, so those are left out of its size.
+	spikePoints = 8
+	// A mode is free if a ridge heavierRidge times as heavy cuts its sensitivity by more than maxSensitivityFall. That
+	// of a mode which only the ridge holds falls tenfold, and that of one which the conditions hold not at all.
+	heavierRidge, maxSensitivityFall = 100, 2
+	// Where the ridge gives more than maxRidgeShareOfMode of the weakest mode's stiffness, it hides any that is weaker.
+	maxRidgeShareOfMode = 0.1
+	// An unknown's entry of G⁻¹ nears 1/μ where only the ridge holds it. Above maxRidgeShareOfUnknown of that, it is free.
+	maxRidgeShareOfUnknown = 1e-3
+	// The probe's last layer is probeGain times as large as a new network's, or its inner layers would hardly move it.
+	probeGain = 10
+	// noiseDraws of the data's noise give its effect on a field to about a quarter.
+	noiseDraws = 8
+)
+
+// Further looks.
+const (
+	// Beside a singularity, or in many dimensions, the step is unsure by a factor of several. So an estimate within a
+	// factor nearAccept of what is accepted, on either side, gives way to one on denseFactor times the points.
+	nearAccept, denseFactor = 10, 4
+	// A sensitive problem is assessed in so many windows of time, each overlapping the next by half. Growth by 1e12 is
+	// then only a hundredfold in each.
+	windows = 12
+	// A network whose estimate is below minErrorForWaves has a residual too small to hide missing waves.
+	minErrorForWaves = 1e-6
+)

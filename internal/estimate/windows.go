@@ -12,28 +12,28 @@ import (
 	"github.com/gopinn/gopinn/pde"
 )
 
-// windows is how many times, each overlapping the next by half, a sensitive problem is assessed in.
-const windows = 12
-
 // inWindows assesses a problem that evolves from its start a short time at once, and each step starts from where the
 // one before leads. Errors that grow a millionfold are lost in the rounding of one step over all the time, where they
-// look like a missing condition. It reports whether every window is determined, and returns the worst field's error.
-func (c Estimator) inWindows(m *models.Model) (worst float64, determined bool) {
+// look like a missing condition. It returns how far the steps move each field, or nil unless every window is determined.
+func (c Estimator) inWindows(m *models.Model) ([]float64, error) {
 	if len(c.Unknowns) > 0 || c.measured() || !discretise.Evolves(c.Problem) {
-		return 0, false
+		return nil, nil
 	}
 	axis := discretise.EvolutionAxis(c.Problem)
 	whole := c.Domain.Axes[axis]
 	half := (whole.High - whole.Low) / (windows + 1)
 	var before []pde.Term
-	moved, norms := make([]float64, len(c.Fields)), make([]float64, len(c.Fields))
+	moved := make([]float64, len(c.Fields))
 	for k := range windows {
 		start := whole.Low + float64(k)*half
 		p := c.On(c.Domain.Narrow(axis, start, min(start+2*half, whole.High)))
 		p.Terms = slices.Concat(c.Terms, before)
-		a := must(New(c.backend, discretise.NewSampler(p), c.sizes, c.seed).Assess(m, true))
+		a, err := New(c.backend, discretise.NewSampler(p), c.sizes, c.seed).Assess(m, true)
+		if err != nil {
+			return nil, err
+		}
 		if !finite(a.Error) || a.Mode.Sensitivity > sensitive || a.Undetermined() || a.Mode.Unresolved {
-			return 0, false
+			return nil, nil
 		}
 		before = []pde.Term{{Name: "start", Kind: pde.Data, Data: a.corrected}}
 		fresh := a.corrected
@@ -42,13 +42,9 @@ func (c Estimator) inWindows(m *models.Model) (worst float64, determined bool) {
 		}
 		for i, values := range must(losses.Predict(c.backend.Host(), m, p, fresh, discretise.FieldValues(p)...)) {
 			before[0].Residuals = append(before[0].Residuals, pde.Sub(pde.FieldValue(i, ""), pde.Measured(i)))
-			unit := c.sizes[i].Scale * math.Sqrt(ghostPoints*(windows+1)/2) // The norm of a field of its natural size.
+			unit := c.sizes[i].Scale * math.Sqrt(fieldPoints*(windows+1)/2) // The norm of a field of its natural size.
 			moved[i] = math.Hypot(moved[i], floats.Distance(values, fresh.Measured[i], 2)/unit)
-			norms[i] = math.Hypot(norms[i], floats.Norm(values, 2)/unit)
 		}
 	}
-	for i := range moved {
-		worst = max(worst, moved[i]/max(norms[i], 0.01*min(floats.Max(norms), 1)))
-	}
-	return worst, true
+	return moved, nil
 }

@@ -6,9 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sort"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
@@ -103,7 +100,7 @@ func (b probe) implies(field int, sizes []models.Output) float64 {
 	sizes = slices.Clone(sizes)
 	sizes[field].Scale = 0
 	flat := b.at(sizes)
-	size := math.Sqrt(0.5) * leastToMove(flat, distance(flat, nil), func(size float64) []float64 {
+	size := leastToMove(flat, distance(flat, nil), func(size float64) []float64 {
 		sizes[field].Scale = size
 		return b.at(sizes)
 	})
@@ -113,17 +110,24 @@ func (b probe) implies(field int, sizes []models.Output) float64 {
 	return size
 }
 
-// leastToMove returns the least power of two that moves a residual that far from a base, or 0 if all or none do.
+// leastToMove returns the least size that moves a residual that far from a base, or 0 if all or none do. It is found to
+// many digits, so that it changes with a unit as the field does.
 func leastToMove(base []float64, far float64, residual func(size float64) []float64) float64 {
 	const lowest, highest = -200, 200
-	exponent := lowest + sort.Search(highest-lowest, func(i int) bool {
-		moved := residual(math.Ldexp(1, lowest+i))
-		return distance(moved, base) >= far || slices.ContainsFunc(moved, func(v float64) bool { return math.IsInf(v, 0) })
-	})
-	if exponent == lowest || exponent == highest {
+	low, high := float64(lowest), float64(highest) // Exponents of two.
+	for range 40 {
+		middle := (low + high) / 2
+		moved := residual(math.Exp2(middle))
+		if distance(moved, base) >= far || slices.ContainsFunc(moved, func(v float64) bool { return math.IsInf(v, 0) }) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	if low == lowest || high == highest {
 		return 0
 	}
-	return math.Ldexp(1, exponent)
+	return math.Exp2(high)
 }
 
 // FirstGuesses returns a problem's unknowns. One whose guess is zero, and so says nothing of its size, takes the least
@@ -146,40 +150,17 @@ func FirstGuesses(p *pde.Problem) []models.Unknown {
 				least = min(least, size)
 			}
 		}
-		if unknowns[i].Scale = least; math.IsInf(least, 1) {
-			unknowns[i].Scale = u.Scale
+		if unknowns[i].Scale = u.Scale; finite(least) {
+			unknowns[i].Scale = math.Exp2(math.Ceil(math.Log2(least))) // A power of two loses no digit.
 		}
 	}
 	return unknowns
 }
 
-// pins returns the mean value that a condition or measurement gives a field, if that is all that it does.
-func (b probe) pins(field int) (mean float64, ok bool) {
-	leaves := pde.Leaves(pde.OpField, b.residual)
-	if b.kind == pde.Equation || b.values.Points.Len() == 0 || len(leaves) != 1 || leaves[0].Index != field || leaves[0].Derivative != "" {
-		return 0, false
-	}
-	slope := pde.PartialBy(b.residual, leaves[0])
-	mean = -stat.Mean(b.at(make([]models.Output, len(b.problem.Fields))), nil) / slope.Value
-	return mean, slope.Op == pde.OpNumber && finite(mean)
-}
-
 // Fields returns each field's level and size, from the problem alone.
 func Fields(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 	all := slices.Concat(probes(p, unknowns)...)
-	flat := make([]models.Output, len(p.Fields))
-	for i, f := range p.Fields {
-		flat[i].Field = f.Name
-		var means []float64
-		for _, b := range all {
-			if mean, ok := b.pins(i); ok {
-				means = append(means, mean)
-			}
-		}
-		if means != nil {
-			flat[i].Shift = stat.Mean(means, nil)
-		}
-	}
+	flat := levels(p, all)
 	largest := func(field int, sizes []models.Output) (size float64) {
 		for _, b := range all {
 			size = max(size, b.implies(field, sizes))
