@@ -14,7 +14,7 @@ func ReadResult(dir string) (*Result, error) { return run.ReadResult(dir) }
 //	Error         string             // Why it Failed.
 //	Backend       string
 //	Seconds       float64            // Wall time, summed over resumes.
-//	Verdict                          // The last stage's, but Converged only if every stage with a verdict is.
+//	Verdict                          // The last stage's, but any other's failure or MissedTolerance counts.
 //	*Score                           // The last stage's; nil without a reference.
 //	Unknowns      map[string]float64
 //	ModelChecksum string             // As model.safetensors gives it in its metadata.
@@ -39,10 +39,14 @@ const (
 //
 //	Converged      bool
 //	EstimatedError float64
+//	Tolerance      float64            // The estimated error that was asked for, or 0.
+//	ToleranceMet   *bool              // Nil if none was asked for. A solution that misses it may still pass.
 //	Sensitivity    float64
 //	StandardErrors map[string]float64 // By unknown, and +Inf for those that are Undetermined by the data.
 //	Undetermined   []string
 //	Fault, Advice  string
+//
+// Its method MissedTolerance says that a tolerance was asked for, and not met.
 type Verdict = run.Verdict
 
 // Score is a model's distance from a reference, over all the fields that the reference gives.
@@ -71,6 +75,8 @@ type Score = run.Score
 //	Bytes                 int    // in this many bytes.
 //	SharedFile            string // Holds the rest of its model.
 //	SettingsChecksum      string // Of all in the experiment that its training depends on.
+//
+// Its MissedTolerance is safe to call without a Verdict.
 type StageResult = run.StageResult
 
 // SingularValues are those of one hidden matrix, the Layer, Before and After a finetune stage.

@@ -44,6 +44,7 @@ func (r *Run) HTML() ([]byte, error) {
 	defer host.Close()
 	answer := r.answer()
 	p := &page{Title: r.Experiment.Title, Verdict: r.verdict()}
+	r.qualify(&p.Verdict)
 	if answer.Verdict != nil {
 		p.fact("Estimated relative error", scientific(answer.Verdict.EstimatedError))
 	}
@@ -130,6 +131,25 @@ func (r *Run) verdict() banner {
 	}
 	return banner{tone, "The solution passes its verdict", []string{fmt.Sprintf(
 		"Its relative error is estimated at %s from points that it never trained on, %s.", scientific(answer.Verdict.EstimatedError), limit)}}
+}
+
+// qualify adds to a verdict each tolerance that was not met. A pass is then no longer plainly good.
+func (r *Run) qualify(b *banner) {
+	var lines []string
+	for _, s := range r.Stages {
+		if s.Verdict == nil || !s.Verdict.MissedTolerance() {
+			continue
+		}
+		where := ""
+		if len(r.Stages) > 1 {
+			where = " in stage " + s.Name
+		}
+		lines = append(lines, fmt.Sprintf("The tolerance of %s was not met%s: the estimated error is %s.",
+			plain(s.Verdict.Tolerance, 3), where, scientific(s.Verdict.EstimatedError)))
+	}
+	if b.Lines = append(b.Lines, lines...); lines != nil && b.Tone == good {
+		b.Tone = neutral
+	}
 }
 
 // sentence gives a message its full stop, and its capital if it begins with a word and not a symbol.

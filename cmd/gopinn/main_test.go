@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -180,4 +181,21 @@ func TestCommandsThatOnlyTell(t *testing.T) {
 			assert.Contains(t, cmd.Example, "gopinn "+cmd.Name())
 		}
 	}
+}
+
+func TestTheSummarySaysWhatDecided(t *testing.T) {
+	dir := workspace(t, "decay.toml", "heat.toml")
+	for tolerance, met := range map[string]bool{"0.005": true, "1e-15": false} {
+		out := gopinnIn(t, dir, "run", "decay.toml", "--backend", "go", "--set", "tolerance="+tolerance, "--out", tolerance).expect(t, 0).stdout
+		assert.Equal(t, !met, strings.Contains(out, "NOT MET: "+tolerance+" was asked for"), out)
+		assert.Equal(t, !met, strings.Contains(contents(t, dir, tolerance, "report.html"), "The tolerance of "+tolerance+" was not met"))
+		assert.Contains(t, contents(t, dir, tolerance, "result.json"), fmt.Sprint(`"tolerance_met": `, met))
+	}
+
+	// One member of a family fails, and the last passes with a small error.
+	const member = "\n[[stages]]\nname = '%s'\nkind = 'finetune'\nfrom = 'polish'\ntrain = 'sigma'\nconstants = { k = %g }\noptimizer = { steps = 1 }\n"
+	family := contents(t, dir, "heat.toml") + fmt.Sprintf(member, "far", 0.2) + fmt.Sprintf(member, "near", 0.1)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "family.toml"), []byte(family), 0o644))
+	assert.Regexp(t, `verdict +FAILED: stage far: `, gopinnIn(t, dir, "run", "family.toml", "--backend", "go").expect(t, 3).stdout)
+	assert.NotContains(t, contents(t, dir, "runs/family/result.json"), `"tolerance`)
 }

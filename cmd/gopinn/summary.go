@@ -40,11 +40,7 @@ func summary(r *gopinn.Result) string {
 			fmt.Sprintf("%.1e", s.Loss), fmt.Sprintf("%d of %d", s.Trainable, s.Parameters), estimate, nrmse, relL2, s.Stopped})
 	}
 
-	verdict := "passed"
-	if !r.Converged {
-		verdict = "FAILED"
-	}
-	facts := [][]string{{"verdict", fmt.Sprintf("%s, with an estimated relative error of %.1e", verdict, r.EstimatedError)}}
+	facts := verdictFacts(r)
 	if r.Score != nil {
 		facts = append(facts, []string{"error", ofVariation(*r.Score) + ", against the reference"},
 			[]string{"", fmt.Sprintf("%.2e in relative L2%s", r.RelL2, byField(r.ByField))})
@@ -58,6 +54,28 @@ func summary(r *gopinn.Result) string {
 		facts = append(facts, []string{"pictures", report})
 	}
 	return "\n" + columns(table) + "\n" + columns(facts)
+}
+
+// verdictFacts gives the verdict with the figure that decided it, and each tolerance that was not met.
+func verdictFacts(r *gopinn.Result) [][]string {
+	verdict := fmt.Sprintf("passed, with an estimated relative error of %.1e", r.EstimatedError)
+	if !r.Converged {
+		cause, _, _ := strings.Cut(r.Fault, ";")
+		verdict = "FAILED: " + cause
+	}
+	facts := [][]string{{"verdict", verdict}}
+	for _, s := range r.Stages {
+		if !s.MissedTolerance() {
+			continue
+		}
+		where := ""
+		if len(r.Stages) > 1 {
+			where = " in stage " + s.Name
+		}
+		facts = append(facts, []string{"tolerance",
+			fmt.Sprintf("NOT MET%s: %g was asked for, and the estimated error is %.1e", where, s.Tolerance, s.EstimatedError)})
+	}
+	return facts
 }
 
 func unknown(r *gopinn.Result, name string) string {

@@ -100,6 +100,9 @@ func sweepSummary(s *gopinn.SweepResult) string {
 		cells[0] = string(m.Status())
 		if r := m.Result; m.Status() == gopinn.Finished {
 			cells[0], cells[1] = map[bool]string{true: "passed", false: "FAILED"}[r.Converged], fmt.Sprintf("%.1e", r.EstimatedError)
+			if r.Converged && r.MissedTolerance() {
+				cells[0] += ", tolerance not met"
+			}
 			if r.Score != nil {
 				cells[2], cells[3] = fmt.Sprintf("%.1e", r.NRMSE), fmt.Sprintf("%.1e", r.RelL2)
 			}

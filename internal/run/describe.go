@@ -30,6 +30,9 @@ func (r *runner) result(status Status) *Result {
 		if result.Converged && s.Verdict != nil && !s.Converged {
 			result.Converged, result.Fault, result.Advice = false, "stage "+s.Name+": "+s.Fault, s.Advice
 		}
+		if s.MissedTolerance() {
+			result.ToleranceMet = s.ToleranceMet
+		}
 	}
 	return result
 }
@@ -53,7 +56,7 @@ func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResul
 	result.File, result.Bytes = rundir.StoredPath(record.Stored.Trained), record.Stored.Bytes
 	result.SharedFile = rundir.StoredPath(record.Stored.Fixed)
 	if s.Final && !needsVerdict(s, record) {
-		result.Verdict = verdictOf(outcome.Verdict)
+		result.Verdict = verdictOf(*outcome.Verdict, s.Tolerance)
 	}
 	for _, values := range outcome.Singular {
 		result.Singular = append(result.Singular, SingularValues(values))

@@ -69,7 +69,7 @@ func (r StageResult) forReport() report.Stage {
 		s.NRMSE, s.RelL2, s.L1 = r.NRMSE, r.RelL2, r.L1
 	}
 	if v := r.Verdict; v != nil {
-		s.Verdict = &stages.Verdict{Passed: v.Converged, EstimatedError: v.EstimatedError, Sensitivity: v.Sensitivity,
+		s.Verdict = &stages.Verdict{Passed: v.Converged, EstimatedError: v.EstimatedError, Tolerance: v.Tolerance, Sensitivity: v.Sensitivity,
 			StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice}
 	}
 	for _, values := range r.Singular {

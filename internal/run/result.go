@@ -40,7 +40,7 @@ type Result struct {
 	Backend string  `json:"backend"`
 	Seconds float64 `json:"seconds"` // Wall time, summed over resumes.
 
-	// Verdict is the last stage's, but has Converged only if every stage with a verdict has.
+	// Verdict is the last stage's, but is Converged, and has ToleranceMet, only if every stage with a verdict does.
 	Verdict
 	*Score                      // The last stage's; nil without a reference.
 	Unknowns map[string]float64 `json:"unknowns"`
@@ -53,7 +53,10 @@ type Result struct {
 type Verdict struct {
 	Converged      bool    `json:"converged"`
 	EstimatedError float64 `json:"estimated_error"`
-	Sensitivity    float64 `json:"sensitivity"`
+	// Tolerance is the estimated error that was asked for, or 0. A solution that misses it may still pass.
+	Tolerance    float64 `json:"tolerance,omitzero"`
+	ToleranceMet *bool   `json:"tolerance_met,omitempty"` // Nil if none was asked for.
+	Sensitivity  float64 `json:"sensitivity"`
 	// StandardErrors are by unknown, and +Inf for those that are Undetermined by the data.
 	StandardErrors map[string]float64 `json:"standard_errors"`
 	Undetermined   []string           `json:"undetermined,omitempty"`
@@ -94,15 +97,24 @@ type SingularValues struct {
 	After  []float64 `json:"after"`
 }
 
-func verdictOf(v *stages.Verdict) *Verdict {
+// verdictOf takes the tolerance from the experiment, since a checkpoint of the first release has none.
+func verdictOf(v stages.Verdict, tolerance float64) *Verdict {
 	out := &Verdict{Converged: v.Passed, EstimatedError: v.EstimatedError, Sensitivity: v.Sensitivity,
 		StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice}
+	if v.Tolerance = tolerance; tolerance > 0 {
+		out.Tolerance, out.ToleranceMet = tolerance, new(!v.MissedTolerance())
+	}
 	for _, name := range slices.Sorted(maps.Keys(v.StandardErrors)) {
 		if !finite(v.StandardErrors[name]) {
 			out.Undetermined = append(out.Undetermined, name)
 		}
 	}
 	return out
+}
+
+// MissedTolerance says that a tolerance was asked for, and not met.
+func (v *Verdict) MissedTolerance() bool {
+	return v != nil && v.ToleranceMet != nil && !*v.ToleranceMet
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
