@@ -16,19 +16,22 @@ import (
 	"github.com/gopinn/gopinn/internal/table"
 )
 
-var writeFixtures = flag.Bool("write-fixtures", false, "write testdata/formats/N, for a format that has not been released")
+var writeFixtures = flag.Bool("write-fixtures", false, "write testdata/formats/N, when format N is released")
 
 // TestEveryFormatStillWorks holds this release to the run directories of all before it. Each folder of testdata/formats
 // has a finished run and an interrupted one, and what each predicted when it was written.
 func TestEveryFormatStillWorks(t *testing.T) {
-	if *writeFixtures {
-		writeFormat(t, fmt.Sprint("testdata/formats/", rundir.Format))
-	}
 	for format := 1; format <= rundir.Format; format++ {
+		folder := fmt.Sprint("testdata/formats/", format)
+		if _, err := os.Stat(folder); err != nil && format == rundir.Format { // It has not been released.
+			if !*writeFixtures {
+				folder = t.TempDir()
+			}
+			writeFormat(t, folder)
+		}
 		for _, name := range []string{"finished", "interrupted"} {
 			t.Run(fmt.Sprint(format, "/", name), func(t *testing.T) {
-				fixture := fmt.Sprintf("testdata/formats/%d/%s", format, name)
-				require.DirExists(t, fixture, "go test . -run EveryFormat -write-fixtures makes it")
+				fixture := filepath.Join(folder, name)
 				dir := copyOf(t, fixture)
 				s, err := gopinn.Open(dir)
 				require.NoError(t, err)
@@ -53,7 +56,6 @@ func TestEveryFormatStillWorks(t *testing.T) {
 }
 
 func writeFormat(t *testing.T, folder string) {
-	require.NoError(t, os.RemoveAll(folder))
 	finished, interrupted := filepath.Join(folder, "finished"), filepath.Join(folder, "interrupted")
 	finish(t, heatWith(t, ""), finished)
 	interruptAt(t, heatWith(t, ""), gopinn.Options{Out: interrupted}, "whole", 5)

@@ -13,6 +13,8 @@ type Model struct {
 	Networks  []Network `json:"networks"`
 	Constants []Unknown `json:"unknowns,omitempty"`
 	Train     Train     `json:"train"`
+	// Domain bounds the coordinates that it was trained on, but for periodic ones. The first release did not record it.
+	Domain []Interval `json:"domain,omitempty"`
 }
 
 // Unknown is a constant that training finds.
@@ -102,7 +104,7 @@ func (m *Model) Widest() (width int) {
 
 // Clone returns a copy that shares no memory with the model.
 func (m *Model) Clone() *Model {
-	c := &Model{Networks: slices.Clone(m.Networks), Constants: slices.Clone(m.Constants), Train: m.Train}
+	c := &Model{Networks: slices.Clone(m.Networks), Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain)}
 	for i := range c.Networks {
 		n := &c.Networks[i]
 		n.Inputs, n.Outputs, n.Layers = slices.Clone(n.Inputs), slices.Clone(n.Outputs), slices.Clone(n.Layers)

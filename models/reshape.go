@@ -12,8 +12,9 @@ import (
 
 // The methods here change a model and leave its function as it is, to rounding.
 
-// MoveTo scales the inputs to another domain, if the first layer trains.
+// MoveTo records that the model is trained on another domain, and scales the inputs to that if the first layer trains.
 func (m *Model) MoveTo(d *pde.Domain) {
+	m.Domain = Bounds(d)
 	for _, n := range m.Networks {
 		if !m.trains(&n, 0, Weight) {
 			continue

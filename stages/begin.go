@@ -2,9 +2,9 @@ package stages
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 
+	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/models"
@@ -16,18 +16,47 @@ import (
 func Begin(st *Stage, source *models.Model) (s *State, err error) {
 	defer xla.Recover(&err)
 	s = &State{}
+	if err := s.beginNetwork(st, source); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// beginNetwork starts the training of a network at the state's step.
+func (s *State) beginNetwork(st *Stage, source *models.Model) (err error) {
+	n := &NetworkState{Memory: adapt.Memory{Phase: adapt.Training, Reviewed: s.Step, Since: s.Step}}
+	if s.Network = n; st.Automatic {
+		n.Memory.Phase, n.Memory.MostParameters = adapt.Trying, AffordableParameters()
+	}
 	if st.Kind == Pretrain {
-		s.fresh(st, st.Problem, st.spec())
-		return s, nil
+		s.randomise(st, st.Problem, st.spec())
+	} else if err := s.inherit(st, source); err != nil {
+		return err
 	}
-	if err := source.Fits(st.Problem, st.Model); err != nil {
-		return nil, fmt.Errorf("stage %s: %w", st.Name, err)
+	s.resetRound(st, st.Problem)
+	switch st.Kind {
+	case Adapt:
+		n.Round.Teacher, err = st.teacherPoints(st.Problem, source.TrainedOn(), s.Model)
+	case Finetune:
+		n.Source = s.Model.Clone()
 	}
-	if st.Kind == Adapt {
-		s.Model = source.Dense()
-	} else {
-		s.Model = source.Restrict(cmp.Or(st.Train, models.SVD))
+	return err
+}
+
+// randomise makes a new network for a part of the stage's problem.
+func (s *State) randomise(st *Stage, p *pde.Problem, spec models.Spec) {
+	unknowns := scales.FirstGuesses(st.Problem)
+	s.Sizes = scales.Fields(st.Problem, unknowns)
+	s.Model = discretise.NewModel(p, spec, s.Sizes, discretise.Seed(st.Seed, "weights", s.Network.Memory.Attempt))
+	s.Model.Constants = unknowns
+}
+
+// inherit takes another stage's function, scaled for this stage's problem.
+func (s *State) inherit(st *Stage, source *models.Model) error {
+	if err := CheckSource(st, source); err != nil {
+		return err
 	}
+	s.Model = source.Restrict(st.train())
 	s.Model.KeepUnknowns(scales.FirstGuesses(st.Problem))
 	s.Model.MoveTo(st.Problem.Domain)
 	s.Sizes = scales.Fields(st.Problem, s.Model.Constants)
@@ -35,34 +64,21 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 		size := &s.Sizes[i]
 		old := s.Model.Output(size.Field)
 		size.Correct(cmp.Or(old.Correction, 1))
+		// Sizes are powers of two, so a neighbouring one is no change.
 		if math.Abs(math.Log2(size.Scale/old.Scale)) > 1.5 {
 			s.Model.Rescale(*size)
 		}
 	}
-	s.Round = st.firstRound(st.Problem, s)
-	if st.Kind == Adapt {
-		s.Round.Teacher = st.lesson(st.Problem, source, s.Model)
-		return s, nil
-	}
-	s.Source = s.Model.Clone()
-	return s, st.trainsSomething(len(s.Model.Theta()))
-}
-
-// fresh starts from random weights.
-func (s *State) fresh(st *Stage, p *pde.Problem, spec models.Spec) {
-	unknowns := scales.FirstGuesses(st.Problem)
-	s.Sizes = scales.Fields(st.Problem, unknowns)
-	s.Model = discretise.NewModel(p, spec, s.Sizes, discretise.Seed(st.Seed, "weights", s.Strategy.Attempt))
-	s.Model.Constants = unknowns
-	s.Round = st.firstRound(p, s)
+	return nil
 }
 
 // spec returns the stage's architecture.
 func (st *Stage) spec() models.Spec { return discretise.CompleteSpec(st.Problem, st.Model) }
 
-func (st *Stage) trainsSomething(trained int) error {
-	if trained > 0 {
-		return nil
+// train returns what the stage trains.
+func (st *Stage) train() models.Train {
+	if st.Kind == Finetune {
+		return cmp.Or(st.Train, models.SVD)
 	}
-	return pde.Invalid(`stage %s: train = "sigma" needs at least two hidden layers: it trains the matrices between them`, st.Name)
+	return models.All
 }

@@ -1,7 +1,7 @@
 package stages
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -26,11 +26,7 @@ func Check(st *Stage) (err error) {
 			}
 		}
 	}
-	train := models.All
-	if st.Kind == Finetune {
-		train = cmp.Or(st.Train, models.SVD)
-	}
-	parameters, trained, err := models.Count(p, st.spec(), train)
+	parameters, trained, err := models.Count(p, st.spec(), st.train())
 	if err != nil {
 		return err
 	}
@@ -38,6 +34,43 @@ func Check(st *Stage) (err error) {
 		return err
 	}
 	return st.fitsInMemory(parameters, trained)
+}
+
+// CheckSource refuses a model that a stage cannot start from. It looks at no weights, so the model need not be trained.
+func CheckSource(st *Stage, source *models.Model) (err error) {
+	defer xla.Recover(&err)
+	if err := source.Fits(st.Problem, st.Model); err != nil {
+		return fmt.Errorf("stage %s: %w", st.Name, err)
+	}
+	if st.Kind == Adapt {
+		_, err := st.overlap(st.Problem.Domain, source.TrainedOn())
+		return err
+	}
+	trained := len(st.Problem.Unknowns)
+	for _, n := range source.Perceptrons() {
+		if st.train() != models.Sigma || len(n.Hidden()) > 1 {
+			trained++
+		}
+	}
+	return st.trainsSomething(trained)
+}
+
+// Outline returns a model with the shape and the domain that a stage's will have, for CheckSource.
+func Outline(st *Stage, source *models.Model) (m *models.Model, err error) {
+	defer xla.Recover(&err)
+	if st.Kind == Pretrain {
+		return models.New(st.Problem, st.spec(), 0)
+	}
+	m = new(*source)
+	m.Domain = models.Bounds(st.Problem.Domain)
+	return m, nil
+}
+
+func (st *Stage) trainsSomething(trained int) error {
+	if trained > 0 {
+		return nil
+	}
+	return pde.Invalid(`stage %s: train = "sigma" needs at least two hidden layers: it trains the matrices between them`, st.Name)
 }
 
 // undefinedAt returns the first point at which a residual is not finite for any of a few values of the fields, or -1.

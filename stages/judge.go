@@ -1,16 +1,29 @@
 package stages
 
 import (
+	"context"
+
 	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/xla"
 )
 
-// Judge adds the verdict to a finished stage.
-func Judge(b *xla.Backend, st *Stage, s *State) (err error) {
-	s.Outcome.Verdict, err = judge(b, st, s)
+// Judge adds the verdict to a finished stage. If ctx ends first it soon returns that error.
+func Judge(ctx context.Context, b *xla.Backend, st *Stage, s *State) error {
+	var verdict *Verdict
+	finished := s.clone()
+	err := b.Do(ctx, func(b *xla.Backend) (err error) {
+		verdict, err = judge(b, st, finished)
+		return err
+	})
+	if err == nil {
+		s.Outcome.Verdict = verdict
+	}
 	return err
 }
+
+// CutShort says that a finished stage was abandoned under another Accept, and would have trained on under this one.
+func CutShort(st *Stage, o *Outcome) bool { return o.Abandoned && !st.abandons() }
 
 func judge(b *xla.Backend, st *Stage, s *State) (*Verdict, error) {
 	criteria := estimate.Criteria{Accept: st.Accept, Tolerance: st.Tolerance, Advice: st.advice()}

@@ -3,6 +3,7 @@ package stages
 import (
 	"runtime"
 	"slices"
+	"sort"
 
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/jet"
@@ -43,11 +44,11 @@ func (st *Stage) fitsInMemory(parameters, trained int) error {
 	return nil
 }
 
-// affords says that the automatic stage has the memory to grow to so many parameters. Training and an estimate then
+// AffordableParameters returns how many the automatic stage has the memory to grow to. Training and an estimate then
 // hold a Jacobian each, with about three and a half rows for each column.
-func affords(parameters int) bool {
+func AffordableParameters() int {
 	limit, _ := memory.Limit()
-	return 2*new(footprint).jacobian(7*parameters/2, parameters) <= limit
+	return sort.Search(estimate.MaxParameters, func(n int) bool { return 2*new(footprint).jacobian(7*(n+1)/2, n+1) > limit })
 }
 
 // addTerm counts a term's graphs, and its points, input jets and residuals: in the state, in a checkpoint and on the device.

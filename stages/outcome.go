@@ -11,19 +11,24 @@ type Progress struct {
 }
 
 // Observer follows a stage. Whenever it is called the State is whole, and may be saved or read but not changed.
+// Its calls come from another goroutine, one at a time, and none after training has returned.
 type Observer interface {
 	// Step is called after each LM step, every few steps of the other methods, and after a stage's last step.
 	// An error ends the training.
 	Step(Progress) error
-	// Note receives a line for the run's log: a decision, or why an optimiser stopped.
+	// Note receives a decision, for the user and the run's log.
 	Note(text string)
+	// Detail receives a routine decision, for the log alone.
+	Detail(text string)
 }
 
 // Outcome describes a finished stage.
 type Outcome struct {
-	Steps      int
-	Loss       float64 // Of the final weights.
-	Stopped    string  // Why the stage stopped, in words.
+	Steps   int
+	Loss    float64 // Of the final weights.
+	Stopped string  // Why the stage stopped, in words.
+	// Abandoned says that it stopped early because it could not have passed its verdict.
+	Abandoned  bool
 	Parameters int
 	Trainable  int
 	// Singular holds each hidden matrix's singular values before and after a finetune stage.

@@ -4,62 +4,29 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/sampleuv"
 
+	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/discretise"
-	"github.com/gopinn/gopinn/internal/estimate"
-	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 )
 
-// resample adds points where the residual is large, to each term that fits its own points much better than others.
-// A term whose count is given keeps it, and gives up its oldest points, if the stage asks for resampling at all.
-func (t *trainer) resample(held []float64) bool {
-	trained, total := t.residuals(), floats.Dot(held, held)
-	_, _, every := t.intervals()
-	var terms []int
-	for i, term := range t.problem.Terms {
-		_, given := t.stage.Points[term.Name]
-		if t.problem.Fixed(i) || t.Round.Points[i].Len() == 0 || given && !t.stage.Resample {
-			continue
-		}
-		outside, inside := floats.Sum(discretise.Squares(t.heldOut.Of(held, i))), floats.Sum(discretise.Squares(t.loss.Of(trained, i)))
-		asked := t.stage.Resample && term.Kind == pde.Equation && t.Step-t.Round.Began >= every
-		overfitted := outside > 2*inside && outside > 0.1*total
-		if asked || overfitted && t.settings().Method == optim.LM {
-			terms = append(terms, i)
-		}
-	}
-	if terms == nil || t.Step == t.Round.Began {
-		return false
-	}
-	seed := discretise.Seed(t.stage.Seed, "resample", t.Round.Number)
-	pool := t.problem.Draw(seed, func(i int) int { return 2 * t.heldOutCount(i) })
-	loss := t.lossAt(pool)
+// resample draws each term's new points from a pool, by their residuals.
+func (n *network) resample(c adapt.Resample) {
+	seed := discretise.Seed(n.stage.Seed, "resample", n.Round.Number)
+	pool := n.sampler.Draw(seed, func(i int) int { return 2 * n.heldOutCount(i) })
+	loss := n.lossAt(pool)
 	defer loss.Free()
-	r := loss.Residuals(t.Optim.Theta)
-	t.Round.Points = slices.Clone(t.Round.Points)
-	for _, i := range terms {
-		term, points := &t.problem.Terms[i], t.Round.Points[i]
-		first := t.stage.count(t.problem.Problem, term)
-		most := first * min(max(len(t.Optim.Theta)/512, 4), 8)
-		if _, given := t.stage.Points[term.Name]; given {
-			most = first
-		} else if t.waving() { // They begin with more than that, and end soon.
-			most = 2 * points.Len()
-		} else if len(t.Optim.Theta) > estimate.MaxParameters { // Then the points set the cost of a step.
-			most = 2 * first
+	r := loss.Residuals(n.Optim.Theta)
+	n.Round.Points = slices.Clone(n.Round.Points)
+	for _, more := range c.Terms {
+		i := more.Term
+		points := pde.Join(n.Round.Points[i], worst(pool[i], discretise.Squares(loss.Of(r, i)), more.Add, seed))
+		if extra := points.Len() - more.Most; extra > 0 {
+			points = pde.Join(points.Slice(0, more.Keep), points.Slice(more.Keep+extra, points.Len()))
 		}
-		points = pde.Join(points, worst(pool[i], discretise.Squares(loss.Of(r, i)), max(first/8, 1), seed))
-		// The first half of the even points stays, so that no region is left bare.
-		if extra := points.Len() - most; extra > 0 {
-			points = pde.Join(points.Slice(0, first/2), points.Slice(first/2+extra, points.Len()))
-		}
-		t.Round.Points[i] = points
+		n.Round.Points[i] = points
 	}
-	t.nextRound()
-	return true
 }
 
 // worst draws n of the points without replacement, each with odds in proportion to its squared residual.

@@ -17,6 +17,7 @@ type silent struct{}
 
 func (silent) Step(Progress) error { return nil }
 func (silent) Note(string)         {}
+func (silent) Detail(string)       {}
 
 func train(t *testing.T, p *pde.Problem, spec models.Spec, steps int) *State {
 	st := &Stage{Name: "only", Kind: Pretrain, Problem: p, Accept: 1e-2, Model: spec, Final: true, Optimizers: []optim.Settings{{Steps: steps}}}

@@ -25,6 +25,8 @@ type Backend struct {
 	Serial, Threaded *Device
 	// Resident says that the linear algebra stays on the device of Graphs instead, as it does on a GPU.
 	Resident bool
+
+	jobs *jobs
 }
 
 // Open starts the backend of that name: cpu, gpu or go, or for auto the first of gpu, cpu and go that works.
@@ -91,13 +93,14 @@ func newHost() *Backend {
 	b := Backend{
 		Serial:   &Device{backend: must(gobackend.New(options + ",intra_call_parallelism=1"))},
 		Threaded: &Device{backend: must(gobackend.New(options))},
+		jobs:     &jobs{},
 	}
 	return b.Host()
 }
 
 // Host returns the Go backend that every backend has beside it. It compiles in no time, so it suits small jobs.
 func (b *Backend) Host() *Backend {
-	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.Serial, Serial: b.Serial, Threaded: b.Threaded}
+	return &Backend{Name: "go", Description: "GoMLX's pure-Go backend", Graphs: b.Serial, Serial: b.Serial, Threaded: b.Threaded, jobs: b.jobs}
 }
 
 // Brief returns the backend for graphs that run only once or twice. On a CPU, XLA would take longer to compile them
@@ -110,7 +113,7 @@ func (b *Backend) Brief() *Backend {
 }
 
 // BatchSize returns how many points a graph should take at once, for a Jacobian with so many parameters and layers
-// that Threaded: on a CPU, few enough to stay in the cache.
+// that wide: on a CPU, few enough to stay in the cache.
 func (b *Backend) BatchSize(parameters, width int) int {
 	size := 256
 	switch b.Name {
@@ -125,11 +128,13 @@ func (b *Backend) BatchSize(parameters, width int) int {
 	return size
 }
 
-// Close frees all that the backend holds.
+// Close frees all that the backend holds: at once, or when the work that Do has left behind has ended.
 func (b *Backend) Close() {
-	b.Graphs.backend.Finalize()
-	b.Serial.backend.Finalize()
-	b.Threaded.backend.Finalize()
+	b.jobs.afterAll(func() {
+		b.Graphs.backend.Finalize()
+		b.Serial.backend.Finalize()
+		b.Threaded.backend.Finalize()
+	})
 }
 
 func check(err error) {

@@ -1,6 +1,7 @@
 package xla
 
 import (
+	"context"
 	"strconv"
 	"sync"
 
@@ -14,6 +15,10 @@ import (
 type Device struct {
 	backend  compute.Backend
 	programs sync.Map // From a name and input shapes to a func() *graph.Graph, which compiles once.
+
+	// A view runs the programs of another device until its context ends.
+	viewOf *Device
+	ctx    context.Context
 }
 
 // Array is a dense array on a device. Whoever makes one frees it.
@@ -51,6 +56,10 @@ func (d *Device) Compiled() (count int) {
 // Run applies a graph to the inputs. The name stands for all that build depends on besides the inputs' shapes:
 // each name and shape is built and compiled once.
 func (d *Device) Run(name string, build func(in []*graph.Node) []*graph.Node, in ...Array) []Array {
+	if d.viewOf != nil {
+		check(d.ctx.Err())
+		return d.viewOf.Run(name, build, in...)
+	}
 	key := []byte(name)
 	buffers := make([]compute.Buffer, len(in))
 	for i, a := range in {

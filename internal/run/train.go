@@ -24,7 +24,7 @@ func (r *runner) complete(ctx context.Context, s *experiments.Stage) (err error)
 	case !record.Finished():
 		return r.train(ctx, s, record)
 	case needsVerdict(s, record):
-		return r.judge(s, record)
+		return r.judge(ctx, s, record)
 	}
 	return nil
 }
@@ -88,13 +88,13 @@ func (r *runner) train(ctx context.Context, s *experiments.Stage, record *rundir
 }
 
 // judge gives a new verdict on a finished stage.
-func (r *runner) judge(s *experiments.Stage, record *rundir.Stage) (err error) {
+func (r *runner) judge(ctx context.Context, s *experiments.Stage, record *rundir.Stage) (err error) {
 	state, outcome := record.State, *record.State.Outcome
 	outcome.Verdict, state.Outcome = nil, &outcome
 	if state.Model, err = record.Model(r.Out); err != nil {
 		return err
 	}
-	if err := stages.Judge(r.backend, &s.Stage, &state); err != nil {
+	if err := stages.Judge(ctx, r.backend, &s.Stage, &state); err != nil {
 		return err
 	}
 	record.State.Outcome, record.Accept = state.Outcome, s.Accept
@@ -120,6 +120,9 @@ type watcher struct {
 
 // Note writes a line of the log.
 func (w *watcher) Note(text string) { w.note("%s: %s", w.stage.Name, text) }
+
+// Detail writes a line of the log, and does not show it.
+func (w *watcher) Detail(text string) { w.log(w.stage.Name + ": " + text) }
 
 // Step writes a row of the history, and a checkpoint when one is due.
 func (w *watcher) Step(p stages.Progress) error {

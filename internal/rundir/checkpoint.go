@@ -68,7 +68,7 @@ func (c *Checkpoint) Find(name string) *Stage {
 
 func (c *Checkpoint) encode() ([]byte, error) {
 	data := bytes.NewBufferString(fmt.Sprintf(heading, Format))
-	if err := gob.NewEncoder(data).Encode(c); err != nil {
+	if err := gob.NewEncoder(data).Encode(storeCheckpoint(c)); err != nil {
 		return nil, err
 	}
 	return seal(data.Bytes()), nil
@@ -92,16 +92,28 @@ func decodeCheckpoint(path string, data []byte) (*Checkpoint, error) {
 	if err := CheckFormat(path, format); err != nil {
 		return nil, err
 	}
-	c := &Checkpoint{}
-	if err := gob.NewDecoder(content).Decode(c); err != nil {
+	stored, err := decodeFormat(format, gob.NewDecoder(content))
+	if err != nil {
 		return nil, damaged(path, err)
 	}
-	for _, s := range c.Stages {
-		if s.Finished() && s.State.Outcome == nil || !s.Finished() && s.State.Model == nil {
-			return nil, damaged(path, fmt.Errorf("stage %q is incomplete", s.Name))
-		}
+	c, err := stored.load()
+	if err != nil {
+		return nil, damaged(path, err)
 	}
 	return c, nil
+}
+
+// decodeFormat reads a checkpoint's content, and migrates it to the present format.
+func decodeFormat(format int, d *gob.Decoder) (stored checkpoint2, err error) {
+	if format == 1 {
+		var old checkpoint1
+		if err := d.Decode(&old); err != nil {
+			return stored, err
+		}
+		return old.migrate()
+	}
+	err = d.Decode(&stored)
+	return stored, err
 }
 
 var errChecksum = errors.New("its checksum does not match")

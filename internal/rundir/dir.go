@@ -21,7 +21,7 @@ import (
 )
 
 // Format numbers the layout of a run directory and of its checkpoints. A release reads every format up to its own.
-const Format = 1
+const Format = 2
 
 // The files of a run directory.
 const (

@@ -43,7 +43,7 @@ func smallModel() *models.Model {
 func smallCheckpoint() *Checkpoint {
 	return &Checkpoint{Seconds: 1.5, Backend: "go", Stages: []*Stage{
 		{Name: "a", Settings: map[string]string{"seed": "0"}, Stored: Stored{Trained: "0"}, State: stages.State{Outcome: &stages.Outcome{Steps: 3}}},
-		{Name: "b", State: stages.State{Model: smallModel(), Step: 2}},
+		{Name: "b", State: stages.State{Model: smallModel(), Step: 2, Network: &stages.NetworkState{}}},
 	}}
 }
 

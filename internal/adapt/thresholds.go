@@ -1,0 +1,133 @@
+package adapt
+
+// Every number that a policy decides by is here. An error is relative and estimated, a loss is in natural units, and
+// work is in the units of losses.Loss.Work: about a second on two cores.
+
+// Steps between reports, reviews, and the resamplings that a stage asks for. A review costs one held-out loss, which
+// is a small part of an LM step and several steps of another method.
+const (
+	lmReport, lmReview, lmResample          = 1, 5, 25
+	otherReport, otherReview, otherResample = 10, 100, 1000
+	wavesReview                             = 2 // Their steps take seconds, and few are needed.
+)
+
+// Whether more steps pay.
+const (
+	// workBudget ends LM within about three minutes, unless it is given a number of steps.
+	workBudget = 140.0
+	// leastGain is the fall of the held-out loss over a window of steps that pays for them.
+	leastGain = 1.5
+	// A window is a share of the steps so far, but no shorter than the plateaus that LM often leaves.
+	windowsPerRun, shortestWindow = 4, 30
+)
+
+// The goal where no tolerance is given: nine digits while those come cheaply, and a little under a millionth in the
+// end. In between it grows as the square of the work, through middleGoal at middleWork.
+const (
+	firstGoal, middleGoal, lastGoal = 1e-9, 1e-8, 4e-7
+	middleWork                      = 5.0
+)
+
+// An estimate costs a few steps, so it is made only where the goal may be met. The error is taken to fall as the root
+// of the held-out loss.
+const (
+	// leastErrorPerResidual stands in for the first estimate: an error is seldom a smaller part of that root.
+	leastErrorPerResidual = 0.1
+	// After a fall to staleFall the last estimate says too little, and above freshFall a new one would repeat it.
+	staleFall, freshFall = 0.01, 0.7
+)
+
+// teacherSteps of LM bring a network near the new solution. After them the teacher's own error only holds it back.
+const teacherSteps = 10
+
+// clearGain is the fall of the held-out loss that shows a finetune stage to be better than its start, with no estimate.
+const clearGain = 4
+
+// Resampling.
+const (
+	// A term overfits if its held-out loss is this many times its own, and matters if that is this share of all.
+	overfitRatio, overfitShare = 2, 0.1
+	// A term gains one point for so many of its first, so that the loss changes little and LM keeps its pace.
+	firstPointsPerAdded = 8
+	// It may grow to a multiple of its first count: one for so many parameters, within these limits.
+	parametersPerMultiple, leastMultiple, mostMultiple = 512, 4, 8
+	// Above manyParameters, and with waves, the points set the cost of a step, and may only double.
+	manyParameters, dearMultiple = 6000, 2
+)
+
+// Resizing. A field's size need only be roughly right, and one that is too large does less harm than one too small.
+const (
+	largestSpread, smallestSpread = 8, 1.0 / 32
+	// A field within this many times the residuals is not yet resolved, and may be zero.
+	resolvedRatio = 10
+	mostResizes   = 4 // A solution that blows up would be resized for ever.
+)
+
+// Noisy data.
+const (
+	// Noise is suspected once the data's misfit is this share of the loss, and is all that is left above noisyShare.
+	suspectShare, noisyShare = 0.5, 0.9
+	// Fitting the noise lowers the loss by about one part in the number of measurements for each degree of freedom.
+	// A review that gains less than noiseFreedoms of those, and less than mostNoiseGain, has fitted only noise.
+	noiseFreedoms, mostNoiseGain = 10.0, 0.02
+	// The equations and conditions are exact, so a residual above bentResidual shows them bent towards the noise.
+	bentResidual = 1e-3
+	// DataWeightCut is then the data's weights' factor. More cuts than that would lose the data in rounding.
+	DataWeightCut, mostDataWeightCuts = 0.01, 2
+)
+
+// The trials of networks.
+const (
+	trialSteps = 80 // A network that suits the problem has found its way by then.
+	// An error below acceptTrial ends the search. One above rejectTrial is too far off to refine.
+	acceptTrial, rejectTrial = 1e-5, 1e-2
+	// Finer scales are tried only above this error: once a network has found its way, they are slower to refine.
+	finerScalesAbove = 1e-3
+	// Depth builds a front far more cheaply than width does.
+	frontLayers, frontWidth = 5, 18
+	// A condition may be missing where the held-out loss is below fittedLoss, and the error so many times its root.
+	fittedLoss, looseRatio = 1e-10, 1e3
+)
+
+// Refining the best network.
+const (
+	// A network is widened before it is stuck, if after so many steps it gains less than slowGain in a window.
+	patientSteps, slowGain = 60, 4
+	// While the error is large and the problem seems sound, even this gain is worth having.
+	hopefulGain = 1.05
+	// Widening adds a unit for so many of the first layer's, which multiplies the parameters by about widenedRatio.
+	unitsPerAdded, widenedRatio = 4, 1.5
+	mostWidened                 = 2900 // Parameters. A step costs their cube, and then takes about a second.
+	// A widening is idle unless it divides the error by leastWideningGain. So many in a row end the search.
+	leastWideningGain, mostIdleWidenings = 1.5, 2
+	// A rough condition is fitted only at some cost to the equations, whose fine-grained residual does less harm. So
+	// where the conditions are roughShare of the loss, the equations' weights are multiplied by EquationWeightCut.
+	roughShare                                = 0.3
+	EquationWeightCut, mostEquationWeightCuts = 0.1, 2
+	// An error above strayError, and strayRatio times the residual, shows a problem that holds its solution loosely.
+	// A smoother network strays less, and is tried if most of the budget is left.
+	strayError, strayRatio, swishWork = 3e-8, 5, workBudget / 3
+)
+
+// Waves are kept if they divide the best network's error by leastWavesGain, and bring it below acceptWaves. Otherwise
+// a network that goes on is likely to do better.
+const (
+	leastWavesGain, acceptWaves = 2, rejectTrial / 30
+	leastWavesReadings          = 3 // The first steps only find the damping.
+)
+
+// Marching. Strides are shares of the whole time.
+const (
+	// firstStride is short enough for a small network to solve most evolutions.
+	firstStride = 1.0 / 16
+	// Shorter strides would not reach the end within the budget, and over longer ones the teacher says too little.
+	shortestStride, longestStride = 1.0 / 128, 1.0 / 6
+	// A stride that is solved at the first look grows, one that fails is halved, and a start that fails is quartered.
+	strideGrowth, strideCut, startCut = 1.5, 2, 4
+	// The last stride takes in what is left, if that is less than this share of it.
+	lastStrideSlack = 0.25
+	// A reach is solved below this error, which leaves room for the errors of later ones.
+	solvedReach = 3e-4
+	// It is looked at every so many steps once the held-out loss is low, and has strideSteps at most.
+	strideLook, strideLoss, strideSteps = 15, 1e-5, 90
+)

@@ -1,0 +1,158 @@
+package stages
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gopinn/gopinn/internal/adapt"
+	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/losses"
+	"github.com/gopinn/gopinn/optim"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// network is the learner of a network. It trains in rounds, within each of which the loss is fixed.
+type network struct {
+	*State
+	*NetworkState
+	stage   *Stage
+	backend *xla.Backend
+	policy  adapt.Network
+
+	sampler       discretise.Sampler // Of the stage's problem, or of as much of its time as has been reached.
+	loss, heldOut *losses.Loss       // Nil until the round is opened.
+	method        optim.Method
+	observed      *adapt.Observation // Nil but during a review.
+}
+
+func newNetwork(b *xla.Backend, st *Stage, s *State) *network {
+	policy := adapt.Network{
+		Optimizers: st.Optimizers, Tolerance: st.Tolerance,
+		Fresh: st.Kind == Pretrain, KeepTeacher: st.KeepTeacher, Resample: st.Resample, PlainWeights: st.plainWeights(),
+	}
+	if p := st.Problem; st.Automatic {
+		policy.Given, policy.Default = st.Model, st.spec()
+		policy.MayAddWaves, policy.Abandon = st.Model.Hidden == nil || st.Amplitudes > 0, st.abandons()
+		if discretise.Evolves(p) {
+			policy.Time = &p.Domain.Axes[discretise.EvolutionAxis(p)]
+		}
+	}
+	return &network{State: s, NetworkState: s.Network, stage: st, backend: b, policy: policy}
+}
+
+// abandons says that a search ends once the conditions prove not to determine the solution, since it could not pass.
+func (st *Stage) abandons() bool { return !math.IsInf(st.Accept, 1) }
+
+func (n *network) due() (action, error) {
+	if err := n.open(); err != nil {
+		return 0, err
+	}
+	every, stopped := n.policy.Intervals(n.Memory), n.Optim.Stop != optim.Running
+	switch {
+	case n.Memory.Phase == adapt.Ending:
+		return review, nil
+	case n.Reported < n.Step && (stopped || n.Step%every.Report == 0):
+		return report, nil
+	case stopped || n.Step >= n.Memory.Reviewed+every.Review:
+		return review, nil
+	}
+	return step, nil
+}
+
+// problem returns the stage's, on as much of its time as has been reached.
+func (n *network) problem() *pde.Problem {
+	p := n.stage.Problem
+	if n.Memory.Reach == 0 {
+		return p
+	}
+	axis := discretise.EvolutionAxis(p)
+	a := p.Domain.Axes[axis]
+	return p.On(p.Domain.Narrow(axis, a.Low, a.Low+n.Memory.Reach*(a.High-a.Low)))
+}
+
+// open puts the round's losses on the device and starts its optimiser, where that has not been done.
+func (n *network) open() (err error) {
+	if n.loss != nil {
+		return nil
+	}
+	if p := n.problem(); n.sampler.Problem == nil || !slices.Equal(n.sampler.Domain.Axes, p.Domain.Axes) {
+		n.sampler = discretise.NewSampler(p)
+	}
+	settings := n.policy.Optimizer(n.Memory)
+	if n.Damping > 0 {
+		settings.Damping = n.Damping
+	}
+	if n.method, err = optim.New(settings); err != nil {
+		return err
+	}
+	n.loss, n.heldOut = n.lossAt(n.Round.Points, n.teacherTerms()...), n.lossAt(n.heldOutPoints())
+	if old := n.Optim; old.Theta == nil {
+		n.Optim = n.method.Init(n.loss, n.Model.Theta())
+		n.Optim.Step = old.Step
+		if old.Square != nil {
+			n.Optim.Mean, n.Optim.Square = old.Mean, old.Square
+		}
+		n.Model.SetTheta(n.Optim.Theta)
+	}
+	return nil
+}
+
+// lossAt returns the loss of the problem's terms at these points, and of any more. The caller frees it.
+func (n *network) lossAt(points []pde.Points, more ...losses.Term) *losses.Loss {
+	p := n.sampler.Problem
+	return losses.New(n.backend, n.Model, p, append(discretise.Terms(p, n.faded(points), n.Round.Weights), more...), n.stage.Float32)
+}
+
+func (n *network) heldOutPoints() []pde.Points {
+	return n.sampler.Draw(discretise.Seed(n.stage.Seed, "held out"), n.heldOutCount)
+}
+
+func (n *network) heldOutCount(term int) int {
+	return min(max(2*n.Round.Points[term].Len(), 256), 16384)
+}
+
+func (n *network) close() {
+	if n.loss != nil {
+		n.loss.Free()
+		n.heldOut.Free()
+		n.loss, n.heldOut = nil, nil
+	}
+}
+
+func (n *network) step() {
+	before, work := n.Optim.Step, n.loss.Work()
+	n.method.Step(n.loss, &n.Optim)
+	n.Step += n.Optim.Step - before
+	n.Model.SetTheta(n.Optim.Theta)
+	if n.runsLM() {
+		n.Work += n.loss.Work() - work
+	}
+}
+
+func (n *network) runsLM() bool { return n.policy.Optimizer(n.Memory).Method == optim.LM }
+
+// shares returns each term's part of the training loss.
+func (n *network) shares() map[string]float64 {
+	if n.Optim.Residuals != nil {
+		return n.loss.Shares(n.Optim.Residuals)
+	}
+	return n.loss.Shares(n.loss.Residuals(n.Optim.Theta))
+}
+
+func (n *network) progress() Progress {
+	return Progress{Step: n.Step, Loss: n.Optim.Loss, Terms: n.shares(), HeldOut: n.Memory.HeldOut()}
+}
+
+func (n *network) review() (d adapt.Decision, err error) {
+	if n.observed == nil {
+		if n.observed, err = n.observe(); err != nil {
+			return d, err
+		}
+	}
+	d, n.Memory = n.policy.Next(*n.observed, n.Memory)
+	if _, asks := d.Change.(adapt.Request); !asks {
+		n.observed = nil
+	}
+	return d, nil
+}

@@ -1,0 +1,33 @@
+package stages
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/models"
+)
+
+// widened returns the same function with more units in each hidden layer. Those of the first are steeper, and sit
+// where the worst term misses most.
+func (n *network) widened(units int) *models.Model {
+	m, seed := n.Model.Clone(), discretise.Seed(n.stage.Seed, "widen", n.Round.Number)
+	held, term := n.heldOut.Residuals(n.Optim.Theta), 0
+	squares := func(term int) []float64 { return discretise.Squares(n.heldOut.Of(held, term)) }
+	for i := range n.sampler.Terms {
+		if !n.sampler.Fixed(i) && floats.Sum(squares(i)) > floats.Sum(squares(term)) {
+			term = i
+		}
+	}
+	discretise.Sharpen(n.sampler.Problem, m, worst(n.heldOutPoints()[term], squares(term), units, seed), 3, seed)
+	rng := rand.New(rand.NewPCG(seed, 1))
+	for i := range m.Networks {
+		network := &m.Networks[i]
+		for layer := 1; layer < len(network.Layers)-1; layer++ {
+			network.Widen(rng, layer, slices.Repeat([][]float64{make([]float64, network.Layers[layer].In)}, units), 1)
+		}
+	}
+	return m
+}
