@@ -111,6 +111,9 @@ func (s *system) gaussNewton() step {
 // as much. Least squares does not conserve: it lets a flux leak where the model cannot follow the solution, as at a
 // re-entrant corner, and the plain step sees nothing to gain. A leak shows in the means.
 func (s *system) balance(plain step, means [][]float64) step {
+	if len(means) == 0 {
+		return plain
+	}
 	// With the means as the columns of A, this is Woodbury's formula for the rows meanWeight·AᵀJ.
 	n, left := len(means), floats.AddTo(make([]float64, len(s.r)), s.r, plain.r)
 	fits, coupling, missed := make([]step, n), mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
