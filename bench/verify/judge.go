@@ -52,7 +52,7 @@ func (t target) read(r *run) reading {
 		return out
 	}
 	s := r.result.Stages[i]
-	out.estimate, out.seconds = s.EstimatedError, r.result.Seconds
+	out.estimate, out.seconds = s.EstimatedError, r.seconds
 	if t.Stage != "" {
 		out.seconds = s.Seconds
 		if s.Converged { // The run may have failed for another member.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/gopinn/gopinn"
 )
@@ -22,6 +23,8 @@ type run struct {
 	done   chan struct{} // Closed once the rest is filled in.
 	result *gopinn.Result
 	err    error
+	// seconds is the time to load, solve, judge and report it.
+	seconds float64
 }
 
 // row is a target and its runs, one for each seed.
@@ -38,6 +41,9 @@ func plan(groups []group, o options) (rows []row, runs []*run, err error) {
 	for _, g := range groups {
 		for _, t := range g.Targets {
 			t.Backend = cmp.Or(o.backend, t.Backend)
+			if o.jobs > 1 { // Runs that share the cores say nothing of their times.
+				t.Seconds = 0
+			}
 			if slices.ContainsFunc(rows, func(r row) bool { return reflect.DeepEqual(r.target, t) }) {
 				continue // It differed only in its backend.
 			}
@@ -50,11 +56,13 @@ func plan(groups []group, o options) (rows []row, runs []*run, err error) {
 					if g.NeedsData {
 						sets = append(sets, fmt.Sprintf("reference.file=%q", filepath.Join(o.data, path.Base(t.Name)+".csv")))
 					}
+					began := time.Now()
 					e, err := gopinn.Load(t.File, sets...)
 					if err != nil {
 						return nil, nil, err
 					}
-					byName[name] = &run{name: name, backend: backend, experiment: e, fields: t.Fields, done: make(chan struct{})}
+					byName[name] = &run{name: name, backend: backend, experiment: e, fields: t.Fields,
+						done: make(chan struct{}), seconds: time.Since(began).Seconds()}
 					runs = append(runs, byName[name])
 				}
 				next.runs = append(next.runs, byName[name])
@@ -76,13 +84,20 @@ func start(ctx context.Context, runs []*run, o options) {
 		go func() {
 			for r := range queue {
 				if r.err = ctx.Err(); r.err == nil {
-					// Redo trains again what has changed in the experiment since an earlier call with this --out.
-					r.result, r.err = gopinn.Run(ctx, r.experiment,
-						gopinn.Options{Backend: r.backend, Out: filepath.Join(o.out, r.name), Redo: true})
+					r.solve(ctx, o.out)
 				}
 				close(r.done)
 			}
 		}()
+	}
+}
+
+func (r *run) solve(ctx context.Context, out string) {
+	began := time.Now()
+	// Redo trains again what has changed in the experiment since an earlier call with this --out.
+	r.result, r.err = gopinn.Run(ctx, r.experiment, gopinn.Options{Backend: r.backend, Out: filepath.Join(out, r.name), Redo: true})
+	if r.finished() { // A run that is reused takes no time now, and has only its own record.
+		r.seconds += max(time.Since(began).Seconds(), r.result.Seconds)
 	}
 }
 

@@ -37,11 +37,15 @@ func (r row) line() (text string, met bool) {
 	if len(values) > 1 {
 		spread = number(format, slices.Min(values)) + " to " + number(format, slices.Max(values))
 	}
-	if met = r.met(readings) && auditOf(r.runs).faults == nil; met {
-		verdict = "ok"
+	switch {
+	case !r.met(readings) || auditOf(r.runs).faults != nil:
+	case r.Seconds > 0 && median(seconds) > r.Seconds:
+		verdict = "SLOW"
+	default:
+		verdict, met = "ok", true
 	}
 	cells := []string{name, stage, r.subject(), number(format, median(values)), spread, number("%.1e", median(estimates)),
-		number("%.0f", median(seconds)), strings.Join(slices.Compact(statuses), ", "), r.bound(values), verdict}
+		number("%.1f", median(seconds)), strings.Join(slices.Compact(statuses), ", "), r.bound(values), verdict}
 	return "| " + strings.Join(cells, " | ") + " |", met
 }
 
@@ -67,6 +71,9 @@ func (t target) bound(values []float64) string {
 	if t.Share > 0 {
 		within := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !(v <= t.AtMost) })
 		text += fmt.Sprintf(" for %.0f%% of seeds (%d of %d are)", 100*t.Share, len(within), len(values))
+	}
+	if t.Seconds > 0 {
+		text += fmt.Sprintf(" in %g s", t.Seconds)
 	}
 	if t.MayFail {
 		text += ", or exit 3"

@@ -43,6 +43,7 @@ type target struct {
 	Level   float64  // For the measure "worst field": a constant, such as an ambient temperature, that does not count.
 
 	AtMost  float64 `toml:"at_most"`
+	Seconds float64 // The most that the median run may take on two free cores, its verdict and report included.
 	Share   float64 // Of the seeds, how many must meet it. Unless given, the median must.
 	MayFail bool    `toml:"may_fail"` // A run that exits 3 meets it too. Otherwise every run must exit 0.
 }

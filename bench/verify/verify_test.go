@@ -22,7 +22,7 @@ func chosen(t *testing.T, words ...string) []group {
 }
 
 func TestEveryTargetNamesWhatItsExperimentHas(t *testing.T) {
-	rows, _, err := plan(chosen(t, "main", "da", "coverage", "svd", "examples", "smooth", "failing"), options{seeds: 1})
+	rows, _, err := plan(chosen(t, "main", "da", "coverage", "svd", "examples", "smooth", "waves", "steady", "failing"), options{seeds: 1})
 	require.NoError(t, err)
 	for _, r := range rows {
 		e := r.runs[0].experiment
@@ -35,6 +35,7 @@ func TestEveryTargetNamesWhatItsExperimentHas(t *testing.T) {
 			assert.Contains(t, stage.Reference.Unknowns, r.Unknown, r.Name)
 		}
 	}
+	assert.Len(t, chosen(t, "steady")[0].Targets, 9)
 	assert.Len(t, chosen(t, "published")[0].Targets, 8)
 }
 
@@ -93,6 +94,17 @@ func TestAMissOrAWrongVerdictFails(t *testing.T) {
 	text, err := table(target{Unknown: "k", AtMost: 1e-3})
 	require.NoError(t, err, text)
 	assert.Contains(t, text, "| 0 | 1e-03 | ok |")
+
+	slow := target{Unknown: "k", AtMost: 1e-3, Seconds: 1e-9}
+	_, err = table(slow)
+	assert.NoError(t, err, "times are not checked while runs share the cores")
+	o.jobs = 1
+	text, err = table(slow)
+	assert.Error(t, err)
+	assert.Contains(t, text, "| 1e-03 in 1e-09 s | SLOW |")
+	slow.Seconds = math.Inf(1)
+	_, err = table(slow)
+	assert.NoError(t, err)
 
 	text, err = table(target{AtMost: 1e-20})
 	assert.Equal(t, 1, gopinn.ExitStatus(err))
