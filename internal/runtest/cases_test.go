@@ -1,4 +1,4 @@
-package gopinn_test
+package runtest_test
 
 // The faults that users of PINN solvers commonly meet, each as a small case. Here are those of optimisers, settings and
 // saved runs; cases_problems_test.go has those of stating a problem.
@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 )
@@ -41,7 +42,7 @@ func optimizer(method string, steps int) string {
 }
 
 func TestCaseLBFGSGoesOnAfterAdam(t *testing.T) {
-	done := solve(t, poisson+`optimizer = [{ method = "adam", steps = 200 }, { method = "lbfgs", steps = 500 }]`+pretrain)
+	done := runtest.Solve(t, poisson+`optimizer = [{ method = "adam", steps = 200 }, { method = "lbfgs", steps = 500 }]`+pretrain)
 	stage, rows := done.Stages[0], rowsOf(t, done, "base")
 	if stage.Steps < 700 {
 		assert.Contains(t, []optim.Reason{optim.Stalled, optim.ZeroLoss}, optim.Reason(stage.Stopped))
@@ -52,7 +53,7 @@ func TestCaseLBFGSGoesOnAfterAdam(t *testing.T) {
 
 func TestCaseLBFGSNeverAcceptsAWorseStep(t *testing.T) {
 	for _, precision := range []string{"float32", "float64"} {
-		done := solve(t, poisson+optimizer("lbfgs", 200)+pretrain, "precision="+precision)
+		done := runtest.Solve(t, poisson+optimizer("lbfgs", 200)+pretrain, "precision="+precision)
 		rows := rowsOf(t, done, "base")
 		for i, row := range rows[1:] {
 			require.LessOrEqual(t, row.Loss, rows[i].Loss, "%s, step %d", precision, row.Step)
@@ -61,10 +62,10 @@ func TestCaseLBFGSNeverAcceptsAWorseStep(t *testing.T) {
 
 		// This has no value beyond u = 1.01, and the descent runs into that wall.
 		walled := func(steps int) gopinn.StageResult {
-			e := parse(t, poisson+optimizer("lbfgs", steps)+pretrain, "precision="+precision,
+			e := runtest.Parse(t, poisson+optimizer("lbfgs", steps)+pretrain, "precision="+precision,
 				"equations.poisson=-u_xx = pi^2*sin(pi*x) + log((1.01 - u)/(1.01 - sin(pi*x)))/100")
-			done := attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
-			require.Contains(t, []int{0, 3}, gopinn.ExitStatus(done.err), "%v", done.err)
+			done := runtest.Attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
+			require.Contains(t, []int{0, 3}, gopinn.ExitStatus(done.Outcome), "%v", done.Outcome)
 			return done.Stages[0]
 		}
 		last := walled(200)
@@ -76,10 +77,10 @@ func TestCaseLBFGSNeverAcceptsAWorseStep(t *testing.T) {
 func TestCaseEveryOptimizerResumesHalfWay(t *testing.T) {
 	for _, method := range methods() {
 		t.Run(method, func(t *testing.T) {
-			e, dir := parse(t, poisson+optimizer(method, 100)+pretrain, "tolerance=1e-15"), t.TempDir()
-			interruptAt(t, e, gopinn.Options{Out: dir}, "base", 50)
-			assert.Contains(t, finish(t, e, dir).notes, "resuming from step 50")
-			requireSameRun(t, finish(t, e, t.TempDir()).Dir, dir)
+			e, dir := runtest.Parse(t, poisson+optimizer(method, 100)+pretrain, "tolerance=1e-15"), t.TempDir()
+			runtest.InterruptAt(t, e, gopinn.Options{Out: dir}, "base", 50)
+			assert.Contains(t, runtest.Finish(t, e, dir).Notes, "resuming from step 50")
+			runtest.RequireSameRun(t, runtest.Finish(t, e, t.TempDir()).Dir, dir)
 		})
 	}
 }
@@ -87,7 +88,7 @@ func TestCaseEveryOptimizerResumesHalfWay(t *testing.T) {
 func TestCaseTheLossIsThatOfTheSavedWeights(t *testing.T) {
 	const weighted = poisson + "weights = { poisson = 1, ends = 1 }\n"
 	for _, method := range methods() {
-		done := solve(t, weighted+optimizer(method, 23)+pretrain)
+		done := runtest.Solve(t, weighted+optimizer(method, 23)+pretrain)
 		rows := rowsOf(t, done, "base")
 		last := rows[len(rows)-1]
 		assert.Equal(t, last.Loss, done.Stages[0].Loss, method)
@@ -95,7 +96,7 @@ func TestCaseTheLossIsThatOfTheSavedWeights(t *testing.T) {
 		assert.InEpsilon(t, (u[0]*u[0]+u[1]*u[1])/2, last.Terms["ends"], 1e-6, method)
 
 		// A step too small to move them measures the saved weights on the same points.
-		again := solve(t, weighted+fmt.Sprintf("[[stages]]\nkind = 'finetune'\ntrain = 'all'\nfrom = %q\n", done.Dir)+
+		again := runtest.Solve(t, weighted+fmt.Sprintf("[[stages]]\nkind = 'finetune'\ntrain = 'all'\nfrom = %q\n", done.Dir)+
 			"optimizer = { method = 'sgd', steps = 1, rate = 1e-300 }")
 		assert.InEpsilon(t, again.Stages[0].Loss, done.Stages[0].Loss, 1e-6, method)
 	}
@@ -108,22 +109,22 @@ func TestCaseASavedRunIsRestored(t *testing.T) {
 		fmt.Println(values(dir))
 		return
 	}
-	done := solve(t, poisson+"tolerance = 1e-4"+pretrain)
+	done := runtest.Solve(t, poisson+"tolerance = 1e-4"+pretrain)
 	assert.InDeltaSlice(t, []float64{0, -1, 0, 1, 0}, predicted(t, done.Dir, gopinn.Query{Grid: "x=5"}).Column("u"), 1e-3)
 
 	process := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	process.Env = append(os.Environ(), variable+"="+copyOf(t, done.Dir))
+	process.Env = append(os.Environ(), variable+"="+runtest.Copy(t, done.Dir))
 	printed, err := process.CombinedOutput()
 	require.NoError(t, err, "%s", printed)
 	assert.Contains(t, string(printed), values(done.Dir))
 
 	const wider = "model.hidden=[6, 9]"
 	requireRefusal(t, poisson+fmt.Sprintf("[[stages]]\nkind = 'adapt'\nfrom = %q", done.Dir), []string{wider}, "hidden", "[6 6]", "[6 9]")
-	requireStatus(t, 2, attempt(t, parse(t, poisson+"tolerance = 1e-4"+pretrain, wider), gopinn.Options{Out: done.Dir}, nil).err, "model.hidden")
+	runtest.RequireStatus(t, 2, runtest.Attempt(t, runtest.Parse(t, poisson+"tolerance = 1e-4"+pretrain, wider), gopinn.Options{Out: done.Dir}, nil).Outcome, "model.hidden")
 }
 
 func TestCaseFrozenParametersNeverMove(t *testing.T) {
-	base := solve(t, poisson+optimizer("lm", 5)+pretrain, "model.hidden=[4, 4, 4]")
+	base := runtest.Solve(t, poisson+optimizer("lm", 5)+pretrain, "model.hidden=[4, 4, 4]")
 	source := modelOf(t, base.Dir, "base")
 	outer := "0.weight 0.bias 1.bias 2.bias 3.weight 3.bias"
 	for train, free := range map[models.Train]string{
@@ -132,10 +133,10 @@ func TestCaseFrozenParametersNeverMove(t *testing.T) {
 	} {
 		before := source.Restrict(train).Tensors()
 		for _, method := range methods() {
-			e, dir := parse(t, poisson+fmt.Sprintf("[[stages]]\nkind = 'finetune'\ntrain = %q\nfrom = %q\n%s",
+			e, dir := runtest.Parse(t, poisson+fmt.Sprintf("[[stages]]\nkind = 'finetune'\ntrain = %q\nfrom = %q\n%s",
 				train, base.Dir, optimizer(method, 4)), "model.hidden=[4, 4, 4]"), t.TempDir()
 			// Look after the last step, and before the stage can go back to the weights that it began with.
-			interruptAt(t, e, gopinn.Options{Out: dir}, "finetune", 4)
+			runtest.InterruptAt(t, e, gopinn.Options{Out: dir}, "finetune", 4)
 			var moved []string
 			for i, after := range modelOf(t, dir, "").Tensors() {
 				require.Equal(t, before[i].Name, after.Name)
@@ -177,7 +178,7 @@ func TestCaseNoSettingIsIgnored(t *testing.T) {
 		{adam + finetune, []string{"stages.next.train=last", "optimizer.sigma.rate=0.01", "optimizer.sigma.method=sgd"}, nil},
 	} {
 		values := func(sets ...string) []float64 {
-			return predicted(t, solve(t, poisson+c.base, sets...).Dir, gopinn.Query{Grid: "x=4"}).Column("u")
+			return predicted(t, runtest.Solve(t, poisson+c.base, sets...).Dir, gopinn.Query{Grid: "x=4"}).Column("u")
 		}
 		unchanged := values()
 		for _, set := range c.changes {

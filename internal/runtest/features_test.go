@@ -1,4 +1,4 @@
-package gopinn_test
+package runtest_test
 
 import (
 	"flag"
@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/stages"
 )
@@ -100,22 +101,22 @@ func trainAndResume(t *testing.T, backend string, names, methods []string) {
 		}
 		text += fmt.Sprintf("[[stages]]\nname = %q\nkind = %q\nconstants.a = %g\n%s\n", method, kind, 1+0.3*float64(i), settings)
 	}
-	e, dir := parse(t, text), t.TempDir()
+	e, dir := runtest.Parse(t, text), t.TempDir()
 
-	unbroken := attempt(t, e, gopinn.Options{Out: t.TempDir(), Backend: backend}, func(p gopinn.Progress) bool {
+	unbroken := runtest.Attempt(t, e, gopinn.Options{Out: t.TempDir(), Backend: backend}, func(p gopinn.Progress) bool {
 		if c, bounded := p.Unknowns["c"]; bounded {
 			assert.True(t, 0.199 <= c && c <= 0.201, "%s, step %d: c is %v", p.Stage, p.Step, c)
 		}
 		return false
 	})
-	require.NoError(t, unbroken.err)
+	require.NoError(t, unbroken.Outcome)
 	o := gopinn.Options{Out: dir, Backend: backend}
 	for _, method := range methods {
 		rows := rowsOf(t, unbroken, method)
 		first, last := rows[0], rows[len(rows)-1]
 		assert.Less(t, last.Loss-last.Terms[stages.Teacher], first.Loss-first.Terms[stages.Teacher], method)
-		interruptAt(t, e, o, method, min(stopAt[method], rows[len(rows)-2].Step))
+		runtest.InterruptAt(t, e, o, method, min(stopAt[method], rows[len(rows)-2].Step))
 	}
-	require.NoError(t, attempt(t, e, o, nil).err)
-	requireSameRun(t, unbroken.Dir, dir)
+	require.NoError(t, runtest.Attempt(t, e, o, nil).Outcome)
+	runtest.RequireSameRun(t, unbroken.Dir, dir)
 }

@@ -1,4 +1,4 @@
-package gopinn_test
+package run_test
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 )
 
 func TestVerify(t *testing.T) {
@@ -23,15 +24,15 @@ func TestVerify(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			e, err := gopinn.Parse("decay", decay, c.sets...)
 			require.NoError(t, err)
-			done := attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
-			before := snapshot(t, done.Dir)
+			done := runtest.Attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
+			before := runtest.Snapshot(t, done.Dir)
 			opinion, err := gopinn.Verify(t.Context(), done.Dir, gopinn.Options{Backend: "go"})
-			requireStatus(t, c.status, err)
+			runtest.RequireStatus(t, c.status, err)
 			assert.NotEqual(t, done.Stages[0].Parameters, opinion.Second.Stages[0].Parameters)
 			// The triangle inequality, with room for the different points.
 			assert.InDelta(t, done.RelL2, opinion.Difference.RelL2, 1.2*opinion.Second.RelL2+0.05*done.RelL2)
 			assert.Positive(t, opinion.Difference.RelL2)
-			assert.Subset(t, snapshot(t, done.Dir), before)
+			assert.Subset(t, runtest.Snapshot(t, done.Dir), before)
 		})
 	}
 }
@@ -48,29 +49,29 @@ conditions.start = { at = "t = 0", equation = ["p = level", "u = 1"] }
 
 func TestVerifySeesASmallFieldBesideALargeOne(t *testing.T) {
 	dir := t.TempDir()
-	attempt(t, parse(t, twoFields, "constants.level=1e5", "optimizer={method='adam',steps=10}"), gopinn.Options{Out: dir}, nil)
+	runtest.Attempt(t, runtest.Parse(t, twoFields, "constants.level=1e5", "optimizer={method='adam',steps=10}"), gopinn.Options{Out: dir}, nil)
 	_, err := gopinn.Verify(t.Context(), dir, gopinn.Options{Backend: "go"})
-	requireStatus(t, 3, err, "differ")
+	runtest.RequireStatus(t, 3, err, "differ")
 }
 
 func TestVerifyAgreesOnAFieldThatIsConstant(t *testing.T) {
 	for _, level := range []string{"0", "300"} {
-		done := solve(t, twoFields, "equations.rise=p_t = u_t + u", "constants.level="+level)
+		done := runtest.Solve(t, twoFields, "equations.rise=p_t = u_t + u", "constants.level="+level)
 		_, err := gopinn.Verify(t.Context(), done.Dir, gopinn.Options{Backend: "go"})
 		assert.NoError(t, err, level)
 	}
 }
 
 func TestVerifyLeavesAnotherRunAlone(t *testing.T) {
-	dir := solve(t, decay, "tolerance=1e-4").Dir
-	other := finish(t, heatWith(t, ""), filepath.Join(dir, "verify")).Dir
+	dir := runtest.Solve(t, decay, "tolerance=1e-4").Dir
+	other := runtest.Finish(t, runtest.Heat(t, ""), filepath.Join(dir, "verify")).Dir
 	refused := func() {
 		t.Helper()
-		before := snapshot(t, other)
+		before := runtest.Snapshot(t, other)
 		for _, fresh := range []bool{false, true} {
 			_, err := gopinn.Verify(t.Context(), dir, gopinn.Options{Backend: "go", Fresh: fresh})
-			requireStatus(t, 2, err, other, "move it")
-			assert.True(t, assert.ObjectsAreEqual(before, snapshot(t, other)))
+			runtest.RequireStatus(t, 2, err, other, "move it")
+			assert.True(t, assert.ObjectsAreEqual(before, runtest.Snapshot(t, other)))
 		}
 	}
 	refused()

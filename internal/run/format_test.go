@@ -1,4 +1,4 @@
-package gopinn_test
+package run_test
 
 import (
 	"flag"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/internal/runtest"
 	"github.com/gopinn/gopinn/internal/table"
 )
 
@@ -22,7 +23,7 @@ var writeFixtures = flag.Bool("write-fixtures", false, "write testdata/formats/N
 // has a finished run and an interrupted one, and what each predicted when it was written.
 func TestEveryFormatStillWorks(t *testing.T) {
 	for format := 1; format <= rundir.Format; format++ {
-		folder := fmt.Sprint("testdata/formats/", format)
+		folder := fmt.Sprint("../../testdata/formats/", format)
 		if _, err := os.Stat(folder); err != nil && format == rundir.Format { // It has not been released.
 			if !*writeFixtures {
 				folder = t.TempDir()
@@ -32,23 +33,23 @@ func TestEveryFormatStillWorks(t *testing.T) {
 		for _, name := range []string{"finished", "interrupted"} {
 			t.Run(fmt.Sprint(format, "/", name), func(t *testing.T) {
 				fixture := filepath.Join(folder, name)
-				dir := copyOf(t, fixture)
+				dir := runtest.Copy(t, fixture)
 				s, err := gopinn.Open(dir)
 				require.NoError(t, err)
 				p, err := s.Predict(gopinn.Query{File: fixture + ".csv"})
 				require.NoError(t, err)
-				want, err := table.Read("", strings.NewReader(readText(t, fixture+".csv")), table.Columns{Required: []string{"u"}})
+				want, err := table.Read("", strings.NewReader(runtest.Read(t, fixture+".csv")), table.Columns{Required: []string{"u"}})
 				require.NoError(t, err)
 				assert.InDeltaSlice(t, want.Values["u"], p.Column("u"), 1e-12)
 
-				done := finish(t, s.Experiment, dir)
-				assert.NotContains(t, done.notes, "warning")
+				done := runtest.Finish(t, s.Experiment, dir)
+				assert.NotContains(t, done.Notes, "warning")
 				assert.Less(t, done.RelL2, 2e-3)
-				assert.True(t, strings.HasPrefix(readText(t, dir, "history.csv"), readText(t, fixture, "history.csv")))
+				assert.True(t, strings.HasPrefix(runtest.Read(t, dir, "history.csv"), runtest.Read(t, fixture, "history.csv")))
 				if name == "finished" {
-					assert.Empty(t, done.trained)
+					assert.Empty(t, done.Trained)
 				} else {
-					assert.Contains(t, done.notes, "whole: resuming from step 5")
+					assert.Contains(t, done.Notes, "whole: resuming from step 5")
 				}
 			})
 		}
@@ -57,8 +58,8 @@ func TestEveryFormatStillWorks(t *testing.T) {
 
 func writeFormat(t *testing.T, folder string) {
 	finished, interrupted := filepath.Join(folder, "finished"), filepath.Join(folder, "interrupted")
-	finish(t, heatWith(t, ""), finished)
-	interruptAt(t, heatWith(t, ""), gopinn.Options{Out: interrupted}, "whole", 5)
+	runtest.Finish(t, runtest.Heat(t, ""), finished)
+	runtest.InterruptAt(t, runtest.Heat(t, ""), gopinn.Options{Out: interrupted}, "whole", 5)
 	for _, dir := range []string{finished, interrupted} {
 		s, err := gopinn.Open(dir)
 		require.NoError(t, err)
@@ -66,7 +67,7 @@ func writeFormat(t *testing.T, folder string) {
 		require.NoError(t, err)
 		var text strings.Builder
 		require.NoError(t, p.WriteCSV(&text))
-		writeText(t, text.String(), dir+".csv")
+		runtest.Write(t, text.String(), dir+".csv")
 		for _, unneeded := range []string{"report.html", ".gopinn.lock"} {
 			require.NoError(t, os.RemoveAll(filepath.Join(dir, unneeded)))
 		}

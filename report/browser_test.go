@@ -1,6 +1,6 @@
 //go:build integration
 
-package gopinn_test
+package report_test
 
 import (
 	"io"
@@ -18,18 +18,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 )
 
 func TestReportsInABrowser(t *testing.T) {
 	dir := t.TempDir()
 	names := []string{"two-materials", "stokes-cylinder", "allen-cahn-10d", "fw-inverse-noisy"} // In so few steps most fail.
 	for _, name := range names {
-		reportRun(t, filepath.Join(dir, name), name)
+		runtest.RunBriefly(t, filepath.Join(dir, name), name)
 	}
-	interruptAt(t, heatWith(t, ""), gopinn.Options{Out: filepath.Join(dir, "unfinished")}, "whole", 5)
-	_, err := sweepIn(t, filepath.Join(dir, "sweep"), gopinn.SweepOptions{Over: []string{"constants.c=2,-3", "model.hidden=[4],[5, 5]"}})
+	runtest.InterruptAt(t, runtest.Heat(t, ""), gopinn.Options{Out: filepath.Join(dir, "unfinished")}, "whole", 5)
+	_, err := gopinn.Sweep(t.Context(), "../testdata/decay.toml", gopinn.SweepOptions{Out: filepath.Join(dir, "sweep"), Backend: "go",
+		Over: []string{"constants.c=2,-3", "model.hidden=[4],[5, 5]"}})
 	require.NoError(t, err)
-	reportRun(t, filepath.Join(dir, "long-numbers"), "heat", "domain.x=[1e6, 1.000002e6]")
+	runtest.RunBriefly(t, filepath.Join(dir, "long-numbers"), "heat", "domain.x=[1e6, 1.000002e6]")
 	names = append(names, "unfinished", "sweep", "long-numbers")
 
 	faults := make(chan string, 1)
@@ -44,7 +46,7 @@ func TestReportsInABrowser(t *testing.T) {
 	server := httptest.NewServer(routes)
 	defer server.Close()
 	for _, name := range names {
-		page, _ := reportIn(t, filepath.Join(dir, name))
+		page, _ := runtest.ReadReport(t, filepath.Join(dir, name))
 		assert.NotRegexp(t, `(src|href)="([^d.]|d[^a])|url\(|@import`, page, "a report needs no other file")
 	}
 

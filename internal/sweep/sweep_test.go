@@ -1,4 +1,4 @@
-package gopinn_test
+package sweep_test
 
 import (
 	"context"
@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 )
 
 // sweepIn sweeps testdata/decay.toml, and returns the folders of the members that took steps.
@@ -27,13 +28,13 @@ func sweepIn(t *testing.T, dir string, o gopinn.SweepOptions) (trained []string,
 			trained = append(trained, folder)
 		}
 	}
-	_, err = gopinn.Sweep(t.Context(), "testdata/decay.toml", o)
+	_, err = gopinn.Sweep(t.Context(), "../../testdata/decay.toml", o)
 	return trained, err
 }
 
 // sweepColumns returns sweep.csv by column.
 func sweepColumns(t *testing.T, dir string) map[string][]string {
-	rows, err := csv.NewReader(strings.NewReader(readText(t, dir, "sweep.csv"))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(runtest.Read(t, dir, "sweep.csv"))).ReadAll()
 	require.NoError(t, err)
 	columns := map[string][]string{}
 	for _, row := range rows[1:] {
@@ -58,13 +59,13 @@ func TestASweepRunsEachCombinationOnce(t *testing.T) {
 		require.NoError(t, err)
 		assert.InDelta(t, want, k, 1e-2)
 	}
-	page, titles := reportIn(t, dir)
+	page, titles := runtest.ReadReport(t, dir)
 	assert.Subset(t, titles, []string{"k against constants.c", "Error against model.hidden", "Error against steps"})
 	assert.Contains(t, page, `href="./`+table["folder"][3]+`/report.html"`)
 
-	e, err := gopinn.Load("testdata/decay.toml", "seed=1", "constants.c=-1", "model.hidden=[4, 4]")
+	e, err := gopinn.Load("../../testdata/decay.toml", "seed=1", "constants.c=-1", "model.hidden=[4, 4]")
 	require.NoError(t, err)
-	requireSameRun(t, finish(t, e, t.TempDir()).Dir, filepath.Join(dir, table["folder"][1]))
+	runtest.RequireSameRun(t, runtest.Finish(t, e, t.TempDir()).Dir, filepath.Join(dir, table["folder"][1]))
 
 	more := gopinn.SweepOptions{Over: []string{"model.hidden=[5]", "constants.c=3,-1"}, Sets: []string{"seed=1"}}
 	trained, err = sweepIn(t, dir, more)
@@ -72,11 +73,11 @@ func TestASweepRunsEachCombinationOnce(t *testing.T) {
 	assert.Equal(t, []string{"004-hidden-5-c-3"}, trained)
 	assert.Equal(t, []string{"004-hidden-5-c-3", table["folder"][0]}, sweepColumns(t, dir)["folder"])
 
-	before := snapshot(t, dir)
+	before := runtest.Snapshot(t, dir)
 	more.Sets = []string{"seed=2"}
 	_, err = sweepIn(t, dir, more)
-	requireStatus(t, 2, err, "constants.c=3", "seed: was 1, is now 2", "--redo")
-	assert.True(t, assert.ObjectsAreEqual(before, snapshot(t, dir)), "a refusal changes nothing")
+	runtest.RequireStatus(t, 2, err, "constants.c=3", "seed: was 1, is now 2", "--redo")
+	assert.True(t, assert.ObjectsAreEqual(before, runtest.Snapshot(t, dir)), "a refusal changes nothing")
 	more.Redo = true
 	trained, err = sweepIn(t, dir, more)
 	require.NoError(t, err)
@@ -88,20 +89,20 @@ func TestASweepGoesOnPastFailures(t *testing.T) {
 	o := gopinn.SweepOptions{Over: []string{"accept=1e-15,0.1,0.2"}}
 	for _, want := range []int{3, 0} {
 		trained, err := sweepIn(t, dir, o)
-		requireStatus(t, 3, err, "1 of 3 members", "000-accept-1e-15 (exit 3)")
+		runtest.RequireStatus(t, 3, err, "1 of 3 members", "000-accept-1e-15 (exit 3)")
 		assert.Len(t, trained, want)
 	}
 	for _, name := range []string{"latest.ckpt", "previous.ckpt"} {
-		writeText(t, "damaged", dir, "001-accept-0.1/checkpoints", name)
+		runtest.Write(t, "damaged", dir, "001-accept-0.1/checkpoints", name)
 	}
 	_, err := sweepIn(t, dir, o)
-	requireStatus(t, 3, err, "2 of 3 members", "latest.ckpt is damaged")
+	runtest.RequireStatus(t, 3, err, "2 of 3 members", "latest.ckpt is damaged")
 	table := sweepColumns(t, dir)
 	assert.Equal(t, []string{"3", "1", "0"}, table["exit_status"])
 	assert.Equal(t, []string{"finished", "failed", "finished"}, table["status"])
 	assert.Equal(t, []string{"false", "false", "true"}, table["converged"])
 	assert.Empty(t, table["k"][1], "a member that cannot be read back has no answer")
-	page, _ := reportIn(t, dir)
+	page, _ := runtest.ReadReport(t, dir)
 	assert.Contains(t, page, "pass their verdict: 1 of 3")
 }
 
@@ -117,11 +118,11 @@ func TestASweepStopsAndResumes(t *testing.T) {
 			cancel(gopinn.Interrupt{Signal: syscall.SIGTERM})
 		}
 	}
-	result, err := gopinn.Sweep(ctx, "testdata/decay.toml", o)
-	requireStatus(t, 143, err)
+	result, err := gopinn.Sweep(ctx, "../../testdata/decay.toml", o)
+	runtest.RequireStatus(t, 143, err)
 	assert.Equal(t, 2, result.Unfinished())
 	assert.Equal(t, []string{"finished", "interrupted", "pending"}, sweepColumns(t, dir)["status"])
-	page, _ := reportIn(t, dir)
+	page, _ := runtest.ReadReport(t, dir)
 	assert.Contains(t, page, "Unfinished: 2")
 
 	trained, err := sweepIn(t, dir, o)
@@ -130,7 +131,7 @@ func TestASweepStopsAndResumes(t *testing.T) {
 	_, err = sweepIn(t, whole, o)
 	require.NoError(t, err)
 	for _, folder := range trained {
-		requireSameRun(t, filepath.Join(whole, folder), filepath.Join(dir, folder))
+		runtest.RequireSameRun(t, filepath.Join(whole, folder), filepath.Join(dir, folder))
 	}
 }
 
@@ -154,7 +155,7 @@ func TestASweepRefusesBadInputBeforeItWrites(t *testing.T) {
 	} {
 		dir := filepath.Join(t.TempDir(), "sweep")
 		_, err := sweepIn(t, dir, gopinn.SweepOptions{Over: over, Sets: []string{"accept=0.1"}})
-		requireStatus(t, 2, err, words)
+		runtest.RequireStatus(t, 2, err, words)
 		assert.NoDirExists(t, dir)
 	}
 }
@@ -164,13 +165,13 @@ func TestASweepReplacesNothingOfTheUsers(t *testing.T) {
 	for _, name := range []string{"sweep.csv", "report.html", "slurm/task.sh", "000-seed-0/result.json"} {
 		dir := t.TempDir()
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
-		path := writeText(t, "mine", dir, name)
+		path := runtest.Write(t, "mine", dir, name)
 		_, err := sweepIn(t, dir, o)
-		requireStatus(t, 2, err, "was not written by")
-		assert.Equal(t, "mine", readText(t, path))
+		runtest.RequireStatus(t, 2, err, "was not written by")
+		assert.Equal(t, "mine", runtest.Read(t, path))
 	}
-	_, err := sweepIn(t, reportRun(t, t.TempDir(), "testdata/decay.toml"), o)
-	requireStatus(t, 2, err, "holds a run")
+	_, err := sweepIn(t, runtest.RunBriefly(t, t.TempDir(), "../../testdata/decay.toml"), o)
+	runtest.RequireStatus(t, 2, err, "holds a run")
 }
 
 func TestARunLeavesASweepsFolderAlone(t *testing.T) {
@@ -178,7 +179,7 @@ func TestARunLeavesASweepsFolderAlone(t *testing.T) {
 	_, err := sweepIn(t, dir, gopinn.SweepOptions{Over: []string{"seed=0"}})
 	require.NoError(t, err)
 	require.NoError(t, os.Remove(filepath.Join(dir, "report.html"))) // A sweep that is killed has none.
-	requireStatus(t, 2, attempt(t, heatWith(t, ""), gopinn.Options{Out: dir}, nil).err, "holds a sweep")
+	runtest.RequireStatus(t, 2, runtest.Attempt(t, runtest.Heat(t, ""), gopinn.Options{Out: dir}, nil).Outcome, "holds a sweep")
 }
 
 func TestSweptTextStaysText(t *testing.T) {
@@ -196,7 +197,7 @@ func TestSweptTextStaysText(t *testing.T) {
 	entries, err := os.ReadDir(parent)
 	require.NoError(t, err)
 	assert.Len(t, entries, 1)
-	page, _ := reportIn(t, dir)
+	page, _ := runtest.ReadReport(t, dir)
 	assert.NotContains(t, page, "<i>")
 }
 
@@ -210,29 +211,29 @@ func TestWhatAUserAddsToTheTableIsKept(t *testing.T) {
 	sweep("seed=0,1")
 	assert.NotContains(t, notes, "edited")
 
-	lines := strings.Split(readText(t, dir, "sweep.csv"), "\n")
+	lines := strings.Split(runtest.Read(t, dir, "sweep.csv"), "\n")
 	edited := "remark," + lines[0] + "\n=2*3," + lines[2] + "\n\"good, I think\"," + lines[1] + "\nchecked by me\n"
-	writeText(t, edited, dir, "sweep.csv")
+	runtest.Write(t, edited, dir, "sweep.csv")
 	for range 2 {
 		sweep("seed=0,1,2")
 		table := sweepColumns(t, dir)
 		assert.Equal(t, []string{"good, I think", "=2*3", ""}, table["remark"], "a remark stays with its member")
 		assert.Equal(t, []string{"0", "0", "0"}, table["exit_status"])
 	}
-	assert.Equal(t, edited, readText(t, dir, "sweep-edited-1.csv"))
+	assert.Equal(t, edited, runtest.Read(t, dir, "sweep-edited-1.csv"))
 	assert.Equal(t, 1, strings.Count(notes, "sweep-edited-"))
 
-	writeText(t, "a;b\n\"", dir, "sweep.csv")
+	runtest.Write(t, "a;b\n\"", dir, "sweep.csv")
 	sweep("seed=2")
-	assert.Equal(t, edited, readText(t, dir, "sweep-edited-1.csv"))
-	assert.Equal(t, "a;b\n\"", readText(t, dir, "sweep-edited-2.csv"))
+	assert.Equal(t, edited, runtest.Read(t, dir, "sweep-edited-1.csv"))
+	assert.Equal(t, "a;b\n\"", runtest.Read(t, dir, "sweep-edited-2.csv"))
 }
 
 // mockSlurm puts on the PATH an sbatch that has Slurm's default MaxArraySize, an squeue that lists all that it has
 // accepted, and a gopinn that prints its arguments. It returns the queue, which has a line for each task.
 func mockSlurm(t *testing.T) (queue string) {
 	bin := t.TempDir()
-	queue = writeText(t, "", bin, "queue")
+	queue = runtest.Write(t, "", bin, "queue")
 	for name, script := range map[string]string{
 		"gopinn": `echo "$@"`,
 		"squeue": `cat "$QUEUE"`,
@@ -256,9 +257,9 @@ func TestLaterMembersFitAJobArray(t *testing.T) {
 	for i := range gopinn.MaxMembers {
 		earlier = append(earlier, fmt.Sprintf(`{"folder": "%03[1]d-seed-%[1]d", "values": {"seed": "%[1]d"}}`, i))
 	}
-	writeText(t, `{"format": 1, "members": [`+strings.Join(earlier, ",")+`]}`, dir, "gopinn-sweep.json")
+	runtest.Write(t, `{"format": 1, "members": [`+strings.Join(earlier, ",")+`]}`, dir, "gopinn-sweep.json")
 	submit := func(over string) []string {
-		result, err := gopinn.Sweep(t.Context(), "testdata/decay.toml", gopinn.SweepOptions{Over: []string{over}, Out: dir, Slurm: &gopinn.Slurm{}})
+		result, err := gopinn.Sweep(t.Context(), "../../testdata/decay.toml", gopinn.SweepOptions{Over: []string{over}, Out: dir, Slurm: &gopinn.Slurm{}})
 		require.NoError(t, err)
 		return result.Submitted
 	}
@@ -267,7 +268,7 @@ func TestLaterMembersFitAJobArray(t *testing.T) {
 	assert.Equal(t, []string{"000-seed-0", "1003-seed-5003"}, submit("seed=0,1,7,5000,5002,5003"), "the rest are in the queue")
 
 	var members []string
-	for line := range strings.Lines(readText(t, queue)) {
+	for line := range strings.Lines(runtest.Read(t, queue)) {
 		words := strings.SplitN(strings.TrimSpace(line), " ", 3)
 		task := exec.Command("sh", words[2])
 		task.Env = append(os.Environ(), "SLURM_ARRAY_TASK_ID="+words[1])
@@ -276,8 +277,8 @@ func TestLaterMembersFitAJobArray(t *testing.T) {
 		member := strings.TrimSpace(string(out[strings.LastIndexByte(string(out), ' '):]))
 		members = append(members, member)
 
-		writeText(t, member, filepath.Dir(words[2]), words[1]+".log") // As Slurm does.
-		assert.Equal(t, member, readText(t, dir, "slurm", member+".log"))
+		runtest.Write(t, member, filepath.Dir(words[2]), words[1]+".log") // As Slurm does.
+		assert.Equal(t, member, runtest.Read(t, dir, "slurm", member+".log"))
 	}
 	assert.Equal(t, []string{"1", "7", "1000", "1001", "1002", "0", "1003"}, members)
 }

@@ -1,4 +1,4 @@
-package gopinn_test
+package predict_test
 
 import (
 	"math"
@@ -12,10 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 )
 
 func TestPredict(t *testing.T) {
-	s, err := gopinn.Open(finish(t, heatWith(t, ""), t.TempDir()).Dir)
+	s, err := gopinn.Open(runtest.Finish(t, runtest.Heat(t, ""), t.TempDir()).Dir)
 	require.NoError(t, err)
 	predict := func(t *testing.T, q gopinn.Query) *gopinn.Prediction {
 		p, err := s.Predict(q)
@@ -61,10 +62,10 @@ func TestPredict(t *testing.T) {
 		u, err := strconv.ParseFloat(strings.Split(lines[6], ",")[2], 64)
 		require.NoError(t, err)
 		assert.Equal(t, p.Column("u")[5], u)
-		assert.Equal(t, p.Columns[:3], predict(t, gopinn.Query{File: writeText(t, text.String(), t.TempDir(), "points.csv")}).Columns)
+		assert.Equal(t, p.Columns[:3], predict(t, gopinn.Query{File: runtest.Write(t, text.String(), t.TempDir(), "points.csv")}).Columns)
 	})
 	t.Run("bad input", func(t *testing.T) {
-		gap := writeText(t, "x,t\n0,0\n0.5,\n", t.TempDir(), "gap.csv")
+		gap := runtest.Write(t, "x,t\n0,0\n0.5,\n", t.TempDir(), "gap.csv")
 		for words, q := range map[string]gopinn.Query{
 			"--at FILE":           {},
 			"either":              {File: gap, Grid: "x=3,t=3"},
@@ -83,10 +84,10 @@ func TestPredict(t *testing.T) {
 			"value 0 of t is NaN": {Points: map[string][]float64{"x": {0}, "t": {math.NaN()}}},
 		} {
 			_, err := s.Predict(q)
-			requireStatus(t, 2, err, words)
+			runtest.RequireStatus(t, 2, err, words)
 		}
 		_, err := gopinn.Open(t.TempDir())
-		requireStatus(t, 2, err, "not a run directory")
+		runtest.RequireStatus(t, 2, err, "not a run directory")
 	})
 	t.Run("the answer needs no checkpoints", func(t *testing.T) {
 		require.NoError(t, os.RemoveAll(filepath.Join(s.Dir, "checkpoints")))
@@ -105,22 +106,22 @@ func TestPredictWarnsOfWhatCannotBeTrusted(t *testing.T) {
 		}
 		return strings.Join(p.Warnings, "\n"), nil
 	}
-	e := heatWith(t, "", "accept=1e-12")
-	interruptAt(t, e, gopinn.Options{Out: dir}, "whole", 5)
+	e := runtest.Heat(t, "", "accept=1e-12")
+	runtest.InterruptAt(t, e, gopinn.Options{Out: dir}, "whole", 5)
 	text, err := warnings("")
 	require.NoError(t, err)
 	assert.Contains(t, text, "stage whole's after 5 steps")
 	_, err = warnings("polish")
-	requireStatus(t, 1, err, "no model for stage polish")
+	runtest.RequireStatus(t, 1, err, "no model for stage polish")
 
-	requireStatus(t, 3, attempt(t, e, gopinn.Options{Out: dir}, nil).err)
+	runtest.RequireStatus(t, 3, runtest.Attempt(t, e, gopinn.Options{Out: dir}, nil).Outcome)
 	text, err = warnings("")
 	require.NoError(t, err)
 	assert.Contains(t, text, "fails its verdict")
 }
 
 func BenchmarkPredict(b *testing.B) {
-	e, err := gopinn.Load("testdata/heat.toml", "model.hidden=[16, 16, 16]")
+	e, err := gopinn.Load("../../testdata/heat.toml", "model.hidden=[16, 16, 16]")
 	require.NoError(b, err)
 	result, err := gopinn.Run(b.Context(), e, gopinn.Options{Backend: "go", Out: b.TempDir()})
 	require.NoError(b, err)

@@ -1,4 +1,4 @@
-package gopinn_test
+package runtest_test
 
 import (
 	"path/filepath"
@@ -8,32 +8,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 	"github.com/gopinn/gopinn/models"
 )
-
-func parse(t *testing.T, text string, sets ...string) *gopinn.Experiment {
-	t.Helper()
-	e, err := gopinn.Parse("case", text, sets...)
-	require.NoError(t, err)
-	return e
-}
-
-// solve runs an experiment's text to its end, which must be a pass.
-func solve(t *testing.T, text string, sets ...string) turn {
-	t.Helper()
-	return finish(t, parse(t, text, sets...), t.TempDir())
-}
 
 // requireRefusal requires that an experiment is bad input, with these words, before any training.
 func requireRefusal(t *testing.T, text string, sets []string, words ...string) {
 	t.Helper()
 	e, err := gopinn.Parse("case", text, sets...)
 	if err == nil {
-		done := attempt(t, e, gopinn.Options{Out: filepath.Join(t.TempDir(), "run")}, func(gopinn.Progress) bool { return true })
-		require.Empty(t, done.trained, "it is not refused")
-		err = done.err
+		done := runtest.Attempt(t, e, gopinn.Options{Out: filepath.Join(t.TempDir(), "run")}, func(gopinn.Progress) bool { return true })
+		require.Empty(t, done.Trained, "it is not refused")
+		err = done.Outcome
 	}
-	requireStatus(t, 2, err, words...)
+	runtest.RequireStatus(t, 2, err, words...)
 }
 
 func opened(t *testing.T, dir string) *gopinn.Solution {
@@ -58,7 +46,7 @@ func modelOf(t *testing.T, dir, stage string) *models.Model {
 }
 
 // rowsOf returns one stage's rows of the history.
-func rowsOf(t *testing.T, done turn, stage string) []gopinn.Row {
+func rowsOf(t *testing.T, done runtest.Turn, stage string) []gopinn.Row {
 	t.Helper()
 	history, err := opened(t, done.Dir).History()
 	require.NoError(t, err)

@@ -1,4 +1,4 @@
-package gopinn_test
+package report_test
 
 import (
 	"html"
@@ -12,36 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 )
-
-// reportRun runs an experiment with a small network for a few steps, whatever its verdict, and returns dir.
-func reportRun(t *testing.T, dir, source string, sets ...string) string {
-	t.Helper()
-	e, err := gopinn.Load(source, append([]string{"model={hidden = [6, 6]}"}, sets...)...)
-	require.NoError(t, err)
-	for i := range e.Stages {
-		s := &e.Stages[i]
-		s.Automatic, s.Resample, s.Points = false, false, map[string]int{}
-		s.Optimizers = heatWith(t, "").Stages[2].Optimizers
-		for _, term := range s.Problem.Terms {
-			s.Points[term.Name] = 64
-		}
-	}
-	done := attempt(t, e, gopinn.Options{Out: dir}, nil)
-	require.Contains(t, []int{0, 3}, gopinn.ExitStatus(done.err), "%v", done.err)
-	return dir
-}
-
-// reportIn returns a report, in which nothing may be missing, and the titles of its figures.
-func reportIn(t *testing.T, dir string) (page string, titles []string) {
-	t.Helper()
-	page = readText(t, dir, "report.html")
-	require.Empty(t, regexp.MustCompile(`(could not be drawn|class="missing"|ZgotmplZ|%!\w\(|[ ,LM"]NaN\b).{0,200}`).FindString(page))
-	for _, match := range regexp.MustCompile(`<figure data-title="([^"]*)"`).FindAllStringSubmatch(page, -1) {
-		titles = append(titles, html.UnescapeString(match[1]))
-	}
-	return page, titles
-}
 
 func TestEachKindOfProblemHasItsFigures(t *testing.T) {
 	for source, want := range map[string][]string{
@@ -55,7 +27,7 @@ func TestEachKindOfProblemHasItsFigures(t *testing.T) {
 		"allen-cahn-10d":   {"u against radius along x1", "half: u against radius along x1", "Singular values of net0.layer1"},
 	} {
 		t.Run(source, func(t *testing.T) {
-			_, titles := reportIn(t, reportRun(t, t.TempDir(), source))
+			_, titles := runtest.ReadReport(t, runtest.RunBriefly(t, t.TempDir(), source))
 			assert.Subset(t, titles, append(want, "Each term of the loss against time", "Error against time"))
 		})
 	}
@@ -64,16 +36,16 @@ func TestEachKindOfProblemHasItsFigures(t *testing.T) {
 func TestAReportFollowsItsRun(t *testing.T) {
 	dir := t.TempDir()
 	const title = `<script>alert("x")</script> & {{.}}`
-	e := heatWith(t, "", "title="+strconv.Quote(title))
-	interruptAt(t, e, gopinn.Options{Out: dir}, "whole", 3)
-	page, titles := reportIn(t, dir)
+	e := runtest.Heat(t, "", "title="+strconv.Quote(title))
+	runtest.InterruptAt(t, e, gopinn.Options{Out: dir}, "whole", 3)
+	page, titles := runtest.ReadReport(t, dir)
 	assert.Regexp(t, `(?s)Unfinished.*step 3 of stage whole.*not begun`, page)
 	assert.Contains(t, titles, "u(x, t)")
 	assert.NotContains(t, page, "<script>alert")
 	assert.Contains(t, page, "<h1>"+html.EscapeString(title)+"</h1>")
 
-	done := finish(t, e, dir)
-	page, _ = reportIn(t, dir)
+	done := runtest.Finish(t, e, dir)
+	page, _ = runtest.ReadReport(t, dir)
 	assert.Regexp(t, `(?s)passes its verdict.*<math>.*t in \[0, 0.5\]`, page)
 	// The picture's own error, on a grid, against the run's, on scattered points.
 	rms, err := strconv.ParseFloat(regexp.MustCompile(`(?s)"u − reference".*?mean square ([^,]*)`).FindStringSubmatch(page)[1], 64)
@@ -84,26 +56,26 @@ func TestAReportFollowsItsRun(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(dir, "report.html")))
 	path, err := gopinn.Report(dir)
 	require.NoError(t, err)
-	assert.True(t, page == readText(t, path), "the command draws what the run drew")
+	assert.True(t, page == runtest.Read(t, path), "the command draws what the run drew")
 
-	attempt(t, heatWith(t, "", "accept=1e-12"), gopinn.Options{Out: dir}, nil)
-	page, _ = reportIn(t, dir)
+	runtest.Attempt(t, runtest.Heat(t, "", "accept=1e-12"), gopinn.Options{Out: dir}, nil)
+	page, _ = runtest.ReadReport(t, dir)
 	assert.Contains(t, page, "Do not trust")
 
-	writeText(t, "damaged", dir, "model.safetensors")
+	runtest.Write(t, "damaged", dir, "model.safetensors")
 	_, err = gopinn.Report(dir)
-	requireStatus(t, 1, err, "model.safetensors is damaged")
-	assert.Regexp(t, `(?s)could not be drawn: \S*model.safetensors is damaged.*Error against time`, readText(t, path))
+	runtest.RequireStatus(t, 1, err, "model.safetensors is damaged")
+	assert.Regexp(t, `(?s)could not be drawn: \S*model.safetensors is damaged.*Error against time`, runtest.Read(t, path))
 }
 
 func TestARunOutlivesItsReport(t *testing.T) {
 	dir := t.TempDir()
-	done := attempt(t, heatWith(t, ""), gopinn.Options{Out: dir}, func(gopinn.Progress) bool {
+	done := runtest.Attempt(t, runtest.Heat(t, ""), gopinn.Options{Out: dir}, func(gopinn.Progress) bool {
 		assert.NoError(t, os.MkdirAll(filepath.Join(dir, "report.html", "in the way"), 0o777))
 		return false
 	})
-	require.NoError(t, done.err)
-	assert.Contains(t, done.notes, "warning: could not draw the report")
+	require.NoError(t, done.Outcome)
+	assert.Contains(t, done.Notes, "warning: could not draw the report")
 	result, err := gopinn.ReadResult(dir)
 	require.NoError(t, err)
 	assert.True(t, result.Converged)

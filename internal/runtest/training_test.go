@@ -1,4 +1,4 @@
-package gopinn_test
+package runtest_test
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/stages"
@@ -37,7 +38,7 @@ points.motion = 48
 			"tolerance = 1e-15\noptimizer.steps = 160", []string{"widened"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			e, unbroken, dir := parse(t, c.text), t.TempDir(), t.TempDir()
+			e, unbroken, dir := runtest.Parse(t, c.text), t.TempDir(), t.TempDir()
 			step, log, decided := 0, "", map[string]int{}
 			_, err := gopinn.Run(t.Context(), e, gopinn.Options{Out: unbroken, Backend: "go",
 				Progress: func(p gopinn.Progress) { step = p.Step },
@@ -57,10 +58,10 @@ points.motion = 48
 				return slices.ContainsFunc(c.decisions, func(words string) bool { return p.Step == decided[words] || p.Step == decided[words]+1 })
 			}
 			for err = context.Canceled; errors.Is(err, context.Canceled); {
-				err = attempt(t, e, gopinn.Options{Out: dir}, near).err
+				err = runtest.Attempt(t, e, gopinn.Options{Out: dir}, near).Outcome
 			}
 			require.NoError(t, err)
-			requireSameRun(t, unbroken, dir)
+			runtest.RequireSameRun(t, unbroken, dir)
 		})
 	}
 }
@@ -68,7 +69,7 @@ points.motion = 48
 func TestSingularValuesNeverGoNegative(t *testing.T) {
 	const family = poisson + "constants.a = 1\n"
 	const forced = "equations.poisson=-u_xx = a*pi^2*sin(pi*x)"
-	base := solve(t, family+optimizer("lm", 15)+pretrain, forced)
+	base := runtest.Solve(t, family+optimizer("lm", 15)+pretrain, forced)
 	start := modelOf(t, base.Dir, "").Restrict(models.Sigma).Networks[0].Layers[1]
 	for _, method := range methods() {
 		t.Run(method, func(t *testing.T) {
@@ -77,10 +78,10 @@ func TestSingularValuesNeverGoNegative(t *testing.T) {
 				settings = optimizer(method, 20)
 			}
 			// The opposite forcing is most easily met by changing the signs of the singular values.
-			e := parse(t, family+fmt.Sprintf("[[stages]]\nkind = 'finetune'\ntrain = 'sigma'\nfrom = %q\n%s", base.Dir, settings), forced, "constants.a=-1")
+			e := runtest.Parse(t, family+fmt.Sprintf("[[stages]]\nkind = 'finetune'\ntrain = 'sigma'\nfrom = %q\n%s", base.Dir, settings), forced, "constants.a=-1")
 			dir, least := t.TempDir(), math.Inf(1)
 			rows := 0
-			done := attempt(t, e, gopinn.Options{Out: dir, CheckpointEvery: 1}, func(gopinn.Progress) bool {
+			done := runtest.Attempt(t, e, gopinn.Options{Out: dir, CheckpointEvery: 1}, func(gopinn.Progress) bool {
 				if rows++; rows > 1 { // The row before has been saved.
 					layer := modelOf(t, dir, "").Networks[0].Layers[1]
 					assert.Equal(t, start.U, layer.U)
@@ -89,7 +90,7 @@ func TestSingularValuesNeverGoNegative(t *testing.T) {
 				}
 				return false
 			})
-			require.NoError(t, done.err)
+			require.NoError(t, done.Outcome)
 			least = min(least, slices.Min(done.Stages[0].Singular[0].After))
 			assert.Zero(t, least, "some singular value reaches its bound, and none passes it")
 		})
@@ -101,11 +102,11 @@ func TestAMemberIsStoredAsWhatItTrained(t *testing.T) {
 	for _, train := range []string{"sigma", "svd", "frozen", "last", "all"} {
 		text += fmt.Sprintf("[[stages]]\nname = %[1]q\nkind = 'finetune'\ntrain = %[1]q\n", train)
 	}
-	done := solve(t, text, "model.hidden=[20, 20]")
+	done := runtest.Solve(t, text, "model.hidden=[20, 20]")
 	for i, trained := range []int{20, 101, 81, 21, 481} {
 		member := done.Stages[i+1]
 		assert.Equal(t, trained, member.Trainable, member.Name)
-		assert.InDelta(t, 8*trained+768, len(readText(t, done.Dir, member.File)), 768, member.Name)
+		assert.InDelta(t, 8*trained+768, len(runtest.Read(t, done.Dir, member.File)), 768, member.Name)
 	}
 }
 
@@ -118,7 +119,7 @@ func TestFinetuningAnUnchangedProblemNeverEndsWorse(t *testing.T) {
 	}
 	// Too few points to pin the network down: the training loss falls, and the error grows.
 	text += "[[stages]]\nname = 'overfit'\nkind = 'finetune'\nfrom = 'base'\ntrain = 'all'\npoints.poisson = 3\n" + optimizer("lm", 10)
-	done := solve(t, text)
+	done := runtest.Solve(t, text)
 	for _, member := range done.Stages[1:] {
 		// A stage goes by its estimate of the error, which is not exact.
 		assert.LessOrEqual(t, member.RelL2, 1.1*done.Stages[0].RelL2, "%s: %s", member.Name, member.Stopped)
@@ -127,7 +128,7 @@ func TestFinetuningAnUnchangedProblemNeverEndsWorse(t *testing.T) {
 
 func TestAnAdaptStageReleasesItsTeacher(t *testing.T) {
 	for _, settings := range []string{optimizer("lm", 20), optimizer("lbfgs", 300), optimizer("adam", 300), optimizer("adam", 100)} {
-		done := solve(t, poisson+settings+pretrain+"domain.x = [-0.5, 0.5]\n"+optimizer("lm", 5)+`
+		done := runtest.Solve(t, poisson+settings+pretrain+"domain.x = [-0.5, 0.5]\n"+optimizer("lm", 5)+`
 [[stages]]
 name = "released"
 kind = "adapt"
@@ -160,10 +161,10 @@ points = { heat = 96, initial = 24, insulated = 16, held = 16 }
 model.hidden = [6, 6]
 optimizer.steps = 25
 reference.T = "exact"` + pretrain
-	plain := solve(t, rod).RelL2
+	plain := runtest.Solve(t, rod).RelL2
 	require.Less(t, plain, 1e-4)
 	for _, set := range []string{"factor=1e6", "factor=1e-6", "metre=1000", "second=1e-6", "kelvin=1000"} {
-		assert.InDelta(t, math.Log10(plain), math.Log10(solve(t, rod, "constants."+set).RelL2), 1, set)
+		assert.InDelta(t, math.Log10(plain), math.Log10(runtest.Solve(t, rod, "constants."+set).RelL2), 1, set)
 	}
 }
 
@@ -175,10 +176,10 @@ func TestAFailureSaysWhatKindItIs(t *testing.T) {
 		"two-for-one":   {"cannot determine", "Add measurements"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			e, err := gopinn.Load("bench/problems/failing/"+name+".toml", "model.hidden=[6, 6]")
+			e, err := gopinn.Load("../../bench/problems/failing/"+name+".toml", "model.hidden=[6, 6]")
 			require.NoError(t, err)
-			done := attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
-			requireStatus(t, 3, done.err, words...)
+			done := runtest.Attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
+			runtest.RequireStatus(t, 3, done.Outcome, words...)
 			assert.False(t, done.Converged)
 		})
 	}

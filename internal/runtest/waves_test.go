@@ -1,4 +1,4 @@
-package gopinn_test
+package runtest_test
 
 import (
 	"testing"
@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 )
 
 // fastOscillator has 48 periods, and a network far too small for them.
@@ -26,13 +27,13 @@ tolerance = 1e-3
 
 func TestWavesSolveWhatANetworkCannot(t *testing.T) {
 	e, unbroken, dir := fastOscillator(t), t.TempDir(), t.TempDir()
-	done := finish(t, e, unbroken)
-	assert.Contains(t, done.notes, "the equations carry waves")
+	done := runtest.Finish(t, e, unbroken)
+	assert.Contains(t, done.Notes, "the equations carry waves")
 	assert.Less(t, done.RelL2, 1e-3)
 
-	interruptAt(t, e, gopinn.Options{Out: dir}, "solve", done.Stages[0].Steps-1)
-	finish(t, e, dir)
-	requireSameRun(t, unbroken, dir)
+	runtest.InterruptAt(t, e, gopinn.Options{Out: dir}, "solve", done.Stages[0].Steps-1)
+	runtest.Finish(t, e, dir)
+	runtest.RequireSameRun(t, unbroken, dir)
 
 	opinion, err := gopinn.Verify(t.Context(), dir, gopinn.Options{Backend: "go"})
 	require.NoError(t, err)

@@ -1,4 +1,4 @@
-package gopinn_test
+package runtest_test
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 )
 
 // square is the unit square, with a network and a tolerance that take a moment.
@@ -38,7 +39,7 @@ func TestCaseAConditionWithNoPointsIsNamed(t *testing.T) {
 }
 
 func TestCaseAnUnknownKeepsItsDigits(t *testing.T) {
-	done := solve(t, `
+	done := runtest.Solve(t, `
 domain.t = [0, 10]
 unknowns.k = 1
 equations.decay = "u_t = -k*u"
@@ -53,7 +54,7 @@ model.hidden = [8, 8]`)
 }
 
 func TestCaseAnUnknownOnlyInACondition(t *testing.T) {
-	done := solve(t, fmt.Sprintf(`
+	done := runtest.Solve(t, fmt.Sprintf(`
 domain.x = [0, 1]
 unknowns.c = 0
 equations.fin = "u_xx = u"
@@ -62,12 +63,12 @@ conditions.tip = { at = "x = 1", equation = "u_x = 0" }
 data.probe.file = %q
 points.fin = 32
 model.hidden = [6, 6]
-tolerance = 1e-8`, writeText(t, "x,u\n0,1\n", t.TempDir(), "probe.csv")))
+tolerance = 1e-8`, runtest.Write(t, "x,u\n0,1\n", t.TempDir(), "probe.csv")))
 	assert.InEpsilon(t, math.Tanh(1), done.Unknowns["c"], 1e-7)
 }
 
 func TestCaseAConditionAtOnePoint(t *testing.T) {
-	done := solve(t, square+`
+	done := runtest.Solve(t, square+`
 equations.laplace = "laplace(u) = 0"
 conditions.walls = { at = "boundary", equation = "u_n = 0" }
 conditions.corner = { at = "x = 0 and y = 0", equation = "u = 1" }
@@ -87,14 +88,14 @@ points = { wave = 256, ends = 64, shape = 32, velocity = 32 }
 model.hidden = [12, 12]
 tolerance = 1e-3
 reference.u = "sin(pi*x)*cos(pi*t)/2 + sin(3*pi*x)*sin(3*pi*t)/3"`
-	assert.Less(t, solve(t, wave).RelL2, 3e-3)
+	assert.Less(t, runtest.Solve(t, wave).RelL2, 3e-3)
 
 	// A term whose data are zero suggests no size, and still needs a finite weight.
 	for _, sets := range [][]string{
 		{"conditions.velocity.equation=u_t = 0", "reference.u=sin(pi*x)*cos(pi*t)/2"},
 		{"conditions.shape.equation=u = 0", "conditions.velocity.equation=u_t = pi*sin(pi*x)", "reference.u=sin(pi*x)*sin(pi*t)"},
 	} {
-		assert.Less(t, solve(t, wave, sets...).RelL2, 3e-3, sets[0])
+		assert.Less(t, runtest.Solve(t, wave, sets...).RelL2, 3e-3, sets[0])
 	}
 }
 
@@ -106,9 +107,9 @@ func TestCaseEachMeasurementMeetsItsOwnPoint(t *testing.T) {
 	}
 	fit := func(rows []string) string {
 		return fmt.Sprintf("domain.x = [0, 1]\nmodel.hidden = [8]\naccept = inf\ndata.samples.file = %q\n",
-			writeText(t, strings.Join(rows, "\n"), t.TempDir(), "samples.csv")) + optimizer("lm", 60) + pretrain
+			runtest.Write(t, strings.Join(rows, "\n"), t.TempDir(), "samples.csv")) + optimizer("lm", 60) + pretrain
 	}
-	p := predicted(t, solve(t, fit(rows)).Dir, gopinn.Query{Grid: "x=20", Expressions: []string{"sin(2*pi*x)"}})
+	p := predicted(t, runtest.Solve(t, fit(rows)).Dir, gopinn.Query{Grid: "x=20", Expressions: []string{"sin(2*pi*x)"}})
 	assert.InDeltaSlice(t, p.Column("sin(2*pi*x)"), p.Column("u"), 1e-5)
 
 	rows[7] = "0.3"
@@ -116,7 +117,7 @@ func TestCaseEachMeasurementMeetsItsOwnPoint(t *testing.T) {
 }
 
 func TestCasePeriodicInEveryDerivative(t *testing.T) {
-	done := solve(t, square+`
+	done := runtest.Solve(t, square+`
 domain.periodic = ["x"]
 equations.poisson = "-laplace(u) = 1"
 conditions.plates = { at = ["y = 0", "y = 1"], equation = "u = 0" }
@@ -130,7 +131,7 @@ reference.u = "y*(1 - y)/2"`)
 }
 
 func TestCaseAWallThatChangesInTime(t *testing.T) {
-	done := solve(t, `
+	done := runtest.Solve(t, `
 domain = { x = [0, 1], t = [0, 1] }
 define.wave = "exp(-x)*sin(2*t - x)"
 equations.heat = "u_t = u_xx"
@@ -154,7 +155,7 @@ reference = { FIRST = "x^2 + y^2", SECOND = "x^2 - y^2" }`
 	var first [][]float64
 	// The later pairs sort the other way, look like derivatives, and begin alike.
 	for _, names := range [][2]string{{"ab", "cd"}, {"yx", "xy"}, {"flow_rate", "flow"}} {
-		done := solve(t, strings.NewReplacer("FIRST", names[0], "SECOND", names[1]).Replace(fields))
+		done := runtest.Solve(t, strings.NewReplacer("FIRST", names[0], "SECOND", names[1]).Replace(fields))
 		assert.Less(t, max(done.ByField[names[0]], done.ByField[names[1]]), 3e-4)
 		columns := predicted(t, done.Dir, gopinn.Query{Grid: "x=3,y=3"}).Columns
 		if first == nil {
@@ -174,10 +175,10 @@ points.third = 32
 model.hidden = [6, 6]
 tolerance = 1e-6
 reference.u = "sin(pi*x)"`
-	assert.Less(t, solve(t, third).RelL2, 3e-6)
+	assert.Less(t, runtest.Solve(t, third).RelL2, 3e-6)
 
 	// Whatever its weights, one neuron is b + a·tanh(w·x + c), whose derivatives are 1, 0, -2, 0, 16 times a·wⁿ at its centre.
-	done := solve(t, poisson+"model.activation = 'tanh'\n"+optimizer("sgd", 1)+pretrain, "model.hidden=[1]", "model.init=xavier")
+	done := runtest.Solve(t, poisson+"model.activation = 'tanh'\n"+optimizer("sgd", 1)+pretrain, "model.hidden=[1]", "model.init=xavier")
 	n := modelOf(t, done.Dir, "").Networks[0]
 	w, a := n.Layers[0].Weight[0]/n.Inputs[0].Radius, n.Layers[1].Weight[0]*n.Outputs[0].Scale
 	p := predicted(t, done.Dir, gopinn.Query{Points: map[string][]float64{"x": {n.Inputs[0].Centre - n.Layers[0].Bias[0]/w}},

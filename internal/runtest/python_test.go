@@ -1,6 +1,6 @@
 //go:build integration
 
-package gopinn_test
+package runtest_test
 
 import (
 	"os/exec"
@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 )
 
 // exportPython runs a program, whose assertions must hold, with the python3 that has numpy, meshio and safetensors.
@@ -25,7 +26,7 @@ func exportPython(t *testing.T, dir, program string) {
 
 // exportDocs returns the Python of the manual that has these words in it.
 func exportDocs(t *testing.T, words string) string {
-	for _, block := range regexp.MustCompile("(?s)```python\n(.*?)```").FindAllStringSubmatch(readText(t, "docs/reports.md"), -1) {
+	for _, block := range regexp.MustCompile("(?s)```python\n(.*?)```").FindAllStringSubmatch(runtest.Read(t, "../../docs/reports.md"), -1) {
 		if strings.Contains(block[1], words) {
 			return block[1]
 		}
@@ -47,7 +48,7 @@ func exportAll(t *testing.T, run string, q gopinn.Query, dir string, names ...st
 
 func TestNumPyAndMeshioReadExports(t *testing.T) {
 	dir := t.TempDir()
-	run := reportRun(t, filepath.Join(dir, "run"), "cooled-block", `domain.inside=["x + y <= 1.5"]`, "conditions.insulated=false", "accept=inf")
+	run := runtest.RunBriefly(t, filepath.Join(dir, "run"), "cooled-block", `domain.inside=["x + y <= 1.5"]`, "conditions.insulated=false", "accept=inf")
 	expressions := []string{"u_x / 2", "x + 10*y + 100*z"}
 	exportAll(t, run, gopinn.Query{Grid: "x=4,y=3,z=2,t=@1", Expressions: expressions}, dir, "box.csv", "box.npz", "box.vtk")
 	exportAll(t, run, gopinn.Query{Grid: "x=@0.75,y=5,z=@0,t=3", Expressions: expressions}, dir, "slice.csv", "slice.npz", "slice.vtk")
@@ -75,7 +76,7 @@ for name, shape, axes, cell in [("box", (4, 3, 2, 1), "xyz", "hexahedron"), ("sl
 func TestTheManualsPythonEvaluatesAModel(t *testing.T) {
 	dir := t.TempDir()
 	heat := filepath.Join(dir, "runs/heat")
-	finish(t, heatWith(t, ""), heat) // It ends factored.
+	runtest.Finish(t, runtest.Heat(t, ""), heat) // It ends factored.
 	exportAll(t, heat, gopinn.Query{Grid: "x=101,t=51", Expressions: []string{"u_x"}}, dir, "heat.npz", "heat.vtk")
 	program := exportDocs(t, "meshio") + exportDocs(t, "safe_open") + `
 def check(run, name, axes, within=1e-12):
@@ -96,10 +97,10 @@ check("runs/heat", "heat", "xt")
 		"networks": {"conductivity", "x=9,t=5", "'xt'", []string{"model.activation=relu3"}},
 		"features": {"disc-eigenvalue", "x1=9,x2=5", "['x1', 'x2']", []string{`model.features=["norm(x)", "-x1^2"]`, "model.activation=tanh"}},
 	} {
-		exportAll(t, reportRun(t, filepath.Join(dir, name), c.source, c.sets...), gopinn.Query{Grid: c.grid}, dir, name+".npz")
+		exportAll(t, runtest.RunBriefly(t, filepath.Join(dir, name), c.source, c.sets...), gopinn.Query{Grid: c.grid}, dir, name+".npz")
 		program += "check('" + name + "', '" + name + "', " + c.axes + ")\n"
 	}
-	finish(t, fastOscillator(t), filepath.Join(dir, "waves"))
+	runtest.Finish(t, fastOscillator(t), filepath.Join(dir, "waves"))
 	exportAll(t, filepath.Join(dir, "waves"), gopinn.Query{Grid: "t=101"}, dir, "waves.npz")
 	exportPython(t, dir, program+"check('waves', 'waves', 't', 1e-10)\n")
 }

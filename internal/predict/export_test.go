@@ -1,4 +1,4 @@
-package gopinn_test
+package predict_test
 
 import (
 	"os"
@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
 )
 
 func exportOf(u float64) *gopinn.Prediction {
@@ -18,27 +19,27 @@ func exportOf(u float64) *gopinn.Prediction {
 
 func TestExportReplacesOnlyItsOwnFiles(t *testing.T) {
 	dir := t.TempDir()
-	path := writeText(t, "x,u\n0.1,5\n", dir, "u.csv")
-	requireStatus(t, 2, gopinn.Export(exportOf(1), path, false), "u.csv exists", "--force")
-	assert.Equal(t, "x,u\n0.1,5\n", readText(t, path))
+	path := runtest.Write(t, "x,u\n0.1,5\n", dir, "u.csv")
+	runtest.RequireStatus(t, 2, gopinn.Export(exportOf(1), path, false), "u.csv exists", "--force")
+	assert.Equal(t, "x,u\n0.1,5\n", runtest.Read(t, path))
 
 	require.NoError(t, gopinn.Export(exportOf(1.0/3), path, true))
-	assert.Equal(t, "x,u\n0.1,0.3333333333333333\n", readText(t, path))
+	assert.Equal(t, "x,u\n0.1,0.3333333333333333\n", runtest.Read(t, path))
 	noAttributes := unix.Setxattr(dir, "user.test", []byte{1}, 0) != nil
 	require.NoError(t, gopinn.Export(exportOf(2), path, noAttributes))
 
-	writeText(t, "x,u\n0.1,2\n0.2,3\n", path)
-	requireStatus(t, 2, gopinn.Export(exportOf(1), path, false), "unedited")
-	assert.Equal(t, map[string]string{"u.csv": "x,u\n0.1,2\n0.2,3\n"}, snapshot(t, dir))
+	runtest.Write(t, "x,u\n0.1,2\n0.2,3\n", path)
+	runtest.RequireStatus(t, 2, gopinn.Export(exportOf(1), path, false), "unedited")
+	assert.Equal(t, map[string]string{"u.csv": "x,u\n0.1,2\n0.2,3\n"}, runtest.Snapshot(t, dir))
 }
 
 func TestExportRefusesAndLeavesNothing(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "folder.csv"), 0o777))
 	for name, words := range map[string]string{"u.xlsx": ".csv, .npz or .vtk", "no/u.csv": "no folder", "folder.csv": "not a plain file"} {
-		requireStatus(t, 2, gopinn.Export(exportOf(1), filepath.Join(dir, name), true), words)
+		runtest.RequireStatus(t, 2, gopinn.Export(exportOf(1), filepath.Join(dir, name), true), words)
 	}
 	four := &gopinn.Prediction{Names: []string{"x", "y", "z", "t"}, Axes: 4, Shape: []int{2, 2, 2, 2}}
-	requireStatus(t, 2, gopinn.Export(four, filepath.Join(dir, "u.vtk"), false), "three dimensions", "t=@0")
-	assert.Empty(t, snapshot(t, dir))
+	runtest.RequireStatus(t, 2, gopinn.Export(four, filepath.Join(dir, "u.vtk"), false), "three dimensions", "t=@0")
+	assert.Empty(t, runtest.Snapshot(t, dir))
 }
