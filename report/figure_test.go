@@ -89,6 +89,6 @@ func TestAFaultSpoilsOnlyItsOwnPart(t *testing.T) {
 		return nil
 	})
 	text, err := p.html()
-	require.NoError(t, err)
-	assert.Regexp(t, `(?s)First.*no model.*Second.*no index.*Third.*Bad: out of ink.*Good.*<svg`, string(text))
+	assert.ErrorContains(t, err, "figure_test.go", "the caller gets the stack of a bug")
+	assert.Regexp(t, `(?s)First.*no model.*Second.*no index.*Third.*Bad: internal error: out of ink.*Good.*<svg`, string(text))
 }
