@@ -187,6 +187,7 @@ func TestTheSummarySaysWhatDecided(t *testing.T) {
 	dir := workspace(t, "decay.toml", "heat.toml")
 	for tolerance, met := range map[string]bool{"0.005": true, "1e-15": false} {
 		out := gopinnIn(t, dir, "run", "decay.toml", "--backend", "go", "--set", "tolerance="+tolerance, "--out", tolerance).expect(t, 0).stdout
+		assert.NotContains(t, out, "is below", "training's own estimate may be smaller than the verdict's")
 		assert.Equal(t, !met, strings.Contains(out, "NOT MET: "+tolerance+" was asked for"), out)
 		assert.Equal(t, !met, strings.Contains(contents(t, dir, tolerance, "report.html"), "The tolerance of "+tolerance+" was not met"))
 		assert.Contains(t, contents(t, dir, tolerance, "result.json"), fmt.Sprint(`"tolerance_met": `, met))

@@ -1,13 +1,16 @@
 package adapt
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/gopinn/gopinn/optim"
 )
 
-const tooSlow = "more steps no longer pay"
+const (
+	tooSlow = "more steps no longer pay"
+	// goalMet gives no figure, since the verdict's own estimate is the one that counts, and may be larger.
+	goalMet = "the error seemed small enough"
+)
 
 // stop ends the optimiser that is running, and after the last one the training.
 func (p Network) stop(o Observation, m Memory, why string) (Decision, Memory) {
@@ -69,7 +72,7 @@ func (p Network) meetGoal(o Observation, m Memory) (Decision, Memory) {
 	if m = m.estimated(o, o.Estimate); !(m.Estimate <= p.goal(o, m)) {
 		return Decision{}, m
 	}
-	return end(o, End{Why: fmt.Sprintf("the estimated error is below %.1g", p.goal(o, m))}), m
+	return end(o, End{Why: goalMet}), m
 }
 
 // surelyShort says that the held-out loss alone shows the goal not to be met.
