@@ -21,7 +21,11 @@ func (s *Sweep) results(to *section) error {
 		keys = []int{max(0, slices.Index(s.Keys, "seed"))}
 	}
 	name, measure := "estimated error", func(m Member) (float64, float64) { return m.EstimatedError, 0 }
-	if slices.ContainsFunc(s.Members, func(m Member) bool { return finite(m.RelL2) }) {
+	switch scored := slices.DeleteFunc(slices.Clone(s.Members), func(m Member) bool { return !finite(m.NRMSE) && !finite(m.RelL2) }); {
+	case len(scored) == 0:
+	case !slices.ContainsFunc(scored, func(m Member) bool { return !finite(m.NRMSE) }):
+		name, measure = "error over variation (NRMSE)", func(m Member) (float64, float64) { return m.NRMSE, 0 }
+	default: // The first release gave no NRMSE.
 		name, measure = "relative L2 error", func(m Member) (float64, float64) { return m.RelL2, 0 }
 	}
 	if slices.ContainsFunc(s.Members, func(m Member) bool { return m.Status == "finished" && !m.Passed }) {

@@ -61,6 +61,7 @@ func TestASweepRunsEachCombinationOnce(t *testing.T) {
 	}
 	page, titles := runtest.ReadReport(t, dir)
 	assert.Subset(t, titles, []string{"k against constants.c", "Error against model.hidden", "Error against steps"})
+	assert.Contains(t, page, "error over variation (NRMSE)</text>", "members are compared by a figure that no offset changes")
 	assert.Contains(t, page, `href="./`+table["folder"][3]+`/report.html"`)
 
 	e, err := gopinn.Load("../../testdata/decay.toml", "seed=1", "constants.c=-1", "model.hidden=[4, 4]")
