@@ -33,6 +33,9 @@ func Find(kind string) (string, error) {
 	return path, checkPluginPath(kind, path)
 }
 
+// Installed reports whether there is a plugin of this kind, whether or not it can be used here.
+func Installed(kind string) bool { return findPlugin(kind) != "" }
+
 // pluginHome is the folder that Install writes to: GOPINN_PLUGINS, or else ~/.local/lib/gopinn.
 func pluginHome() (string, error) {
 	if dir := os.Getenv("GOPINN_PLUGINS"); dir != "" {

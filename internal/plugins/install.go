@@ -9,67 +9,26 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
-// jaxVersion is the release of JAX whose CUDA plugin is installed.
-const jaxVersion = "0.10.2"
-
-// wheels says how to make a plugin's folder out of Python wheels, which is where the plugins' makers publish them.
-type wheels struct {
-	pip      []string          // Arguments for pip install.
-	from, to string            // The plugin's place in the wheel, and where it is moved.
-	links    map[string]string // Symbolic links to make, each to its target.
-}
-
-func cpuWheels() wheels {
-	return wheels{
-		pip:  []string{"--no-deps", "xla-cpu-pjrt==0.0.1"},
-		from: "xla_plugins/xla_cpu_pjrt/xla_cpu_pjrt.so",
-		to:   "pjrt_c_api_cpu_plugin.so",
-	}
-}
-
-// cudaWheels lays the plugin out as go-xla expects it. The plugin finds NVIDIA's libraries in ../nvidia, and go-xla
-// gives XLA that same folder as the CUDA toolkit, in which it looks for bin/ptxas and nvvm/libdevice.
-func cudaWheels(major int) wheels {
-	toolkit := "cu13"
-	if major == 12 {
-		toolkit = "cuda_nvcc"
-	}
-	return wheels{
-		pip:   []string{fmt.Sprintf("jax-cuda%d-plugin[with-cuda]==%s", major, jaxVersion)},
-		from:  fmt.Sprintf("jax_plugins/xla_cuda%d/xla_cuda_plugin.so", major),
-		to:    "nvidia/pjrt_c_api_cuda_plugin.so",
-		links: map[string]string{"nvidia/bin": toolkit + "/bin", "nvidia/nvvm": toolkit + "/nvvm"},
-	}
-}
-
-// cudaMajor is 12 if the driver is too old for CUDA 13, and 13 otherwise, also where there is no driver to ask,
-// as on a cluster's login node.
-func cudaMajor(ctx context.Context) int {
-	out, _ := exec.CommandContext(ctx, "nvidia-smi").Output()
-	if m := regexp.MustCompile(`CUDA Version:\s*(\d+)`).FindSubmatch(out); m != nil {
-		if major, _ := strconv.Atoi(string(m[1])); major < 13 {
-			return 12
-		}
-	}
-	return 13
-}
-
 // Install puts the PJRT plugin for kind, "cpu" or "gpu", where Find finds it, unless one is there. It needs pip.
 // The plugin appears whole or not at all, and installations may run side by side.
-func Install(ctx context.Context, kind string, log io.Writer) error {
+//
+// A cuda of 12 or 13 asks for the GPU plugin of that release, in place of any other. With 0 the cards decide.
+func Install(ctx context.Context, kind string, cuda int, log io.Writer) error {
 	if kind != "cpu" && kind != "gpu" {
 		return fmt.Errorf("there is no XLA plugin for %q: the kinds are cpu and gpu", kind)
 	}
 	present := func() bool {
 		path := findPlugin(kind)
+		if home, _ := pluginHome(); cuda != 0 {
+			_, err := os.Stat(filepath.Join(home, kind, cudaWheels(cuda).record()))
+			return err == nil && path != ""
+		}
 		return path != "" && checkPluginPath(kind, path) == nil
 	}
 	if present() {
@@ -93,9 +52,14 @@ func Install(ctx context.Context, kind string, log io.Writer) error {
 	}
 	w := cpuWheels()
 	if kind == "gpu" {
-		w = cudaWheels(cudaMajor(ctx))
+		major, why := cuda, ""
+		if major == 0 {
+			major, why = cudaMajor(ctx)
+			_, _ = fmt.Fprintf(log, "Taking CUDA %d, as %s\n", major, why)
+		}
+		w = cudaWheels(major)
 	}
-	_, _ = fmt.Fprintf(log, "Installing %s into %s\n", w.pip[len(w.pip)-1], dir)
+	_, _ = fmt.Fprintf(log, "Installing %s into %s\n", w.pins[0], dir)
 	if err := w.install(ctx, dir); err != nil {
 		return fmt.Errorf("cannot install the XLA %s plugin: %w", strings.ToUpper(kind), err)
 	}
@@ -108,15 +72,18 @@ func (w wheels) install(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	partial := dir + ".partial"
-	if err := os.RemoveAll(partial); err != nil {
+	// pip downloads and unpacks in TMPDIR, which is often too small for gigabytes, and would keep a copy in its cache.
+	staging := dir + ".partial"
+	partial, scratch := filepath.Join(staging, "new"), filepath.Join(staging, "tmp")
+	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(scratch, 0o755)); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(partial) }()
-	args := append(append(pip[1:], "install", "--quiet", "--only-binary", ":all:", "--target", partial), w.pip...)
+	defer func() { _ = os.RemoveAll(staging) }()
+	args := append(append(pip[1:], "install", "--quiet", "--no-deps", "--only-binary", ":all:", "--target", partial), w.pins...)
 	cmd := exec.CommandContext(ctx, pip[0], args...)
 	// A plugin is no use to a Python environment, so settings that ask for one do not apply.
-	cmd.Env = append(os.Environ(), "PIP_USER=0", "PIP_REQUIRE_VIRTUALENV=0", "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_RETRIES=1")
+	cmd.Env = append(os.Environ(), "PIP_USER=0", "PIP_REQUIRE_VIRTUALENV=0", "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_RETRIES=1",
+		"TMPDIR="+scratch, "PIP_NO_CACHE_DIR=1", "UV_NO_CACHE=1")
 	if out, err := cmd.CombinedOutput(); ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
@@ -128,6 +95,11 @@ func (w wheels) install(ctx context.Context, dir string) error {
 	}
 	for link, target := range w.links {
 		if err := os.Symlink(target, filepath.Join(partial, link)); err != nil && !errors.Is(err, os.ErrExist) {
+			return err
+		}
+	}
+	if _, err := os.Stat(filepath.Join(dir, w.to)); err == nil { // An earlier installation, of another release.
+		if err := os.Rename(dir, filepath.Join(staging, "old")); err != nil {
 			return err
 		}
 	}
