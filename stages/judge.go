@@ -13,7 +13,7 @@ func Judge(ctx context.Context, b *xla.Backend, st *Stage, s *State) error {
 	var verdict *Verdict
 	finished := s.clone()
 	err := b.Do(ctx, func(b *xla.Backend) (err error) {
-		verdict, err = judge(b, st, finished)
+		verdict, err = judge(b.ForNetwork(), st, finished)
 		return err
 	})
 	if err == nil {

@@ -53,14 +53,12 @@ func AffordableParameters() int {
 
 // addTerm counts a term's graphs, and its points, input jets and residuals: in the state, in a checkpoint and on the device.
 func (f *footprint) addTerm(p *pde.Problem, t *pde.Term, count, layers int) {
-	var needs []pde.Derivative
 	for _, leaf := range pde.Leaves(pde.OpField, t.Residuals...) {
-		needs = append(needs, leaf.Derivative)
 		// The chain rule has about as many products as the square of a derivative's channels.
 		lower := len(jet.Channels([]pde.Derivative{leaf.Derivative}, nil))
 		f.held += 16 << 10 * layers * lower * lower
 	}
-	channels := len(jet.Channels(needs, p.Domain.Space()))
+	channels := channels(p, t)
 	count = max(count, t.Data.Len())
 	f.rows, f.batches = f.rows+count*len(t.Residuals), f.batches+1+count/f.batch
 	f.residuals, f.channels = max(f.residuals, len(t.Residuals)), max(f.channels, channels)

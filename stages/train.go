@@ -105,7 +105,7 @@ func (t *trainer) loop(first adapt.Change) error {
 }
 
 // newLearner returns the one for the kind of model that the state is training.
-func (t *trainer) newLearner() learner { return newNetwork(t.backend, t.stage, t.state) }
+func (t *trainer) newLearner() learner { return newNetwork(t.backend.ForNetwork(), t.stage, t.state) }
 
 func (t *trainer) report() error {
 	progress, before := t.learner.progress(), t.state.Reported
@@ -153,7 +153,7 @@ func (t *trainer) apply(c adapt.Change) (err error) {
 	}
 	if err = t.learner.apply(c); err == nil && t.state.Outcome != nil && t.stage.Final {
 		t.learner.close()
-		t.state.Outcome.Verdict, err = judge(t.backend, t.stage, t.state)
+		t.state.Outcome.Verdict, err = judge(t.backend.ForNetwork(), t.stage, t.state)
 	}
 	return err
 }

@@ -1,21 +1,18 @@
 package xla
 
 import (
-	"errors"
 	"fmt"
-	"runtime"
 
 	"github.com/gomlx/compute/gobackend"
 
 	"github.com/gopinn/gopinn/internal/memory"
-	"github.com/gopinn/gopinn/internal/plugins"
 )
 
 // Backend is where a run computes. It keeps what it has compiled, so one serves a whole run.
 type Backend struct {
 	Name        string // cpu, gpu or go.
 	Description string
-	Skipped     []error // Why auto passed over the backends before this one.
+	Skipped     []error // Why auto passed over each backend before this one, but for a GPU that has no plugin.
 
 	// Graphs runs the network and the loss terms.
 	Graphs *Device
@@ -25,63 +22,19 @@ type Backend struct {
 	Serial, Threaded *Device
 	// Resident says that the linear algebra stays on the device of Graphs instead, as it does on a GPU.
 	Resident bool
+	// CardBytes is the memory that it may take of a GPU.
+	CardBytes int
 
-	jobs *jobs
+	auto    *choice // Of a backend from Pool.Auto.
+	release func()  // Gives back what it has from a Pool.
+	jobs    *jobs
 }
 
-// Open starts the backend of that name: cpu, gpu or go, or for auto the first of gpu, cpu and go that works.
+// Open starts the backend of that name, cpu, gpu or go, for one user.
 func Open(name string) (*Backend, error) {
-	if name != "auto" {
-		b, err := open(name)
-		if err != nil {
-			return nil, fmt.Errorf("backend %s: %w", name, err)
-		}
-		return b, nil
-	}
-	var skipped []error
-	for _, name := range []string{"gpu", "cpu", "go"} {
-		b, err := Open(name)
-		if err == nil {
-			b.Skipped = skipped
-			return b, nil
-		}
-		skipped = append(skipped, err)
-	}
-	return nil, errors.Join(skipped...)
-}
-
-func open(name string) (b *Backend, err error) {
-	defer Recover(&err)
-	switch name {
-	case "go":
-		return newHost(), nil
-	case "cpu", "gpu":
-		path, err := plugins.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		if err := roomForPlugin(); err != nil {
-			return nil, err
-		}
-		plugin, err := loadPlugin(path, name == "gpu")
-		if err != nil {
-			return nil, fmt.Errorf("cannot load %s: %w", path, err)
-		}
-		b = newHost()
-		b.Name, b.Description, b.Graphs = name, "XLA through the PJRT plugin "+path, &Device{backend: plugin}
-		b.Resident = name == "gpu"
-		return b, nil
-	}
-	return nil, errors.New("no such backend: choose auto, cpu, gpu or go")
-}
-
-// roomForPlugin refuses a ulimit under which XLA would abort the process, as it does when it cannot start a thread.
-func roomForPlugin() error {
-	need := (600 + 24*runtime.NumCPU()) << 20 // Its code, its compiler, and three pools of threads.
-	if left, bound := memory.Unmapped(); left < need {
-		return fmt.Errorf("XLA %w: raise the limit, or use the go backend", memory.Shortage(need, left, bound))
-	}
-	return nil
+	var p Pool
+	defer p.Close()
+	return p.Open(name)
 }
 
 // newHost returns the Go backend.
@@ -128,10 +81,21 @@ func (b *Backend) BatchSize(parameters, width int) int {
 	return size
 }
 
+// Holds refuses so many bytes if they would not fit on the backend's card. Its error completes a sentence that begins
+// with what needs them.
+func (b *Backend) Holds(bytes int) error {
+	if b.CardBytes > 0 && bytes > b.CardBytes {
+		return memory.Shortage(bytes, b.CardBytes, "the card")
+	}
+	return nil
+}
+
 // Close frees all that the backend holds: at once, or when the work that Do has left behind has ended.
 func (b *Backend) Close() {
 	b.jobs.afterAll(func() {
-		b.Graphs.backend.Finalize()
+		if b.release != nil {
+			b.release()
+		}
 		b.Serial.backend.Finalize()
 		b.Threaded.backend.Finalize()
 	})

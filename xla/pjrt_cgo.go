@@ -18,6 +18,8 @@ static void keepFreedMemory(void) {
 import "C"
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"strings"
 
@@ -39,9 +41,18 @@ const (
 )
 
 // gpuFlags keep XLA from choosing kernels by timing them, and from adding in any order. An exact resume needs both.
-const gpuFlags = "--xla_gpu_deterministic_ops=true"
+// Products go to cuBLAS, since Triton's kernels are slow unless they are timed.
+const gpuFlags = "--xla_gpu_deterministic_ops=true --xla_gpu_autotune_level=0 --xla_gpu_enable_triton_gemm=false"
+
+// cardShare is the most that XLA may take of a card's memory. The rest is for the driver and cuBLAS.
+const cardShare = 0.9
 
 func loadPlugin(path string, gpu bool) (compute.Backend, error) {
+	// XLA gives some causes of failure only in its log, which go-xla silences unless a level is set. This one shows errors.
+	const logLevel = "TF_CPP_MIN_LOG_LEVEL"
+	if err := os.Setenv(logLevel, cmp.Or(os.Getenv(logLevel), "2")); err != nil {
+		return nil, err
+	}
 	if gpu {
 		return loadGPU(path)
 	}
@@ -56,7 +67,7 @@ func loadGPU(path string) (compute.Backend, error) {
 		return nil, err
 	}
 	// TF32 would spoil float32 results, and other runs may share the card's memory.
-	backend, err := goxla.New(path + ",tf32=false,preallocate=false")
+	backend, err := goxla.New(fmt.Sprint(path, ",tf32=false,preallocate=false,visible_devices=0,memory_fraction=", cardShare))
 	if err != nil {
 		return nil, err
 	}

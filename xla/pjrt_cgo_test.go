@@ -26,3 +26,14 @@ func TestLoadingAGPUPluginLeavesTheFlagsAsTheyWere(t *testing.T) {
 	assert.Equal(t, before, os.Getenv("XLA_FLAGS"))
 	assert.Error(t, probe(&Device{backend: gpu}), "a backend that cannot compute")
 }
+
+func TestXLAsErrorsAreNotSilenced(t *testing.T) {
+	const level = "TF_CPP_MIN_LOG_LEVEL"
+	for given, want := range map[string]string{"": "2", "0": "0"} {
+		t.Setenv(level, given)
+		b, err := Open("cpu")
+		require.NoError(t, err)
+		b.Close()
+		assert.Equal(t, want, os.Getenv(level))
+	}
+}

@@ -33,6 +33,9 @@ type gramian interface {
 // newGram returns room for a Jacobian with that many rows and columns.
 func newGram(b *xla.Backend, rows, cols int, dual bool) (gramian, error) {
 	if b.Resident {
+		if err := b.Holds(residentCopies * gramBytes(rows, cols, dual)); err != nil {
+			return nil, fmt.Errorf("a Jacobian of %d residuals and %d parameters %w: on a freer card or with --backend cpu, the run resumes", rows, cols, err)
+		}
 		return newResident(b.Graphs, rows, cols, dual), nil
 	}
 	collectBeside(rows * cols)

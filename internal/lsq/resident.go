@@ -28,6 +28,9 @@ type residentGram struct {
 	factor []xla.Array   // The last inverse factor, if any.
 }
 
+// residentCopies is how many times the host's memory a residentGram takes at its peak, when it joins J's blocks.
+const residentCopies = 4
+
 // extent is the length of an axis, and its length on the device.
 type extent struct{ used, stored int }
 

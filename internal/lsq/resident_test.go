@@ -118,3 +118,11 @@ func TestNearbyRowCountsShareExecutables(t *testing.T) {
 		assert.Equal(t, after[0], after[1])
 	}
 }
+
+func TestAJacobianThatWouldNotFitOnTheCardIsRefused(t *testing.T) {
+	b := algebras(t)["resident"]
+	b.CardBytes = 1e9
+	_, err := newGram(b, 100_000, 1000, false)
+	assert.ErrorContains(t, err, "the card leaves 1.0 GB")
+	reserve(t, b, 1000, 1000, false).Free()
+}

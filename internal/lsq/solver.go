@@ -103,6 +103,9 @@ func Memory(p Pattern) int {
 	return bytes
 }
 
+// CardMemory is Memory for a Resident backend.
+func CardMemory(p Pattern) int { return residentCopies * Memory(p) }
+
 // dampNormal returns the step δ = -(JᵀJ + μI)⁻¹Jᵀr as a function of r, or nil.
 func dampNormal(n Normal, mu float64) optim.Solver {
 	invert := n.Invert(mu)

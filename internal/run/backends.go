@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/stages"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -19,12 +21,34 @@ func CheckBackend(name string) error {
 	return nil
 }
 
-// OpenBackend opens the backend of that name, which CheckBackend takes.
-func OpenBackend(name string) (*xla.Backend, error) {
+// OpenBackend opens the backend of that name, which CheckBackend takes, for some stages.
+func OpenBackend(pool *xla.Pool, name string, all []experiments.Stage) (*xla.Backend, error) {
 	if err := CheckBackend(name); err != nil {
 		return nil, err
 	}
-	return xla.Open(cmp.Or(name, "auto"))
+	if cmp.Or(name, "auto") != "auto" {
+		return pool.Open(name)
+	}
+	// Finished stages count too, so that a resumed run makes the same choice, and ends with the same bytes.
+	var work xla.Work
+	for i := range all {
+		work = work.Plus(stages.Work(&all[i].Stage))
+	}
+	return pool.Auto(work)
+}
+
+// announceBackend says which backend is in use and why, unless that has been said.
+func (r *runner) announceBackend() {
+
+	b := r.backend.InUse()
+	if b == r.announced {
+		return
+	}
+	r.announced = b
+	for _, why := range b.Skipped {
+		r.note("%v", why)
+	}
+	r.note("backend %s: %s", b.Name, DescribeBackend(b))
 }
 
 // DescribeBackend says what a backend runs on.

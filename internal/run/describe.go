@@ -12,7 +12,7 @@ import (
 func (r *runner) result(status Status) *Result {
 	e := r.experiment
 	result := &Result{Dir: r.Out, Format: rundir.Format, Name: e.Name, Title: e.Title, Status: status,
-		Backend: cmp.Or(r.checkpoint.Backend, r.backend.Name), Seconds: r.checkpoint.Seconds,
+		Backend: cmp.Or(r.checkpoint.Backend, r.Backend, "auto"), Seconds: r.checkpoint.Seconds,
 		Verdict: Verdict{EstimatedError: math.NaN(), Sensitivity: math.NaN()}}
 	for i := range e.Stages {
 		s := r.stageResult(&e.Stages[i], status)

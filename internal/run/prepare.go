@@ -32,12 +32,12 @@ func Prepare(ctx context.Context, e *experiments.Experiment, o Options) (working
 	return false, err
 }
 
-// Prepared runs the experiment that a run directory holds.
-func Prepared(ctx context.Context, name string, o Options) (*Result, error) {
+// Prepared runs the experiment that a run directory holds. Runs that are given one pool share what they compile.
+func Prepared(ctx context.Context, pool *xla.Pool, name string, o Options) (*Result, error) {
 	e, err := experiments.Load(experimentPath(o.Out))
 	if err != nil {
 		return nil, err
 	}
 	e.Name = name
-	return Run(ctx, e, o)
+	return runOn(ctx, pool, e, o)
 }

@@ -49,10 +49,14 @@ type Progress struct {
 // If ctx ends, Run writes a checkpoint and returns the cause. If the solution fails its verdict, Run saves everything
 // and returns a *Failure. The Result is nil only if the run did not begin.
 func Run(ctx context.Context, e *experiments.Experiment, o Options) (*Result, error) {
+	return runOn(ctx, nil, e, o)
+}
+
+func runOn(ctx context.Context, pool *xla.Pool, e *experiments.Experiment, o Options) (*Result, error) {
 	if o.Out == "" {
 		o.Out = filepath.Join("runs", e.Name)
 	}
-	r := &runner{Options: o, experiment: e, inputs: e.Files()}
+	r := &runner{Options: o, experiment: e, inputs: e.Files(), pool: pool}
 	result, err := r.run(ctx)
 	r.tryReport(result)
 	return result, err
@@ -67,10 +71,12 @@ type runner struct {
 	// and the other once the run has finished.
 	admit, conclude func(*runner) error
 
-	backend *xla.Backend // Trains.
-	host    *xla.Backend // Scores.
-	dir     *rundir.Dir
-	history *rundir.Recorder
+	pool      *xla.Pool    // If not given, the run has its own.
+	backend   *xla.Backend // Trains.
+	announced *xla.Backend
+	host      *xla.Backend // Scores.
+	dir       *rundir.Dir
+	history   *rundir.Recorder
 
 	checkpoint *rundir.Checkpoint
 	imports    map[string]imported // By stage.
@@ -97,7 +103,11 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 	if rundir.IsSweep(r.Out) {
 		return nil, pde.Invalid("%s holds a sweep, and a run needs a folder of its own: choose another --out", r.Out)
 	}
-	if r.backend, err = OpenBackend(r.Backend); err != nil {
+	if r.pool == nil {
+		r.pool = new(xla.Pool)
+		defer r.pool.Close()
+	}
+	if r.backend, err = OpenBackend(r.pool, r.Backend, r.experiment.Stages); err != nil {
 		return nil, err
 	}
 	defer r.backend.Close()
@@ -137,7 +147,6 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 func (r *runner) work(ctx context.Context) (result *Result, err error) {
 	defer xla.Recover(&err)
 	if r.working {
-		r.announceBackend()
 		if err := r.writeResult(r.result(Running)); err != nil {
 			return nil, err
 		}
@@ -172,15 +181,6 @@ func (r *runner) work(ctx context.Context) (result *Result, err error) {
 	result = r.result(Finished)
 	result.ModelChecksum = checksum
 	return result, errors.Join(r.logErr, r.writeResult(result))
-}
-
-func (r *runner) announceBackend() {
-	if r.backend.Name == "go" {
-		for _, why := range r.backend.Skipped {
-			r.note("cannot use %v", why)
-		}
-	}
-	r.note("backend %s: %s", r.backend.Name, DescribeBackend(r.backend))
 }
 
 // seconds returns the run's wall time so far.

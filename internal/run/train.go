@@ -64,7 +64,6 @@ func (r *runner) train(ctx context.Context, s *experiments.Stage, record *rundir
 	if record.State.Step > 0 {
 		r.note("%s: resuming from step %d", s.Name, record.State.Step)
 	}
-	r.checkpoint.Backend = r.backend.Name
 	w := &watcher{runner: r, stage: s, record: record, offset: record.Seconds - r.seconds(),
 		yardstick: newYardstick(s, r.experiment.Problem.Domain, historyPoints)}
 	if err := stages.Train(ctx, r.backend, &s.Stage, &record.State, w); err != nil {
@@ -97,6 +96,7 @@ func (r *runner) judge(ctx context.Context, s *experiments.Stage, record *rundir
 	if err := stages.Judge(ctx, r.backend, &s.Stage, &state); err != nil {
 		return err
 	}
+	r.announceBackend()
 	record.State.Outcome, record.Accept = state.Outcome, s.Accept
 	r.note("%s: judged again, with accept = %g", s.Name, s.Accept)
 	return nil
@@ -119,13 +119,18 @@ type watcher struct {
 }
 
 // Note writes a line of the log.
-func (w *watcher) Note(text string) { w.note("%s: %s", w.stage.Name, text) }
+func (w *watcher) Note(text string) {
+	w.announceBackend()
+	w.note("%s: %s", w.stage.Name, text)
+}
 
 // Detail writes a line of the log, and does not show it.
 func (w *watcher) Detail(text string) { w.log(w.stage.Name + ": " + text) }
 
 // Step writes a row of the history, and a checkpoint when one is due.
 func (w *watcher) Step(p stages.Progress) error {
+	w.announceBackend()
+	w.checkpoint.Backend = w.announced.Name
 	model := w.record.State.Model
 	row := rundir.Row{Stage: w.stage.Name, Step: p.Step, Seconds: w.seconds(), Loss: p.Loss, RelL2: math.NaN(), Terms: p.Terms}
 	if score, err := w.yardstick.score(w.host, model); err != nil {

@@ -29,7 +29,7 @@ func (s *sweeper) runAll(ctx context.Context, todo []int) error {
 					s.Progress(folder, p)
 				}
 			}
-			result, outcome := run.Prepared(ctx, s.name, o)
+			result, outcome := run.Prepared(ctx, &s.pool, s.name, o)
 			if stopped(ctx, outcome) {
 				return outcome
 			}

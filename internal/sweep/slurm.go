@@ -111,7 +111,7 @@ func Task(ctx context.Context, dir string, index int, o run.Options) error {
 	slurm.RequeueOnWarning(watch, note)
 
 	o.Out = filepath.Join(dir, l.Entries[index].Folder)
-	_, outcome := run.Prepared(ctx, l.Name, o)
+	_, outcome := run.Prepared(ctx, nil, l.Name, o)
 	sweep, err := record(dir, note, func(l *ledger) {
 		if !stopped(ctx, outcome) {
 			l.Entries[index].end(outcome)

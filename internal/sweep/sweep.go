@@ -11,6 +11,7 @@ import (
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/xla"
 )
 
 // Options says what to sweep, where and how.
@@ -40,6 +41,7 @@ type Options struct {
 // Run returns the cause. The Result is nil only if the sweep did not begin.
 func Run(ctx context.Context, nameOrPath string, o Options) (*Result, error) {
 	s := &sweeper{Options: o, source: nameOrPath}
+	defer s.pool.Close()
 	if err := s.validate(ctx); err != nil {
 		return nil, err
 	}
@@ -84,6 +86,7 @@ type sweeper struct {
 	values      [][]string // By member.
 	ledger      *ledger    // As it was when the members were enrolled.
 
+	pool     xla.Pool
 	speaking sync.Mutex
 }
 
@@ -116,7 +119,7 @@ func (s *sweeper) validate(ctx context.Context) (err error) {
 	if s.Slurm != nil {
 		return s.checkSlurm()
 	}
-	backend, err := run.OpenBackend(s.Backend)
+	backend, err := run.OpenBackend(&s.pool, s.Backend, nil)
 	if err == nil {
 		backend.Close()
 	}
