@@ -38,6 +38,8 @@ func TestAReportFollowsItsRun(t *testing.T) {
 	const title = `<script>alert("x")</script> & {{.}}`
 	e := runtest.Heat(t, "", "title="+strconv.Quote(title))
 	runtest.InterruptAt(t, e, gopinn.Options{Out: dir}, "whole", 3)
+	_, err := gopinn.Report(dir) // A run that has been told to stop waits only a second for its report.
+	require.NoError(t, err)
 	page, titles := runtest.ReadReport(t, dir)
 	assert.Regexp(t, `(?s)Unfinished.*step 3 of stage whole.*not begun`, page)
 	assert.Contains(t, titles, "u(x, t)")

@@ -22,8 +22,10 @@ func Judge(ctx context.Context, b *xla.Backend, st *Stage, s *State) error {
 	return err
 }
 
-// CutShort says that a finished stage was abandoned under another Accept, and would have trained on under this one.
-func CutShort(st *Stage, o *Outcome) bool { return o.Abandoned && !st.abandons() }
+// CutShort says that a stage was abandoned under another Accept, and would have trained on under this one.
+func CutShort(st *Stage, s *State) bool {
+	return !st.abandons() && (s.Outcome != nil && s.Outcome.Abandoned || s.Network != nil && s.Network.Memory.Abandoned)
+}
 
 func judge(b *xla.Backend, st *Stage, s *State) (*Verdict, error) {
 	criteria := estimate.Criteria{Accept: st.Accept, Tolerance: st.Tolerance, Advice: st.advice()}

@@ -16,7 +16,7 @@ func (b *Backend) Do(ctx context.Context, work func(*Backend) error) error {
 	view := *b
 	view.Graphs, view.Serial, view.Threaded = b.Graphs.until(ctx), b.Serial.until(ctx), b.Threaded.until(ctx)
 	b.jobs.add(1)
-	return interrupt.Do(ctx, func() (err error) {
+	return interrupt.Do(ctx, interrupt.Grace, func() (err error) {
 		defer b.jobs.add(-1)
 		defer Recover(&err)
 		return work(&view)

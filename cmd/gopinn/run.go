@@ -29,13 +29,12 @@ Appended stages simply run. A change to anything already trained is refused unle
 			if options.CheckpointEvery <= 0 {
 				return pde.Invalid("--checkpoint-every %v: give a time above 0, such as 30s", options.CheckpointEvery)
 			}
-			ctx := interruptible(cmd)
 			e, err := gopinn.Load(args[0], changes.all()...)
 			if err != nil {
 				return err
 			}
 			screen := follow(&options)
-			result, err := gopinn.Run(ctx, e, options)
+			result, err := gopinn.Run(interruptible(cmd), e, options)
 			screen.close()
 			switch {
 			case result == nil:

@@ -7,12 +7,12 @@ import (
 	"time"
 )
 
-// grace is how long work has to end by itself, so that usually none is left behind.
-const grace = 250 * time.Millisecond
+// Grace is the usual time that work has to end by itself, so that seldom any is left behind.
+const Grace = 250 * time.Millisecond
 
-// Do runs work in a goroutine, and returns its error. If ctx ends and the work does not soon succeed, Do returns the
-// context's error, and the work may still be running: what it writes to must not be used again.
-func Do(ctx context.Context, work func() error) error {
+// Do runs work in a goroutine, and returns its error. If ctx ends and the work does not succeed within the grace, Do
+// returns the context's error, and the work may still be running: what it writes to must not be used again.
+func Do(ctx context.Context, grace time.Duration, work func() error) error {
 	done := make(chan error, 1)
 	go func() {
 		err := errors.New("the work's goroutine exited")
@@ -33,4 +33,16 @@ func Do(ctx context.Context, work func() error) error {
 		return ctx.Err()
 	}
 	return err
+}
+
+// Value is Do, with the usual Grace, for work that returns a value.
+func Value[T any](ctx context.Context, work func() (T, error)) (none T, err error) {
+	var value T
+	if err := Do(ctx, Grace, func() (err error) {
+		value, err = work()
+		return err
+	}); err != nil {
+		return none, err
+	}
+	return value, nil
 }

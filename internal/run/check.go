@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -13,11 +14,37 @@ func Check(e *experiments.Experiment) error {
 	if err := checkStages(e); err != nil {
 		return err
 	}
+	imports := map[string]imported{}
 	for i := range e.Stages {
-		if e.Stages[i].FromRun != "" {
-			if _, err := importModel(&e.Stages[i]); err != nil {
+		if s := &e.Stages[i]; s.FromRun != "" {
+			source, err := importModel(s)
+			if err != nil {
 				return err
 			}
+			imports[s.Name] = source
+		}
+	}
+	return checkSources(e, imports)
+}
+
+// checkSources refuses a stage that could not start from the model that it will be given, before any has trained.
+func checkSources(e *experiments.Experiment, imports map[string]imported) error {
+	outlines := map[string]*models.Model{}
+	for i := range e.Stages {
+		s := &e.Stages[i]
+		source := outlines[s.From]
+		if s.FromRun != "" {
+			source = imports[s.Name].model
+		}
+		var err error
+		if source != nil {
+			err = stages.CheckSource(&s.Stage, source)
+		}
+		if err == nil && !s.Final {
+			outlines[s.Name], err = stages.Outline(&s.Stage, source)
+		}
+		if err != nil {
+			return inStage(e, s, err)
 		}
 	}
 	return nil

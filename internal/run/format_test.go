@@ -33,19 +33,11 @@ func TestEveryFormatStillWorks(t *testing.T) {
 		for _, name := range []string{"finished", "interrupted"} {
 			t.Run(fmt.Sprint(format, "/", name), func(t *testing.T) {
 				fixture := filepath.Join(folder, name)
-				dir := runtest.Copy(t, fixture)
-				s, err := gopinn.Open(dir)
-				require.NoError(t, err)
-				p, err := s.Predict(gopinn.Query{File: fixture + ".csv"})
-				require.NoError(t, err)
-				want, err := table.Read("", strings.NewReader(runtest.Read(t, fixture+".csv")), table.Columns{Required: []string{"u"}})
-				require.NoError(t, err)
-				assert.InDeltaSlice(t, want.Values["u"], p.Column("u"), 1e-12)
-
-				done := runtest.Finish(t, s.Experiment, dir)
+				s := openFixture(t, fixture)
+				done := runtest.Finish(t, s.Experiment, s.Dir)
 				assert.NotContains(t, done.Notes, "warning")
 				assert.Less(t, done.RelL2, 2e-3)
-				assert.True(t, strings.HasPrefix(runtest.Read(t, dir, "history.csv"), runtest.Read(t, fixture, "history.csv")))
+				assert.True(t, strings.HasPrefix(runtest.Read(t, s.Dir, "history.csv"), runtest.Read(t, fixture, "history.csv")))
 				if name == "finished" {
 					assert.Empty(t, done.Trained)
 				} else {
@@ -54,6 +46,18 @@ func TestEveryFormatStillWorks(t *testing.T) {
 			})
 		}
 	}
+}
+
+// openFixture opens a copy of a run, which must predict what it did when it was written.
+func openFixture(t *testing.T, fixture string) *gopinn.Solution {
+	s, err := gopinn.Open(runtest.Copy(t, fixture))
+	require.NoError(t, err)
+	p, err := s.Predict(gopinn.Query{File: fixture + ".csv"})
+	require.NoError(t, err)
+	want, err := table.Read("", strings.NewReader(runtest.Read(t, fixture+".csv")), table.Columns{Required: []string{"u"}})
+	require.NoError(t, err)
+	assert.InDeltaSlice(t, want.Values["u"], p.Column("u"), 1e-12)
+	return s
 }
 
 func writeFormat(t *testing.T, folder string) {

@@ -42,7 +42,7 @@ func (r *runner) importModels(old *rundir.Checkpoint) (err error) {
 		}
 		r.imports[s.Name] = source
 	}
-	return nil
+	return checkSources(r.experiment, r.imports)
 }
 
 // gone reports whether no run is left in a folder, as against one that is unfinished or damaged.
@@ -69,6 +69,11 @@ func importModel(s *experiments.Stage) (imported, error) {
 	}
 	if err != nil {
 		return fail(err)
+	}
+	if model.Domain == nil {
+		if other, err := Open(s.FromRun); err == nil { // Otherwise the model's inputs tell it, nearly always rightly.
+			restoreDomain(model, &other.Experiment.Stages[len(other.Experiment.Stages)-1])
+		}
 	}
 	return imported{model, result.ModelChecksum}, nil
 }

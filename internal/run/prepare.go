@@ -22,11 +22,11 @@ func Prepare(ctx context.Context, e *experiments.Experiment, o Options) (working
 	if r.dir, err = rundir.Lock(o.Out); err != nil {
 		return false, err
 	}
-	if err = r.resume(); err == nil {
+	if err = r.resume(ctx); err == nil {
 		r.history.Close()
 	}
 	if err = errors.Join(err, r.dir.Close()); err != nil || r.working {
-		return err == nil, err
+		return err == nil, withCause(ctx, err)
 	}
 	_, err = Run(ctx, e, Options{Out: o.Out, Backend: "go"})
 	return false, err

@@ -1,11 +1,14 @@
 package run
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
+	"time"
 
+	"github.com/gopinn/gopinn/internal/interrupt"
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/report"
@@ -13,33 +16,57 @@ import (
 	"github.com/gopinn/gopinn/xla"
 )
 
-// tryReport ends a run with its report, unless the one that is there is up to date. The results are safe by now, so
-// a failure is only a warning.
-func (r *runner) tryReport(result *Result) {
+// reportGrace is how long the report of a run that has been told to stop may take to draw.
+const reportGrace = time.Second
+
+// tryReport ends a run with its report, unless the one that is there is up to date.
+func (r *runner) tryReport(ctx context.Context, result *Result) {
 	if result == nil || !r.working && rundir.Newest(r.Out, rundir.ReportFile, rundir.ResultFile, rundir.ExperimentFile) {
 		return
 	}
 	s := &Solution{Dir: r.Out, Experiment: r.experiment, Result: result}
-	WarnOfReport(r.tell, r.Out, WriteReport(s))
+	TryReport(ctx, reportGrace, r.Out, s.draw, r.tell)
 }
 
-// WarnOfReport tells the user that the report of a run or a sweep could not be written, unless err is nil.
-func WarnOfReport(note func(string), dir string, err error) {
+// TryReport writes the report of a run or a sweep, unless ctx ends and it is not drawn within the grace. The results
+// are safe by now, so a failure is only a warning.
+func TryReport(ctx context.Context, grace time.Duration, dir string, draw func() ([]byte, error), note func(string)) {
+	var text []byte
+	var fault error
+	err := interrupt.Do(ctx, grace, func() error {
+		text, fault = draw()
+		return nil
+	})
 	if err != nil {
+		note(fmt.Sprintf("stopped before the report was drawn: `gopinn report %s` draws it", dir))
+	} else if err := errors.Join(fault, SaveReport(dir, text)); err != nil {
 		note(fmt.Sprintf("warning: could not draw the report, which `gopinn report %s` tries again: %v", dir, err))
 	}
 }
 
+// SaveReport writes what was drawn, if anything, as the report.html of a run or a sweep.
+func SaveReport(dir string, text []byte) error {
+	if text == nil {
+		return nil
+	}
+	return rundir.WriteFile(filepath.Join(dir, rundir.ReportFile), text)
+}
+
 // WriteReport writes the report.html of a run. If it cannot read a model, it writes the rest and returns the error too.
-func WriteReport(s *Solution) (err error) {
+func WriteReport(s *Solution) error {
+	text, err := s.draw()
+	return errors.Join(err, SaveReport(s.Dir, text))
+}
+
+func (s *Solution) draw() (text []byte, err error) {
 	defer xla.Recover(&err)
 	r := s.Result
 	run := &report.Run{Experiment: s.Experiment, Status: string(r.Status), Error: r.Error, Backend: r.Backend, Seconds: r.Seconds}
 	if run.History, err = s.History(); err != nil {
-		return err
+		return nil, err
 	}
 	if run.Log, err = s.Log(); err != nil {
-		return err
+		return nil, err
 	}
 	var damage error
 	for i, result := range r.Stages {
@@ -54,11 +81,8 @@ func WriteReport(s *Solution) (err error) {
 		}
 		run.Stages = append(run.Stages, stage)
 	}
-	text, err := run.HTML()
-	if text != nil {
-		err = errors.Join(err, rundir.WriteFile(filepath.Join(s.Dir, rundir.ReportFile), text))
-	}
-	return errors.Join(err, damage)
+	text, err = run.HTML()
+	return text, errors.Join(err, damage)
 }
 
 func (r StageResult) forReport() report.Stage {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"path/filepath"
@@ -16,7 +17,7 @@ import (
 
 // resume brings the run directory into line with the experiment, keeping each stage that it can.
 // Whatever it refuses, it refuses before it changes anything.
-func (r *runner) resume() error {
+func (r *runner) resume(ctx context.Context) error {
 	if _, err := ReadResult(r.Out); errors.As(err, new(*rundir.LaterFormat)) { // Any other fault of that file is mended.
 		return err
 	}
@@ -48,7 +49,7 @@ func (r *runner) resume() error {
 	}
 
 	r.checkpoint, r.saved = &rundir.Checkpoint{Backend: old.Backend}, time.Now()
-	damage, err := r.keep(kept)
+	damage, err := r.keep(ctx, kept)
 	if err != nil {
 		return err
 	}
@@ -96,13 +97,17 @@ func experimentPath(dir string) string {
 	return path
 }
 
-// keep takes up those of these stages whose models can be read back, and warns of the others.
-func (r *runner) keep(records map[string]*rundir.Stage) (warnings []string, err error) {
+// keep takes up those of these stages that were not cut short and whose models can be read back, and warns of the others.
+func (r *runner) keep(ctx context.Context, records map[string]*rundir.Stage) (warnings []string, err error) {
 	r.scores, r.unknowns = map[string]*Score{}, map[string]map[string]float64{}
 	for i := range r.experiment.Stages {
 		s := &r.experiment.Stages[i]
 		record := records[s.Name]
 		if record == nil {
+			continue
+		}
+		if stages.CutShort(&s.Stage, &record.State) {
+			warnings = append(warnings, "stage "+s.Name+" was abandoned early, and with accept = inf it is trained again")
 			continue
 		}
 		model, err := record.Model(r.Out)
@@ -112,7 +117,7 @@ func (r *runner) keep(records map[string]*rundir.Stage) (warnings []string, err 
 		}
 		r.checkpoint.Stages = append(r.checkpoint.Stages, record)
 		if record.Finished() {
-			if err := r.assess(s, model); err != nil {
+			if err := r.assess(ctx, s, model); err != nil {
 				return nil, err
 			}
 		}

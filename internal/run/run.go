@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/interrupt"
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/stages"
@@ -46,7 +47,7 @@ type Progress struct {
 
 // Run trains an experiment in its run directory, taking up whatever that holds of it. A finished run trains nothing.
 //
-// If ctx ends, Run writes a checkpoint and returns the cause. If the solution fails its verdict, Run saves everything
+// If ctx ends, Run writes a checkpoint and soon returns the cause. If the solution fails its verdict, Run saves everything
 // and returns a *Failure. The Result is nil only if the run did not begin.
 func Run(ctx context.Context, e *experiments.Experiment, o Options) (*Result, error) {
 	return runOn(ctx, nil, e, o)
@@ -58,7 +59,7 @@ func runOn(ctx context.Context, pool *xla.Pool, e *experiments.Experiment, o Opt
 	}
 	r := &runner{Options: o, experiment: e, inputs: e.Files(), pool: pool}
 	result, err := r.run(ctx)
-	r.tryReport(result)
+	r.tryReport(ctx, result)
 	return result, err
 }
 
@@ -69,7 +70,8 @@ type runner struct {
 	inputs     map[string][]byte // The files that state the experiment.
 	// If given, these are called while the directory is locked: one before anything is written, which it may refuse,
 	// and the other once the run has finished.
-	admit, conclude func(*runner) error
+	admit    func(*runner) error
+	conclude func(context.Context, *runner) error
 
 	pool      *xla.Pool    // If not given, the run has its own.
 	backend   *xla.Backend // Trains.
@@ -90,6 +92,7 @@ type runner struct {
 }
 
 func (r *runner) run(ctx context.Context) (result *Result, err error) {
+	defer func() { err = withCause(ctx, err) }()
 	defer xla.Recover(&err)
 	if r.Began.IsZero() {
 		r.Began = time.Now()
@@ -97,7 +100,7 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 	if r.CheckpointEvery <= 0 {
 		r.CheckpointEvery = 2 * time.Second
 	}
-	if err := checkStages(r.experiment); err != nil {
+	if err := interrupt.Do(ctx, interrupt.Grace, func() error { return checkStages(r.experiment) }); err != nil {
 		return nil, err
 	}
 	if rundir.IsSweep(r.Out) {
@@ -107,7 +110,8 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 		r.pool = new(xla.Pool)
 		defer r.pool.Close()
 	}
-	if r.backend, err = OpenBackend(r.pool, r.Backend, r.experiment.Stages); err != nil {
+	open := func() (*xla.Backend, error) { return OpenBackend(r.pool, r.Backend, r.experiment.Stages) }
+	if r.backend, err = interrupt.Value(ctx, open); err != nil {
 		return nil, err
 	}
 	defer r.backend.Close()
@@ -121,19 +125,19 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 			return nil, err
 		}
 	}
-	if err := r.resume(); err != nil {
+	if err := r.resume(ctx); err != nil {
 		return nil, err
 	}
 	defer r.history.Close()
 
 	if result, err = r.work(ctx); err == nil {
 		if r.conclude != nil {
-			err = r.conclude(r)
+			err = r.conclude(ctx, r)
 		}
 		return result, cmp.Or(err, result.Err())
 	}
 	result = r.result(Failed)
-	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+	if interrupted(ctx, err) {
 		result, err = r.result(Interrupted), context.Cause(ctx)
 	} else {
 		result.Error = err.Error()
@@ -141,6 +145,18 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 	r.log(fmt.Sprintf("stopped: %v", err))
 	_ = r.writeResult(result) // The cause of the stop matters more than this, which a full disk also prevents.
 	return result, err
+}
+
+func interrupted(ctx context.Context, err error) bool {
+	return ctx.Err() != nil && errors.Is(err, ctx.Err())
+}
+
+// withCause replaces the error of a context that has ended with its cause, which names the signal.
+func withCause(ctx context.Context, err error) error {
+	if interrupted(ctx, err) {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 // work takes each stage to its end, and writes the run's answer.

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -83,20 +84,27 @@ func referenceVariation(values []float64, natural float64) float64 {
 }
 
 // measure returns the model's fields at the yardstick's points.
-func (y *yardstick) measure(host *xla.Backend, m *models.Model) ([][]float64, error) {
+func (y *yardstick) measure(ctx context.Context, host *xla.Backend, m *models.Model) ([][]float64, error) {
 	es := make([]*pde.Expr, len(y.fields))
 	for i, field := range y.fields {
 		es[i] = pde.FieldValue(field, "")
 	}
-	return losses.Predict(host, m, y.problem, y.points, es...)
+	var values [][]float64
+	if err := host.Do(ctx, func(host *xla.Backend) (err error) {
+		values, err = losses.Predict(host, m, y.problem, y.points, es...)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return values, nil
 }
 
 // score returns nil for a nil yardstick.
-func (y *yardstick) score(host *xla.Backend, m *models.Model) (*Score, error) {
+func (y *yardstick) score(ctx context.Context, host *xla.Backend, m *models.Model) (*Score, error) {
 	if y == nil {
 		return nil, nil
 	}
-	got, err := y.measure(host, m)
+	got, err := y.measure(ctx, host, m)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func BenchmarkScore(b *testing.B) {
 		y := newYardstick(stage, e.Problem.Domain, n)
 		b.Run(fmt.Sprint(n, " points"), func(b *testing.B) {
 			for b.Loop() {
-				_, err := y.score(host, state.Model)
+				_, err := y.score(b.Context(), host, state.Model)
 				require.NoError(b, err)
 			}
 		})

@@ -1,22 +1,25 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"time"
 
 	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/internal/interrupt"
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/stages"
+	"github.com/gopinn/gopinn/xla"
 )
 
 // complete does whatever a stage still lacks: its training, its verdict, its score.
 func (r *runner) complete(ctx context.Context, s *experiments.Stage) (err error) {
 	record := r.checkpoint.Find(s.Name)
 	if record == nil {
-		if record, err = r.begin(s); err != nil {
+		if record, err = r.begin(ctx, s); err != nil {
 			return err
 		}
 	}
@@ -33,7 +36,7 @@ func needsVerdict(s *experiments.Stage, record *rundir.Stage) bool {
 	return s.Final && (record.State.Outcome.Verdict == nil || record.Accept != s.Accept)
 }
 
-func (r *runner) begin(s *experiments.Stage) (record *rundir.Stage, err error) {
+func (r *runner) begin(ctx context.Context, s *experiments.Stage) (record *rundir.Stage, err error) {
 	record = &rundir.Stage{Name: s.Name, Settings: s.Settings, Source: r.sourceKey(s), Loss: math.NaN()}
 	var source *models.Model
 	if s.FromRun != "" {
@@ -41,12 +44,14 @@ func (r *runner) begin(s *experiments.Stage) (record *rundir.Stage, err error) {
 		record.Imported, err = r.dir.Store(source)
 	} else if s.From != "" {
 		// Always from the disk, so that it is the same model whether or not the run was stopped in between.
-		source, err = r.checkpoint.Find(s.From).Model(r.Out)
+		if source, err = r.checkpoint.Find(s.From).Model(r.Out); err == nil {
+			restoreDomain(source, findStage(r.experiment, s.From))
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	state, err := stages.Begin(&s.Stage, source)
+	state, err := interrupt.Value(ctx, func() (*stages.State, error) { return stages.Begin(&s.Stage, source) })
 	if err != nil {
 		return nil, err
 	}
@@ -60,14 +65,19 @@ func (r *runner) begin(s *experiments.Stage) (record *rundir.Stage, err error) {
 	return record, nil
 }
 
+// restoreDomain gives a model the domain of the stage that trained it, which format 1 did not record.
+func restoreDomain(m *models.Model, trainedBy *experiments.Stage) {
+	m.Domain = models.Bounds(trainedBy.Problem.Domain)
+}
+
 func (r *runner) train(ctx context.Context, s *experiments.Stage, record *rundir.Stage) error {
 	if record.State.Step > 0 {
 		r.note("%s: resuming from step %d", s.Name, record.State.Step)
 	}
-	w := &watcher{runner: r, stage: s, record: record, offset: record.Seconds - r.seconds(),
+	w := &watcher{runner: r, ctx: ctx, stage: s, record: record, offset: record.Seconds - r.seconds(),
 		yardstick: newYardstick(s, r.experiment.Problem.Domain, historyPoints)}
 	if err := stages.Train(ctx, r.backend, &s.Stage, &record.State, w); err != nil {
-		if ctx.Err() != nil && errors.Is(err, ctx.Err()) { // Only then is the state known to be whole.
+		if interrupted(ctx, err) {
 			if err := w.save(); err != nil {
 				return err
 			}
@@ -80,10 +90,8 @@ func (r *runner) train(ctx context.Context, s *experiments.Stage, record *rundir
 		return err
 	}
 	record.Stored, record.State.Model, record.Accept, record.Loss = stored, nil, s.Accept, record.State.Outcome.Loss
-	if err := r.assess(s, model); err != nil {
-		return err
-	}
-	return w.save()
+	err = r.assess(ctx, s, model)
+	return cmp.Or(w.save(), err)
 }
 
 // judge gives a new verdict on a finished stage.
@@ -103,15 +111,22 @@ func (r *runner) judge(ctx context.Context, s *experiments.Stage, record *rundir
 }
 
 // assess notes what result.json says of a finished stage's model. No checkpoint holds it, so a new reference takes effect.
-func (r *runner) assess(s *experiments.Stage, m *models.Model) (err error) {
+func (r *runner) assess(ctx context.Context, s *experiments.Stage, m *models.Model) error {
 	r.unknowns[s.Name] = m.Unknowns()
-	r.scores[s.Name], err = finalYardstick(s).score(r.host, m)
+	y, err := interrupt.Value(ctx, func() (y *yardstick, err error) {
+		defer xla.Recover(&err)
+		return finalYardstick(s), nil
+	})
+	if err == nil {
+		r.scores[s.Name], err = y.score(ctx, r.host, m)
+	}
 	return err
 }
 
 // watcher follows one stage's training: it writes the history, the log and the checkpoints.
 type watcher struct {
 	*runner
+	ctx       context.Context
 	stage     *experiments.Stage
 	record    *rundir.Stage
 	yardstick *yardstick
@@ -133,7 +148,7 @@ func (w *watcher) Step(p stages.Progress) error {
 	w.checkpoint.Backend = w.announced.Name
 	model := w.record.State.Model
 	row := rundir.Row{Stage: w.stage.Name, Step: p.Step, Seconds: w.seconds(), Loss: p.Loss, RelL2: math.NaN(), Terms: p.Terms}
-	if score, err := w.yardstick.score(w.host, model); err != nil {
+	if score, err := w.yardstick.score(w.ctx, w.host, model); err != nil {
 		return err
 	} else if score != nil {
 		row.RelL2 = score.RelL2

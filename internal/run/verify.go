@@ -49,7 +49,8 @@ func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
 	if rundir.IsSweep(o.Out) {
 		return nil, occupied(o.Out)
 	}
-	r := &runner{Options: o, experiment: second, admit: admitSecond, conclude: func(r *runner) error { return opinion.compare(r, model) }}
+	r := &runner{Options: o, experiment: second, admit: admitSecond,
+		conclude: func(ctx context.Context, r *runner) error { return opinion.compare(ctx, r, model) }}
 	opinion.Second, err = r.run(ctx)
 	// A second solution that fails its own verdict still has something to say.
 	if _, failed := errors.AsType[*Failure](err); err != nil && !failed {
@@ -97,7 +98,7 @@ func secondStage(first *experiments.Stage, m *models.Model) experiments.Stage {
 }
 
 // compare scores a model against the answer of the finished run r.
-func (o *Opinion) compare(r *runner, m *models.Model) error {
+func (o *Opinion) compare(ctx context.Context, r *runner, m *models.Model) error {
 	problem := r.experiment.Problem
 	second, err := r.checkpoint.Stages[0].Model(r.Out)
 	if err != nil {
@@ -107,10 +108,10 @@ func (o *Opinion) compare(r *runner, m *models.Model) error {
 	for field := range problem.Fields {
 		y.fields = append(y.fields, field)
 	}
-	if y.values, err = y.measure(r.host, second); err != nil {
+	if y.values, err = y.measure(ctx, r.host, second); err != nil {
 		return err
 	}
-	got, err := y.measure(r.host, m)
+	got, err := y.measure(ctx, r.host, m)
 	if err != nil {
 		return err
 	}

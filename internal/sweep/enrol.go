@@ -62,6 +62,8 @@ func (s *sweeper) enrol(ctx context.Context) (todo []int, err error) {
 			continue
 		}
 		switch working, err := run.Prepare(ctx, e, run.Options{Out: dir, Redo: s.Redo, Fresh: s.Fresh}); {
+		case stopped(ctx, err):
+			return todo, err
 		case run.ExitStatus(err) == 2:
 			return todo, s.blame(s.values[row], err)
 		case working:

@@ -1,20 +1,29 @@
 package sweep
 
 import (
+	"context"
 	"errors"
 	"math"
 	"path/filepath"
 
+	"github.com/gopinn/gopinn/internal/interrupt"
 	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/report"
 	"github.com/gopinn/gopinn/xla"
 )
 
-func (s *Result) tryReport(note func(string)) { run.WarnOfReport(note, s.Dir, WriteReport(s)) }
+func (s *Result) tryReport(ctx context.Context, note func(string)) {
+	run.TryReport(ctx, interrupt.Grace, s.Dir, s.draw, note)
+}
 
 // WriteReport writes the report.html of a sweep.
-func WriteReport(s *Result) (err error) {
+func WriteReport(s *Result) error {
+	text, err := s.draw()
+	return errors.Join(err, run.SaveReport(s.Dir, text))
+}
+
+func (s *Result) draw() (text []byte, err error) {
 	defer xla.Recover(&err)
 	sweep := &report.Sweep{Title: s.Title, Keys: s.Keys, Unknowns: s.Unknowns()}
 	for _, m := range s.Members {
@@ -30,9 +39,5 @@ func WriteReport(s *Result) (err error) {
 		}
 		sweep.Members = append(sweep.Members, member)
 	}
-	text, err := sweep.HTML()
-	if text != nil {
-		err = errors.Join(err, rundir.WriteFile(filepath.Join(s.Dir, rundir.ReportFile), text))
-	}
-	return err
+	return sweep.HTML()
 }

@@ -121,7 +121,7 @@ func Task(ctx context.Context, dir string, index int, o run.Options) error {
 		return err
 	}
 	if sweep.Unfinished() == 0 {
-		sweep.tryReport(note)
+		sweep.tryReport(ctx, note)
 	}
 	return outcome
 }

@@ -69,7 +69,7 @@ func Run(ctx context.Context, nameOrPath string, o Options) (*Result, error) {
 			result.Submitted = append(result.Submitted, s.ledger.Entries[i].Folder)
 		}
 	}
-	result.tryReport(s.note)
+	result.tryReport(ctx, s.note)
 	if err != nil {
 		return result, err
 	}
