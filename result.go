@@ -12,6 +12,7 @@ func ReadResult(dir string) (*Result, error) { return run.ReadResult(dir) }
 //	Name, Title   string
 //	Status        Status
 //	Error         string             // Why it Failed.
+//	Model         string             // The kind that answered, such as "mlp".
 //	Backend       string
 //	Seconds       float64            // Wall time, summed over resumes.
 //	Verdict                          // The last stage's, but any other's failure or MissedTolerance counts.
@@ -19,6 +20,8 @@ func ReadResult(dir string) (*Result, error) { return run.ReadResult(dir) }
 //	Unknowns      map[string]float64
 //	ModelChecksum string             // As model.safetensors gives it in its metadata.
 //	Stages        []StageResult
+//
+//	TimeLimitReached bool // It is Finished only for now, with the best model so far. Running it again goes on.
 //
 // Its method Err returns a *[Failure] for a finished run that fails its verdict, and otherwise nil.
 type Result = run.Result
@@ -66,6 +69,7 @@ type Score = run.Score
 //	Steps                 int
 //	Seconds, Loss         float64
 //	Stopped               string // Why it stopped.
+//	Model                 string // Its kind.
 //	Parameters, Trainable int
 //	*Verdict                     // Nil unless the stage has finished and no other starts from it.
 //	*Score                       // On the stage's own domain; nil without a reference.

@@ -25,6 +25,7 @@ func Run(ctx context.Context, e *Experiment, o Options) (*Result, error) { retur
 //	Note            func(string)   // Called for each line of the run's log.
 //	CheckpointEvery time.Duration  // Two seconds unless given.
 //	Began           time.Time      // When the clock starts: at the call unless given.
+//	TimeLimit       time.Duration  // Ends the training so long after Began, and the best model so far is judged.
 //
 // A change to anything already trained is refused unless Redo or Fresh is set.
 type Options = run.Options
@@ -45,8 +46,8 @@ type Progress = run.Progress
 // Verify solves the problem of a finished run's last stage again, from nothing, with another seed, a network of
 // another size and the default strategy. Errors that the two solutions do not share show as their difference.
 //
-// The second solve lives in the run's folder "verify", resumes like any run, and ignores o.Out. If the two differ by
-// more than the experiment accepts, Verify returns the Opinion with a *[Failure].
+// The second solve lives in the run's folder "verify", resumes like any run, and ignores o.Out and o.TimeLimit. If the
+// two differ by more than the experiment accepts, Verify returns the Opinion with a *[Failure].
 func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
 	return run.Verify(ctx, dir, o)
 }

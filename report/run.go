@@ -22,6 +22,9 @@ type Run struct {
 	Stages     []Stage // One for each of the experiment's.
 	History    *rundir.History
 	Log        string
+
+	Model            string // The kind that answered.
+	TimeLimitReached bool
 }
 
 // Stage is a stage and what has come of it so far.
@@ -51,6 +54,7 @@ func (r *Run) HTML() ([]byte, error) {
 	p.fact("Error over variation (NRMSE)", scientific(answer.NRMSE))
 	p.fact("Relative L2 error", scientific(answer.RelL2))
 	p.fact("Mean absolute error", scientific(answer.L1))
+	p.fact("Model", r.Model)
 	p.fact("Time", duration(r.Seconds))
 	p.fact("Backend", r.Backend)
 	p.add("Problem", r.problem)
@@ -133,9 +137,13 @@ func (r *Run) verdict() banner {
 		"Its relative error is estimated at %s from points that it never trained on, %s.", scientific(answer.Verdict.EstimatedError), limit)}}
 }
 
-// qualify adds to a verdict each tolerance that was not met. A pass is then no longer plainly good.
+// qualify adds to a verdict a time limit that was reached, and each tolerance that was not met. A pass is then no
+// longer plainly good.
 func (r *Run) qualify(b *banner) {
 	var lines []string
+	if r.TimeLimitReached {
+		lines = append(lines, "The time limit was reached, and this is the best model so far. The same command goes on.")
+	}
 	for _, s := range r.Stages {
 		if s.Verdict == nil || !s.Verdict.MissedTolerance() {
 			continue

@@ -202,3 +202,20 @@ func TestTheSummarySaysWhatDecided(t *testing.T) {
 	assert.Regexp(t, `verdict +FAILED: stage far: `, gopinnIn(t, dir, "run", "family.toml", "--backend", "go").expect(t, 3).stdout)
 	assert.NotContains(t, contents(t, dir, "runs/family/result.json"), `"tolerance`)
 }
+
+func TestATimeLimitGivesAnAnswerAndGoesOn(t *testing.T) {
+	dir := workspace(t, "decay.toml")
+	run := []string{"run", "decay.toml", "--backend", "go", "--set", "model.kind=mscale"}
+	gopinnIn(t, dir, append(run, "--time-limit", "0s")...).expect(t, 2, "--time-limit", "above 0")
+	gopinnIn(t, dir, append(run, "--time-limit", "30")...).expect(t, 2, "--time-limit")
+
+	out := gopinnIn(t, dir, append(run, "--time-limit", "1ns")...).expect(t, 3, "run it again to go on").stdout
+	assert.Contains(t, out, "the time limit was reached")
+	assert.Regexp(t, `model +mscale, with \d+ parameters`, out)
+	assert.Contains(t, contents(t, dir, "runs/decay/result.json"), `"time_limit_reached": true`)
+	gopinnIn(t, dir, "predict", "runs/decay", "--grid", "t=3").expect(t, 0, "fails its verdict")
+
+	out = gopinnIn(t, dir, append(run, "--time-limit", "1h")...).expect(t, 0, "resuming from step 1").stdout
+	assert.NotContains(t, out+contents(t, dir, "runs/decay/result.json"), "time limit")
+	assert.Contains(t, contents(t, dir, "runs/decay/result.json"), `"model": "mscale"`)
+}

@@ -29,6 +29,9 @@ Appended stages simply run. A change to anything already trained is refused unle
 			if options.CheckpointEvery <= 0 {
 				return pde.Invalid("--checkpoint-every %v: give a time above 0, such as 30s", options.CheckpointEvery)
 			}
+			if cmd.Flags().Changed("time-limit") && options.TimeLimit <= 0 {
+				return pde.Invalid("--time-limit %v: give a time above 0, such as 30s", options.TimeLimit)
+			}
 			e, err := gopinn.Load(args[0], changes.all()...)
 			if err != nil {
 				return err
@@ -42,7 +45,7 @@ Appended stages simply run. A change to anything already trained is refused unle
 			case result.Status == gopinn.Interrupted:
 				return fmt.Errorf("%w; the checkpoint is saved in %s, and the same command resumes it%s", err, result.Dir, unlessFresh(options.Fresh))
 			case result.Status == gopinn.Finished:
-				if _, fault := os.Stdout.WriteString(summary(result)); fault != nil {
+				if _, fault := os.Stdout.WriteString(summary(result, options.Fresh)); fault != nil {
 					return fault
 				}
 			}
@@ -55,6 +58,7 @@ Appended stages simply run. A change to anything already trained is refused unle
 	cmd.Flags().BoolVar(&options.Redo, "redo", false, "train again the stages that have changed")
 	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "train again from the start")
 	cmd.Flags().DurationVar(&options.CheckpointEvery, "checkpoint-every", 2*time.Second, "the `TIME` between checkpoints")
+	cmd.Flags().DurationVar(&options.TimeLimit, "time-limit", 0, "stop training after this `TIME`, such as 30s, and judge the best model so far; running again goes on")
 	cmd.MarkFlagsMutuallyExclusive("redo", "fresh")
 	_ = cmd.MarkFlagDirname("out")
 	return cmd

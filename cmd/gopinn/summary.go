@@ -26,7 +26,7 @@ func columns(rows [][]string) string {
 }
 
 // summary describes a finished run: its stages, how far to trust it, and where it is.
-func summary(r *gopinn.Result) string {
+func summary(r *gopinn.Result, fresh bool) string {
 	table := [][]string{{"stage", "kind", "steps", "seconds", "loss", "trained", "estimated error", "NRMSE", "rel L2", "stopped"}}
 	for _, s := range r.Stages {
 		estimate, nrmse, relL2 := "-", "-", "-"
@@ -48,7 +48,12 @@ func summary(r *gopinn.Result) string {
 	for _, name := range slices.Sorted(maps.Keys(r.Unknowns)) {
 		facts = append(facts, []string{name, unknown(r, name)})
 	}
-	facts = append(facts, []string{"time", fmt.Sprintf("%.1f s on %s", r.Seconds, r.Backend)}, []string{"files", r.Dir})
+	time := fmt.Sprintf("%.1f s on %s", r.Seconds, r.Backend)
+	if r.TimeLimitReached {
+		time += "; the time limit was reached, and the same command goes on" + unlessFresh(fresh)
+	}
+	model := fmt.Sprintf("%s, with %d parameters", r.Model, r.Stages[len(r.Stages)-1].Parameters)
+	facts = append(facts, []string{"model", model}, []string{"time", time}, []string{"files", r.Dir})
 	report := filepath.Join(r.Dir, "report.html")
 	if _, err := os.Stat(report); err == nil {
 		facts = append(facts, []string{"pictures", report})

@@ -17,7 +17,7 @@ func (r *runner) result(status Status) *Result {
 	for i := range e.Stages {
 		s := r.stageResult(&e.Stages[i], status)
 		if s.Status != Pending {
-			result.Unknowns = s.Unknowns
+			result.Model, result.Unknowns = s.Model, s.Unknowns
 		}
 		result.Stages = append(result.Stages, s)
 	}
@@ -46,13 +46,13 @@ func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResul
 	result.Status, result.Steps, result.Seconds, result.Loss = unfinished, record.State.Step, record.Seconds, record.Loss
 	if !record.Finished() {
 		m := record.State.Model
-		result.Unknowns, result.Parameters, result.Trainable = m.Unknowns(), m.Parameters(), len(m.Theta())
+		result.Model, result.Unknowns, result.Parameters, result.Trainable = m.Kind(), m.Unknowns(), m.Parameters(), len(m.Theta())
 		return result
 	}
 	outcome := record.State.Outcome
 	result.Status, result.Steps, result.Stopped = Finished, outcome.Steps, outcome.Stopped
 	result.Parameters, result.Trainable = outcome.Parameters, outcome.Trainable
-	result.Score, result.Unknowns = r.scores[s.Name], r.unknowns[s.Name]
+	result.Model, result.Score, result.Unknowns = r.kinds[s.Name], r.scores[s.Name], r.unknowns[s.Name]
 	result.File, result.Bytes = rundir.StoredPath(record.Stored.Trained), record.Stored.Bytes
 	result.SharedFile = rundir.StoredPath(record.Stored.Fixed)
 	if s.Final && !needsVerdict(s, record) {

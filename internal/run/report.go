@@ -61,7 +61,8 @@ func WriteReport(s *Solution) error {
 func (s *Solution) draw() (text []byte, err error) {
 	defer xla.Recover(&err)
 	r := s.Result
-	run := &report.Run{Experiment: s.Experiment, Status: string(r.Status), Error: r.Error, Backend: r.Backend, Seconds: r.Seconds}
+	run := &report.Run{Experiment: s.Experiment, Status: string(r.Status), Error: r.Error, Backend: r.Backend, Seconds: r.Seconds,
+		Model: r.Model, TimeLimitReached: r.TimeLimitReached}
 	if run.History, err = s.History(); err != nil {
 		return nil, err
 	}

@@ -36,7 +36,10 @@ type Result struct {
 	Title  string `json:"title,omitempty"`
 	Status Status `json:"status"`
 	Error  string `json:"error,omitempty"` // Why it Failed.
+	// TimeLimitReached says that it is Finished only for now, with the best model so far. Running it again goes on.
+	TimeLimitReached bool `json:"time_limit_reached,omitzero"`
 
+	Model   string  `json:"model,omitempty"` // The kind that answered, such as "mlp".
 	Backend string  `json:"backend"`
 	Seconds float64 `json:"seconds"` // Wall time, summed over resumes.
 
@@ -74,8 +77,9 @@ type StageResult struct {
 	Loss    float64     `json:"loss"`
 	Stopped string      `json:"stopped,omitempty"` // Why it stopped.
 
-	Parameters int `json:"parameters"`
-	Trainable  int `json:"trainable"`
+	Model      string `json:"model,omitempty"` // Its kind.
+	Parameters int    `json:"parameters"`
+	Trainable  int    `json:"trainable"`
 
 	*Verdict                    // Nil unless the stage has finished and no other starts from it.
 	*Score                      // On the stage's own domain; nil without a reference.

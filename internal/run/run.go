@@ -30,6 +30,8 @@ type Options struct {
 
 	CheckpointEvery time.Duration // Two seconds unless given.
 	Began           time.Time     // When the clock starts: at the call unless given.
+	// TimeLimit ends the training so long after Began, and the best model so far is judged. Another call goes on.
+	TimeLimit time.Duration
 }
 
 // Progress describes a stage after one of its steps.
@@ -79,11 +81,13 @@ type runner struct {
 	host      *xla.Backend // Scores.
 	dir       *rundir.Dir
 	history   *rundir.Recorder
+	limit     *timeLimit
 
 	checkpoint *rundir.Checkpoint
 	imports    map[string]imported // By stage.
 	scores     map[string]*Score   // By finished stage.
 	unknowns   map[string]map[string]float64
+	kinds      map[string]string // Of their models.
 
 	before  float64 // The seconds of earlier turns.
 	saved   time.Time
@@ -96,6 +100,9 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 	defer xla.Recover(&err)
 	if r.Began.IsZero() {
 		r.Began = time.Now()
+	}
+	if r.TimeLimit < 0 {
+		return nil, pde.Invalid("the time limit is %v: give a time above 0, such as 30s", r.TimeLimit)
 	}
 	if r.CheckpointEvery <= 0 {
 		r.CheckpointEvery = 2 * time.Second
@@ -167,9 +174,13 @@ func (r *runner) work(ctx context.Context) (result *Result, err error) {
 			return nil, err
 		}
 	}
+	r.limit = newTimeLimit(ctx, r.Options)
+	defer r.limit.close()
 	for i := range r.experiment.Stages {
 		s := &r.experiment.Stages[i]
-		if err := r.complete(ctx, s); err != nil {
+		if err := r.complete(ctx, s); errors.Is(err, errTimeLimit) {
+			return r.answerEarly(ctx)
+		} else if err != nil {
 			return nil, inStage(r.experiment, s, err)
 		}
 	}
@@ -179,6 +190,11 @@ func (r *runner) work(ctx context.Context) (result *Result, err error) {
 			return nil, err
 		}
 	}
+	return r.answer(false)
+}
+
+// answer writes the model and the result of a run whose stages have all ended.
+func (r *runner) answer(timeLimitReached bool) (*Result, error) {
 	last := r.experiment.Stages[len(r.experiment.Stages)-1]
 	model, err := r.checkpoint.Find(last.Name).Model(r.Out)
 	if err != nil {
@@ -194,8 +210,8 @@ func (r *runner) work(ctx context.Context) (result *Result, err error) {
 	if err := r.dir.Write(rundir.ModelFile, data); err != nil {
 		return nil, err
 	}
-	result = r.result(Finished)
-	result.ModelChecksum = checksum
+	result := r.result(Finished)
+	result.ModelChecksum, result.TimeLimitReached = checksum, timeLimitReached
 	return result, errors.Join(r.logErr, r.writeResult(result))
 }
 

@@ -72,6 +72,9 @@ func (s *Solution) Model(stage string) (*models.Model, error) {
 		}
 		return m, nil
 	}
+	if s.Result.TimeLimitReached { // The checkpoint has the stages as they will go on, and not as they answered.
+		return rundir.StoredAt(result.File, result.SharedFile).Load(s.Dir)
+	}
 	checkpoint, _, err := rundir.ReadCheckpoint(s.Dir)
 	if err != nil {
 		return nil, err

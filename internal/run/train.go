@@ -74,24 +74,30 @@ func (r *runner) train(ctx context.Context, s *experiments.Stage, record *rundir
 	if record.State.Step > 0 {
 		r.note("%s: resuming from step %d", s.Name, record.State.Step)
 	}
-	w := &watcher{runner: r, ctx: ctx, stage: s, record: record, offset: record.Seconds - r.seconds(),
+	w := &watcher{runner: r, ctx: r.limit.training, stage: s, record: record, offset: record.Seconds - r.seconds(),
 		yardstick: newYardstick(s, r.experiment.Problem.Domain, historyPoints)}
-	if err := stages.Train(ctx, r.backend, &s.Stage, &record.State, w); err != nil {
-		if interrupted(ctx, err) {
-			if err := w.save(); err != nil {
-				return err
-			}
-		}
+	switch err := stages.Train(w.ctx, r.backend, &s.Stage, &record.State, w); {
+	case interrupted(w.ctx, err):
+		return cmp.Or(w.save(), ctx.Err(), errTimeLimit)
+	case err != nil:
 		return err
 	}
+	err := r.store(ctx, s, record)
+	if !record.Finished() {
+		return err
+	}
+	return cmp.Or(w.save(), err)
+}
+
+// store moves the model of a stage that has ended from its state to the disk, and scores it.
+func (r *runner) store(ctx context.Context, s *experiments.Stage, record *rundir.Stage) error {
 	model := record.State.Model
 	stored, err := r.dir.Store(model)
 	if err != nil {
 		return err
 	}
 	record.Stored, record.State.Model, record.Accept, record.Loss = stored, nil, s.Accept, record.State.Outcome.Loss
-	err = r.assess(ctx, s, model)
-	return cmp.Or(w.save(), err)
+	return r.assess(ctx, s, model)
 }
 
 // judge gives a new verdict on a finished stage.
@@ -112,7 +118,7 @@ func (r *runner) judge(ctx context.Context, s *experiments.Stage, record *rundir
 
 // assess notes what result.json says of a finished stage's model. No checkpoint holds it, so a new reference takes effect.
 func (r *runner) assess(ctx context.Context, s *experiments.Stage, m *models.Model) error {
-	r.unknowns[s.Name] = m.Unknowns()
+	r.unknowns[s.Name], r.kinds[s.Name] = m.Unknowns(), m.Kind()
 	y, err := interrupt.Value(ctx, func() (y *yardstick, err error) {
 		defer xla.Recover(&err)
 		return finalYardstick(s), nil
@@ -156,6 +162,7 @@ func (w *watcher) Step(p stages.Progress) error {
 	if err := errors.Join(w.logErr, w.history.Add(row)); err != nil {
 		return err
 	}
+	w.limit.stepped()
 	w.record.Rows++
 	w.record.Loss = p.Loss
 	if w.Progress != nil {

@@ -27,8 +27,8 @@ type Opinion struct {
 // Verify solves the problem of a finished run's last stage again, from nothing, with another seed, a network of
 // another size and the default strategy. Errors that the two solutions do not share show as their difference.
 //
-// The second solve lives in the run's folder "verify", resumes like any run, and ignores o.Out. If the two differ by
-// more than the experiment accepts, Verify returns the Opinion with a *Failure.
+// The second solve lives in the run's folder "verify", resumes like any run, and ignores o.Out and o.TimeLimit. If the
+// two differ by more than the experiment accepts, Verify returns the Opinion with a *Failure.
 func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
 	s, err := Open(dir)
 	if err != nil {
@@ -45,7 +45,7 @@ func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
 	second := &experiments.Experiment{Name: s.Result.Name, Title: s.Result.Title, Problem: first.Problem,
 		Stages: []experiments.Stage{secondStage(first, model)}}
 	opinion := &Opinion{Accept: first.Accept, First: s.Result}
-	o.Out, o.Redo = filepath.Join(dir, "verify"), true
+	o.Out, o.Redo, o.TimeLimit = filepath.Join(dir, "verify"), true, 0
 	if rundir.IsSweep(o.Out) {
 		return nil, occupied(o.Out)
 	}

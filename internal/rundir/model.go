@@ -127,6 +127,15 @@ func StoredPath(name string) string {
 	return filepath.Join(modelsFolder, name+".safetensors")
 }
 
+// StoredAt returns the Stored whose files have these places. It undoes StoredPath.
+func StoredAt(trained, fixed string) Stored {
+	name := func(path string) string {
+		_, file := filepath.Split(path)
+		return strings.TrimSuffix(file, ".safetensors")
+	}
+	return Stored{Trained: name(trained), Fixed: name(fixed)}
+}
+
 // Store keeps a model.
 func (d *Dir) Store(m *models.Model) (s Stored, err error) {
 	parts := map[bool][]models.Tensor{}

@@ -1,0 +1,11 @@
+package models
+
+import "slices"
+
+// Kind returns the kind of the Spec that describes the model.
+func (m *Model) Kind() string {
+	if slices.ContainsFunc(m.Networks, func(n Network) bool { return n.Layers[0].Scale != nil }) {
+		return Mscale
+	}
+	return MLP
+}
