@@ -68,9 +68,9 @@ func (n *network) apply(change adapt.Change) (err error) {
 func (n *network) flatten() {
 	for _, network := range n.Model.Networks {
 		last := network.Layers[len(network.Layers)-1]
-		floats.Scale(0.01, last.Weight)
+		floats.Scale(flatWeight, last.Weight)
 		for unit, o := range network.Outputs {
-			if math.Abs(o.Shift) < 0.1*o.Scale {
+			if math.Abs(o.Shift) < zeroLevel*o.Scale {
 				last.Bias[unit] = 1
 			}
 		}

@@ -64,7 +64,7 @@ func (s *State) inherit(st *Stage, source *models.Model) error {
 		size := &s.Sizes[i]
 		old := s.Model.Output(size.Field)
 		size.Correct(cmp.Or(old.Correction, 1))
-		// Sizes are powers of two, so a neighbouring one is no change.
+		// A size need only be roughly right, so a near one is no change.
 		if math.Abs(math.Log2(size.Scale/old.Scale)) > 1.5 {
 			s.Model.Rescale(*size)
 		}

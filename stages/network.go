@@ -109,7 +109,7 @@ func (n *network) heldOutPoints() []pde.Points {
 }
 
 func (n *network) heldOutCount(term int) int {
-	return min(max(2*n.Round.Points[term].Len(), 256), 16384)
+	return min(max(heldOutMultiple*n.Round.Points[term].Len(), fewestHeldOut), mostHeldOut)
 }
 
 func (n *network) close() {

@@ -43,7 +43,7 @@ func (n *network) observe() (o *adapt.Observation, err error) {
 // spreads returns how far each field varies about its level, as a multiple of its size.
 func (n *network) spreads() (spreads []float64, err error) {
 	p := n.sampler.Problem
-	fields, err := losses.Predict(n.backend.Host(), n.Model, p, p.Domain.Sample(512, 0), discretise.FieldValues(p)...)
+	fields, err := losses.Predict(n.backend.Host(), n.Model, p, p.Domain.Sample(spreadPoints, 0), discretise.FieldValues(p)...)
 	for i, values := range fields {
 		mean, deviation := stat.PopMeanStdDev(values, nil)
 		spreads = append(spreads, math.Hypot(mean-n.Sizes[i].Shift, deviation)/n.Sizes[i].Scale)

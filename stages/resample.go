@@ -14,7 +14,7 @@ import (
 // resample draws each term's new points from a pool, by their residuals.
 func (n *network) resample(c adapt.Resample) {
 	seed := discretise.Seed(n.stage.Seed, "resample", n.Round.Number)
-	pool := n.sampler.Draw(seed, func(i int) int { return 2 * n.heldOutCount(i) })
+	pool := n.sampler.Draw(seed, func(i int) int { return poolMultiple * n.heldOutCount(i) })
 	loss := n.lossAt(pool)
 	defer loss.Free()
 	r := loss.Residuals(n.Optim.Theta)

@@ -41,7 +41,7 @@ func (st *Stage) teacherPoints(p *pde.Problem, known []models.Interval, m *model
 		return points, err
 	}
 	defer host.Close()
-	points = domain.Sample(cmp.Or(st.Points[Teacher], 256), discretise.Seed(st.Seed, Teacher))
+	points = domain.Sample(cmp.Or(st.Points[Teacher], defaultTeacherPoints), discretise.Seed(st.Seed, Teacher))
 	points.Measured, err = losses.Predict(host, m, p, points, discretise.FieldValues(p)...)
 	return points, err
 }

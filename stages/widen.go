@@ -21,7 +21,7 @@ func (n *network) widened(units int) *models.Model {
 			term = i
 		}
 	}
-	discretise.Sharpen(n.sampler.Problem, m, worst(n.heldOutPoints()[term], squares(term), units, seed), 3, seed)
+	discretise.Sharpen(n.sampler.Problem, m, worst(n.heldOutPoints()[term], squares(term), units, seed), newSteepness, seed)
 	rng := rand.New(rand.NewPCG(seed, 1))
 	for i := range m.Networks {
 		network := &m.Networks[i]

@@ -25,7 +25,7 @@ func (p Network) refine(o Observation, m Memory) (Decision, Memory) {
 	}
 	m.Best = m.Best.orBetter(o.Present, e.Score)
 	if isStuck && (m.IdleWidenings >= mostIdleWidenings && !hopeful || units == 0) {
-		return firstChange(o, m, p.addWavesOnce, p.restartWithSwish, p.giveUp)
+		return firstChange(o, m, p.noteShortMemory, p.addWavesOnce, p.restartWithSwish, p.giveUp)
 	}
 	return firstChange(o, m, p.addWavesOnce, p.widen)
 }
@@ -40,6 +40,14 @@ func (p Network) widening(o Observation, m Memory) int {
 		return 0
 	}
 	return o.Present.Model.Networks[0].Hidden()[0] / unitsPerAdded
+}
+
+// noteShortMemory tells the user if only the lack of memory keeps the network from being widened.
+func (p Network) noteShortMemory(o Observation, m Memory) (Decision, Memory) {
+	if p.widening(o, m) == 0 && p.widening(o, Memory{MostParameters: mostWidened}) > 0 {
+		return announce(nil, "there is too little memory to widen the network"), m
+	}
+	return Decision{}, m
 }
 
 func (p Network) widen(o Observation, m Memory) (Decision, Memory) {

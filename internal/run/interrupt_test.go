@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"sync/atomic"
 	"testing"
@@ -62,6 +63,24 @@ func TestARunStopsInsideAStepOrAVerdict(t *testing.T) {
 		assert.Equal(t, unbroken.EstimatedError, done.EstimatedError)
 		assert.Equal(t, unbroken.RelL2, done.RelL2)
 	}
+}
+
+// A step that is cut off must leave nothing of itself in the state, whatever the optimiser.
+func TestARunResumesFromInsideAnyStep(t *testing.T) {
+	e, err := gopinn.Load("../../testdata/every-method.toml")
+	require.NoError(t, err)
+	never := endingAt(t, 0)
+	unbroken, err := gopinn.Run(never, e, gopinn.Options{Out: t.TempDir(), Backend: "go"})
+	require.NoError(t, err)
+
+	// Each turn gets a little further than the last, so that it cannot be stuck in one long verdict.
+	dir, turns := t.TempDir(), 0
+	for err = context.Canceled; errors.Is(err, context.Canceled); turns++ {
+		_, err = gopinn.Run(endingAt(t, never.looks.Load()*int64(turns+1)/100), e, gopinn.Options{Out: dir, Backend: "go"})
+	}
+	require.NoError(t, err)
+	assert.Greater(t, turns, 10)
+	runtest.RequireSameRun(t, unbroken.Dir, dir)
 }
 
 func TestARunThatIsToldToStopWaitsOnlyAWhileForItsReport(t *testing.T) {
