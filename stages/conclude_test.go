@@ -15,7 +15,7 @@ import (
 func TestAMarchIsConcludedWithTheBestModelOnTheWholeTime(t *testing.T) {
 	p, spec := decay(t, "1", 0), models.Spec{Hidden: []int{6, 6}}
 	good := train(t, p, spec, 40)
-	st := &Stage{Name: "solve", Kind: Pretrain, Problem: p, Model: spec, Accept: 1e-2, Automatic: true}
+	st := &Stage{Name: "solve", Kind: Pretrain, Problem: p, Model: spec, Accept: 1e-2, Automatic: true, Final: true}
 	s, err := Begin(st, nil)
 	require.NoError(t, err)
 	m := &s.Network.Memory

@@ -41,11 +41,10 @@ func Train(ctx context.Context, b *xla.Backend, st *Stage, s *State, o Observer)
 }
 
 // Conclude returns what an unfinished stage would be if it ended now, for that reason: a finished state with the best
-// model so far, and its verdict. It takes no step, and leaves s as it is.
+// model so far, and its verdict if it is Final. It takes no step, and leaves s as it is.
 func Conclude(ctx context.Context, b *xla.Backend, st *Stage, s *State, why string, o Observer) (*State, error) {
-	final, ended := *st, s.clone()
-	final.Final = true
-	if err := drive(ctx, b, &final, ended, o, adapt.End{Why: why}); err != nil {
+	ended := s.clone()
+	if err := drive(ctx, b, st, ended, o, adapt.End{Why: why}); err != nil {
 		return nil, err
 	}
 	return ended, nil
