@@ -88,18 +88,10 @@ func (b batch) work(want output, trained int) float64 {
 	}
 	for _, basis := range b.bases {
 		if basis != nil {
-			sum += passes * points * float64(len(basis.Channels)*b.model.Parameters()) / passRate
+			sum += passes * points * float64(len(basis.Channels)*b.model.Parameters()) / 1.1e10
 		}
 	}
 	return sum
-}
-
-// passRate is the points times channels times parameters that a pass through a network does in a unit of work.
-const passRate = 1.1e10
-
-// PassWork returns the cost of one pass through a network, in Loss.Work's units. A gradient takes three.
-func PassWork(points, channels, parameters int) float64 {
-	return float64(points) * float64(channels*parameters) / passRate
 }
 
 // store copies the batch's residuals to their rows of r, and frees them.

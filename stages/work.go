@@ -5,15 +5,18 @@ import (
 
 	"github.com/gopinn/gopinn/internal/jet"
 	"github.com/gopinn/gopinn/internal/lsq"
-	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
 )
 
-// usualSteps is how many LM takes when it is left to stop by itself.
-const usualSteps = 100
+const (
+	// usualSteps is how many LM takes when it is left to stop by itself.
+	usualSteps = 100
+	// gradientRate is the points times channels times parameters whose gradient two cores take in a second.
+	gradientRate = 1.5e10
+)
 
 // Work estimates what training a stage's network costs, at the size with which it begins.
 func Work(st *Stage) (w xla.Work) {
@@ -27,7 +30,7 @@ func Work(st *Stage) (w xla.Work) {
 		t := &p.Terms[i]
 		count := max(st.count(p, t), t.Data.Len())
 		jacobian.Rows += count * len(t.Residuals)
-		gradient += 3 * losses.PassWork(count, channels(p, t), parameters)
+		gradient += float64(count) * float64(channels(p, t)*parameters) / gradientRate
 	}
 	optimizers := st.Optimizers
 	if len(optimizers) == 0 {

@@ -22,8 +22,14 @@ func (w Work) Plus(v Work) Work {
 	return Work{w.Steps + v.Steps, w.Seconds + v.Seconds, max(w.Bytes, v.Bytes)}
 }
 
+// The seconds allowed for a run on a GPU: to start and compile, and for each step's calls and transfers. They are
+// generous, so that a doubtful run stays on the CPU.
+const gpuStart, gpuStep = 60, 0.01
+
 // repaysGPU reports whether the work would end sooner on a GPU than on so many cores.
-func (w Work) repaysGPU(cores int) bool { return w.Seconds*2/float64(cores) > 30 }
+func (w Work) repaysGPU(cores int) bool {
+	return w.Seconds*2/float64(cores) > gpuStart+gpuStep*float64(w.Steps)
+}
 
 // choice is the backend that auto takes for networks. It is made when the first one needs it.
 type choice struct {

@@ -54,6 +54,13 @@ func TestAutoTakesAGPUOnlyForWorkThatRepaysItAndFits(t *testing.T) {
 	}
 }
 
+func TestManyCoresOrManySmallStepsLeaveAGPUNothingToGain(t *testing.T) {
+	work := Work{Steps: 100, Seconds: 400}
+	assert.True(t, work.repaysGPU(2))
+	assert.False(t, work.repaysGPU(128))
+	assert.False(t, Work{Steps: 1e6, Seconds: 400}.repaysGPU(2))
+}
+
 func TestAutoSaysWhyAnInstalledGPUFails(t *testing.T) {
 	installBrokenGPU(t)
 	b := chosen(t, large, 0)
