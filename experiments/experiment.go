@@ -132,9 +132,12 @@ func (l *loader) commonSettings() stages.Stage {
 	if !ok || whole < 0 {
 		l.expected(seed, "a whole number, 0 or above")
 	}
+	// Any of these asks for a network, so none may be written back as a default.
+	chosen := []string{"model", "stages", "optimizer", "points", "weights", "resample", "precision"}
 	return stages.Stage{
 		Seed:    uint64(whole),
-		Float32: l.choice(l.root.ensure("precision", "float64"), "float64", "float32") == "float32",
+		AnyKind: !slices.ContainsFunc(chosen, func(key string) bool { return l.root.get(key) != nil }),
+		Float32: l.choice(l.root.get("precision"), "float64", "float32") == "float32",
 		Accept:  l.number(l.root.ensure("accept", 1e-2), "a number above 0, or inf", func(v float64) bool { return v > 0 }),
 	}
 }

@@ -11,10 +11,11 @@ import (
 // settings lists all that a stage's training depends on. Where the stage has its own value, the top's plays no part.
 func (l *loader) settings(s *Stage, n *node) map[string]string {
 	flat := map[string]string{
-		"seed":   strconv.FormatUint(s.Seed, 10),
-		"kind":   string(s.Kind),
-		"terms":  strings.Join(termsOf(s.Problem), ", "),
-		"domain": strings.Join(l.coordinates(), ", "),
+		"seed":      strconv.FormatUint(s.Seed, 10),
+		"kind":      string(s.Kind),
+		"precision": "float64",
+		"terms":     strings.Join(termsOf(s.Problem), ", "),
+		"domain":    strings.Join(l.coordinates(), ", "),
 	}
 	for _, key := range []string{"precision", "fields", "domain", "constants", "unknowns", "define", "tables",
 		"equations", "conditions", "data", "model"} {

@@ -13,6 +13,9 @@ import (
 // Predict returns the values at the points of expressions of a model's fields, their derivatives and its unknowns.
 func Predict(b *xla.Backend, m *models.Model, p *pde.Problem, points pde.Points, es ...*pde.Expr) (values [][]float64, err error) {
 	defer xla.Recover(&err)
+	if m.Patches != nil && points.Len() > 0 {
+		return m.EvaluatePatches(p, points, es...)
+	}
 	count, size := points.Len(), b.BatchSize(0, m.Widest())
 	if count == 0 || len(es) == 0 {
 		return make([][]float64, len(es)), nil

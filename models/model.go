@@ -10,7 +10,9 @@ import (
 // Model is a problem's solution: networks for its fields, and values for its unknowns.
 type Model struct {
 	// Networks has one for each set of coordinates that some fields depend on, and then any of waves.
-	Networks  []Network `json:"networks"`
+	Networks []Network `json:"networks"`
+	// Patches stands in place of the networks in a model of that kind.
+	Patches   *Patches  `json:"patches,omitempty"`
 	Constants []Unknown `json:"unknowns,omitempty"`
 	Train     Train     `json:"train"`
 	// Domain bounds the coordinates that it was trained on, but for periodic ones. The first release did not record it.
@@ -104,7 +106,7 @@ func (m *Model) Widest() (width int) {
 
 // Clone returns a copy that shares no memory with the model.
 func (m *Model) Clone() *Model {
-	c := &Model{Networks: slices.Clone(m.Networks), Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain)}
+	c := &Model{Networks: slices.Clone(m.Networks), Patches: m.Patches, Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain)}
 	for i := range c.Networks {
 		n := &c.Networks[i]
 		n.Inputs, n.Outputs, n.Layers = slices.Clone(n.Inputs), slices.Clone(n.Outputs), slices.Clone(n.Layers)

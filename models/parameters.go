@@ -100,6 +100,9 @@ func (m *Model) SetTheta(theta []float64) {
 // amplitudes count.
 func (m *Model) Parameters() int {
 	count := len(m.Constants)
+	if m.Patches != nil {
+		count += m.Patches.Size()
+	}
 	for _, n := range m.Networks {
 		for i, l := range n.Layers {
 			if i > 0 || !n.Waves() {

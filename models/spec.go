@@ -12,7 +12,7 @@ import (
 
 // Spec describes a model's architecture. What is left zero is chosen by the stage that builds it.
 type Spec struct {
-	Kind       string    // mlp or mscale.
+	Kind       string    // mlp, mscale or patches.
 	Hidden     []int     // The width of each hidden layer.
 	Activation string    // tanh, swish, sin or relu3.
 	Scales     []float64 // For mscale: the first layer's units are shared out among these factors.
@@ -25,11 +25,12 @@ type Spec struct {
 	Features []string
 }
 
-// The kinds of network, and the one initialisation that has a name.
+// The kinds of model, and the one initialisation that has a name.
 const (
-	MLP    = "mlp"
-	Mscale = "mscale"
-	Xavier = "xavier"
+	Patched = "patches"
+	MLP     = "mlp"
+	Mscale  = "mscale"
+	Xavier  = "xavier"
 )
 
 // Train names the parameters that train.
@@ -62,7 +63,7 @@ func (s Spec) Validate() error {
 		key, value string
 		choices    []string
 	}{
-		{"kind", s.Kind, []string{MLP, Mscale}},
+		{"kind", s.Kind, []string{MLP, Mscale, Patched}},
 		{"activation", s.Activation, slices.Sorted(maps.Keys(activations()))},
 		{"init", s.Init, []string{Xavier}},
 	} {

@@ -35,6 +35,9 @@ func (m *Model) Tensors() (tensors []Tensor) {
 	for _, b := range m.Blocks() {
 		tensors = append(tensors, Tensor{b.name(), b.Shape, b.Data(), b.Trained})
 	}
+	if m.Patches != nil {
+		tensors = m.Patches.tensors()
+	}
 	if len(m.Constants) > 0 {
 		unknowns := Tensor{Name: unknownsName, Shape: []int{len(m.Constants)}, Trained: true}
 		for _, u := range m.Constants {
@@ -69,6 +72,11 @@ func Assemble(header string, tensors []Tensor) (*Model, error) {
 	}
 	for i, v := range values {
 		m.Constants[i].Value = v
+	}
+	if m.Patches != nil {
+		var err error
+		m.Patches, err = m.Patches.assemble(byName)
+		return m, err
 	}
 	return m, m.whole()
 }

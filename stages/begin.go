@@ -16,7 +16,12 @@ import (
 func Begin(st *Stage, source *models.Model) (s *State, err error) {
 	defer xla.Recover(&err)
 	s = &State{}
-	if err := s.beginNetwork(st, source); err != nil {
+	if st.BeginsWithPatches() {
+		err = s.beginPatches(st)
+	} else {
+		err = s.beginNetwork(st, source)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s, nil

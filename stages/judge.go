@@ -3,7 +3,6 @@ package stages
 import (
 	"context"
 
-	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -13,7 +12,10 @@ func Judge(ctx context.Context, b *xla.Backend, st *Stage, s *State) error {
 	var verdict *Verdict
 	finished := s.clone()
 	err := b.Do(ctx, func(b *xla.Backend) (err error) {
-		verdict, err = judge(b.ForNetwork(), st, finished)
+		l, err := newLearner(b, st, finished)
+		if err == nil {
+			verdict, err = st.judge(l)
+		}
 		return err
 	})
 	if err == nil {
@@ -27,9 +29,9 @@ func CutShort(st *Stage, s *State) bool {
 	return !st.abandons() && (s.Outcome != nil && s.Outcome.Abandoned || s.Network != nil && s.Network.Memory.Abandoned)
 }
 
-func judge(b *xla.Backend, st *Stage, s *State) (*Verdict, error) {
+func (st *Stage) judge(l learner) (*Verdict, error) {
 	criteria := estimate.Criteria{Accept: st.Accept, Tolerance: st.Tolerance, Advice: st.advice()}
-	measured, err := estimate.New(b, discretise.NewSampler(st.Problem), s.Sizes, discretise.Seed(st.Seed, "verdict")).Examine(s.Model, criteria)
+	measured, err := l.examine(criteria)
 	if err != nil {
 		return nil, err
 	}

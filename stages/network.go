@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
@@ -120,7 +121,12 @@ func (n *network) close() {
 	}
 }
 
-func (n *network) step() {
+func (n *network) examine(criteria estimate.Criteria) (estimate.Measurements, error) {
+	n.close()
+	return estimate.New(n.backend, discretise.NewSampler(n.stage.Problem), n.Sizes, discretise.Seed(n.stage.Seed, "verdict")).Examine(n.Model, criteria)
+}
+
+func (n *network) step() error {
 	before, work := n.Optim.Step, n.loss.Work()
 	n.method.Step(n.loss, &n.Optim)
 	n.Step += n.Optim.Step - before
@@ -128,6 +134,7 @@ func (n *network) step() {
 	if n.runsLM() {
 		n.Work += n.loss.Work() - work
 	}
+	return nil
 }
 
 func (n *network) runsLM() bool { return n.policy.Optimizer(n.Memory).Method == optim.LM }

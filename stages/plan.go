@@ -40,6 +40,8 @@ type Stage struct {
 	Resample    bool // Move the equations' points to where the residual is large.
 	// Automatic lets the stage work harder when its own checks say so: more points, a larger network, growing time.
 	Automatic bool
+	// AnyKind lets an automatic stage take patches where they suit the problem, and a network if they then fail.
+	AnyKind bool
 	// Amplitudes is how many an automatic stage may give to waves. Zero leaves that to it, or is none if Model has Hidden.
 	Amplitudes int
 	// Final marks a stage that no other starts from. It ends with a verdict.

@@ -19,6 +19,7 @@ type State struct {
 
 	// Exactly one of these is set.
 	Network *NetworkState
+	Patches *PatchState
 	Outcome *Outcome
 }
 
@@ -44,7 +45,7 @@ type Round struct {
 }
 
 // Resumable says that the state has a model, and what training it needs.
-func (s *State) Resumable() bool { return s.Model != nil && s.Network != nil }
+func (s *State) Resumable() bool { return s.Model != nil && (s.Network != nil || s.Patches != nil) }
 
 // clone returns a state that stays as it is while this one trains on.
 func (s *State) clone() *State {
@@ -52,6 +53,9 @@ func (s *State) clone() *State {
 	c.Model, c.Sizes = s.Model.Clone(), slices.Clone(s.Sizes)
 	if s.Network != nil {
 		c.Network = new(*s.Network)
+	}
+	if s.Patches != nil {
+		c.Patches = new(*s.Patches)
 	}
 	return &c
 }
@@ -67,5 +71,8 @@ func (s *State) take(c adapt.Candidate) { s.Model, s.Sizes = c.Model.Clone(), sl
 // finish keeps only what a finished stage needs, and completes its outcome.
 func (s *State) finish(o Outcome) {
 	o.Steps, o.Parameters, o.Trainable = s.Step, s.Model.Parameters(), len(s.Model.Theta())
+	if s.Model.Patches != nil {
+		o.Trainable = o.Parameters
+	}
 	*s = State{Model: s.Model, Sizes: s.Sizes, Step: s.Step, Outcome: &o}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gopinn/gopinn/internal/adapt"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -16,12 +17,14 @@ type learner interface {
 	// due says what comes next. After a Request or an End that is a review.
 	due() (action, error)
 	// step advances the model and State.Step, or finds that it cannot.
-	step()
+	step() error
 	progress() Progress
 	// review shows the policy what has been measured, and keeps the memory that it returns.
 	review() (adapt.Decision, error)
 	// apply makes a change. For adapt.Finish it ends with State.finish.
 	apply(adapt.Change) error
+	// examine measures the finished model for its verdict.
+	examine(estimate.Criteria) (estimate.Measurements, error)
 	// close frees what it holds on the device. It may be called again.
 	close()
 }
@@ -83,10 +86,13 @@ func (t *trainer) loop(first adapt.Change) error {
 	if t.state.Outcome != nil {
 		return nil
 	}
-	t.learner = t.newLearner()
+	var err error
+	if t.learner, err = newLearner(t.backend, t.stage, t.state); err != nil {
+		return err
+	}
 	defer func() { t.learner.close() }()
 
-	err := t.apply(first)
+	err = t.apply(first)
 	for err == nil && t.state.Outcome == nil {
 		var next action
 		switch next, err = t.learner.due(); {
@@ -96,15 +102,21 @@ func (t *trainer) loop(first adapt.Change) error {
 		case next == review:
 			err = t.review()
 		default:
-			t.learner.step()
-			err = t.publish(func() error { return nil })
+			if err = t.learner.step(); err == nil {
+				err = t.publish(func() error { return nil })
+			}
 		}
 	}
 	return err
 }
 
-// newLearner returns the one for the kind of model that the state is training.
-func (t *trainer) newLearner() learner { return newNetwork(t.backend.ForNetwork(), t.stage, t.state) }
+// newLearner returns the one for the state's kind of model.
+func newLearner(b *xla.Backend, st *Stage, s *State) (learner, error) {
+	if s.Model.Patches != nil {
+		return newRefiner(b, st, s)
+	}
+	return newNetwork(b.ForNetwork(), st, s), nil
+}
 
 func (t *trainer) report() error {
 	progress, before := t.learner.progress(), t.state.Reported
@@ -146,13 +158,12 @@ func (t *trainer) apply(c adapt.Change) (err error) {
 		t.learner.close()
 		*t.state = State{Step: t.state.Step, Reported: t.state.Reported}
 		if err = t.state.beginNetwork(t.stage, nil); err == nil {
-			t.learner = t.newLearner()
+			t.learner = newNetwork(t.backend.ForNetwork(), t.stage, t.state)
 		}
 		return err
 	}
 	if err = t.learner.apply(c); err == nil && t.state.Outcome != nil && t.stage.Final {
-		t.learner.close()
-		t.state.Outcome.Verdict, err = judge(t.backend.ForNetwork(), t.stage, t.state)
+		t.state.Outcome.Verdict, err = t.stage.judge(t.learner)
 	}
 	return err
 }

@@ -39,6 +39,8 @@ func (isRequest) request() {}
 
 // The changes that are common to all kinds of model.
 type (
+	// Continue takes the next step, whatever later rules would say.
+	Continue struct{ isChange }
 	// End stops the training. The policy is then asked which model to finish with.
 	End struct {
 		isChange

@@ -131,3 +131,68 @@ const (
 	// It is looked at every so many steps once the held-out loss is low, and has strideSteps at most.
 	strideLook, strideLoss, strideSteps = 15, 1e-5, 90
 )
+
+// Newton's method on patches. Lengths are relative to the fields' sizes.
+const (
+	// A step that leaves less than negligibleStep needs no new factor to finish it.
+	negligibleStep = 1e-11
+	// Below roundedStep, a step that gains nothing on the last has met the rounding of an ill-conditioned problem.
+	roundedStep = 1e-5
+	// A step is refined to leastWanted at most, and to wantedOnTheWay at least.
+	leastWanted, wantedOnTheWay = 2e-14, 1e-3
+	// A lower load is cheaper than more than maxNewtonSteps, except on the first patches, which are few.
+	maxNewtonSteps, maxFirstNewtonSteps = 6, 15
+	// On patches that do not resolve it, more than easyNewtonSteps lead to nonsense. It is first resolved at firstLoad.
+	easyNewtonSteps, firstLoad = 3, 1.0 / 7
+	// A load is raised only from a solution whose error is below resolvedError, and by no less than leastLoadStride.
+	resolvedError, leastLoadStride = 0.05, 1.0 / 256
+)
+
+// When patches are fine enough.
+const (
+	// No patches do better than roundingError, and below nearRounding one cycle with no gain shows that they have met it.
+	roundingError, nearRounding = 2e-13, 1e-10
+	// A cycle that gains less than leastCycleGain is a stall. Grading towards a layer may take maxStalls before it shows.
+	leastCycleGain, maxStalls = 1.5, 6
+	// A solution whose error is below contradicted of what it leaves unmet is as near as any can come.
+	contradicted = 1e-5
+	// Patches whose error stays above failedPatches give way to a network.
+	failedPatches = 1e-2
+	// Two cores do about workPerSecond of the operations that patches count, and no search goes past mostPatchSeconds.
+	workPerSecond, mostPatchSeconds = 4e10, 180.0
+	// A problem whose first estimate takes longer than usualFirstSeconds is large, and gets more time in proportion.
+	usualFirstSeconds = 0.1
+)
+
+// goalStep is an error that is good enough once a search would take more than so many seconds.
+type goalStep struct{ seconds, error float64 }
+
+// goals gives every digit that is cheap, six in a few seconds, and more time only to a problem that lacks them.
+func goals() []goalStep {
+	return []goalStep{{0.5, 1e-11}, {0.8, 2e-9}, {1.5, 2e-7}, {6, 1e-5}, {9, 1e-4}, {30, 1e-3}}
+}
+
+// How patches are refined.
+const (
+	// A cycle aims to lower the error by cycleGain, or to a goalMargin'th of the goal.
+	cycleGain, goalMargin = 100.0, 4
+	// It aims lower if it would multiply the coefficients by more than maxGrowth, but not below leastAimedGain.
+	maxGrowth, leastAimedGain = 4.5, 4
+	// Memory grows about as the number of coefficients to the power costExponent.
+	costExponent = 1.5
+	// A cycle takes cycleWork times the work of its estimate.
+	cycleWork = 1.5
+	// An axis is refined if it has leastAxisShare as much of the error's square as the worst.
+	leastAxisShare = 0.1
+	// Where coefficients fall by smoothDecay a degree, up to maxRaise more degrees are cheaper than more boxes.
+	smoothDecay, fastDecay, unresolvedDecay, maxRaise = 0.7, 0.3, 0.75, 4
+	// A box is halved until it is at most maxImbalance times as wide as the new boxes on its faces.
+	maxImbalance = 3
+	// Each halving towards a corner lowers its error by about levelGain.
+	levelGain = 2.2
+	// Graded boxes are many and each adds little, so they begin with only gradedDegree above the order of the equations.
+	gradedDegree = 4
+)
+
+// highestDegrees returns, by the number of axes, the degree above which splitting is cheaper.
+func highestDegrees() []int { return []int{24, 20, 14} }

@@ -30,6 +30,7 @@ type state2 struct {
 	Sizes          []size2
 	Step, Reported int
 	Network        *network2
+	Patches        *patches2
 	Outcome        *outcome2
 }
 
@@ -56,6 +57,29 @@ type network2 struct {
 	Optim         optim2
 	Damping, Work float64
 	Memory        memory2
+}
+
+type patches2 struct {
+	Last     step2
+	Reviewed int
+	Memory   patchMemory2
+}
+
+type step2 struct {
+	Length, Damping, Left float64
+	Exact                 bool
+	Terms                 map[string]float64
+	Work                  float64
+}
+
+type attempt2 struct{ Load, Damping, Wanted float64 }
+
+type patchMemory2 struct {
+	Next                                attempt2
+	Steps, Stalls                       int
+	Length, AnchorLoad, Work, FirstWork float64
+	Anchor, Best                        candidate2
+	Why                                 string
 }
 
 type round2 struct {

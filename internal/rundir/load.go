@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gopinn/gopinn/internal/adapt"
+	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
@@ -35,7 +36,7 @@ type loader struct{ err error }
 func (l *loader) state(s state2) stages.State {
 	return stages.State{
 		Model: l.model(s.Model), Sizes: each(s.Sizes, loadSize), Step: s.Step, Reported: s.Reported,
-		Network: ifSet(s.Network, l.network), Outcome: ifSet(s.Outcome, loadOutcome),
+		Network: ifSet(s.Network, l.network), Patches: ifSet(s.Patches, l.patches), Outcome: ifSet(s.Outcome, loadOutcome),
 	}
 }
 
@@ -65,6 +66,14 @@ func (l *loader) network(n network2) stages.NetworkState {
 			History: each(o.History, func(p pair2) optim.Pair { return optim.Pair{S: p.S, Y: p.Y} }),
 		},
 	}
+}
+
+func (l *loader) patches(p patches2) stages.PatchState {
+	m := p.Memory
+	return stages.PatchState{Last: patches.Step(p.Last), Reviewed: p.Reviewed, Memory: adapt.PatchMemory{
+		Next: patches.Attempt(m.Next), Steps: m.Steps, Length: m.Length, Anchor: l.candidate(m.Anchor), AnchorLoad: m.AnchorLoad, Stalls: m.Stalls,
+		Work: m.Work, FirstWork: m.FirstWork, Best: l.candidate(m.Best), Why: m.Why,
+	}}
 }
 
 func loadPoints(p points2) pde.Points {

@@ -22,7 +22,7 @@ func storeCheckpoint(c *Checkpoint) checkpoint2 {
 func storeState(s stages.State) state2 {
 	return state2{
 		Model: ifSet(s.Model, storeModel), Sizes: each(s.Sizes, storeSize), Step: s.Step, Reported: s.Reported,
-		Network: ifSet(s.Network, storeNetwork), Outcome: ifSet(s.Outcome, storeOutcome),
+		Network: ifSet(s.Network, storeNetwork), Patches: ifSet(s.Patches, storePatches), Outcome: ifSet(s.Outcome, storeOutcome),
 	}
 }
 
@@ -43,6 +43,14 @@ func storeNetwork(n stages.NetworkState) network2 {
 			History: each(o.History, func(p optim.Pair) pair2 { return pair2{p.S, p.Y} }),
 		},
 	}
+}
+
+func storePatches(p stages.PatchState) patches2 {
+	m := p.Memory
+	return patches2{Last: step2(p.Last), Reviewed: p.Reviewed, Memory: patchMemory2{
+		Next: attempt2(m.Next), Steps: m.Steps, Length: m.Length, Anchor: storeCandidate(m.Anchor), AnchorLoad: m.AnchorLoad, Stalls: m.Stalls,
+		Work: m.Work, FirstWork: m.FirstWork, Best: storeCandidate(m.Best), Why: m.Why,
+	}}
 }
 
 func storePoints(p pde.Points) points2 { return points2{p.X, p.Normal, p.Measured, p.Weight, p.Group} }

@@ -30,13 +30,14 @@ type Curve struct {
 type Step struct{ At, Height float64 }
 
 // At returns the curve's value.
-func (c *Curve) At(x float64) float64 { return c.piece(c.find(x), x) }
+func (c *Curve) At(x float64) float64 { return c.Piece(c.find(x), x) }
 
 func (c *Curve) find(x float64) int {
 	return sort.Search(len(c.Coefficients)-1, func(i int) bool { return x < c.Knots[i+1] })
 }
 
-func (c *Curve) piece(i int, x float64) (y float64) {
+// Piece returns the value of one piece, wherever x lies.
+func (c *Curve) Piece(i int, x float64) (y float64) {
 	for _, coefficient := range slices.Backward(c.Coefficients[i]) {
 		y = y*(x-c.Knots[i]) + coefficient
 	}
@@ -156,7 +157,7 @@ func (c *Curve) findBreaks() {
 		size = max(size, math.Abs(piece[0]))
 	}
 	for i := 1; i < len(c.Coefficients); i++ {
-		if height := c.Coefficients[i][0] - c.piece(i-1, c.Knots[i]); math.Abs(height) > 1e-7*size {
+		if height := c.Coefficients[i][0] - c.Piece(i-1, c.Knots[i]); math.Abs(height) > 1e-7*size {
 			c.Steps = append(c.Steps, Step{c.Knots[i], height})
 		}
 	}

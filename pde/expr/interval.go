@@ -141,7 +141,7 @@ func (c *Curve) over(s Span) Span {
 		if !Finite(reach) {
 			return Span{math.Inf(-1), math.Inf(1)}
 		}
-		middle := c.piece(i, part.At(0.5))
+		middle := c.Piece(i, part.At(0.5))
 		out = out.Hull(Span{middle - reach, middle + reach})
 	}
 	return out

@@ -79,11 +79,24 @@ func RefineRoot(f func(float64) float64, a, b, fa, fb float64) float64 {
 func Kinks(es ...*Expr) []*Expr {
 	var found []*Expr
 	Walk(func(e *Expr) {
-		if comparison, _, _ := branches(e); comparison != nil && len(comparison.Args) == 2 {
-			found = append(found, Sub(comparison.Args[0], comparison.Args[1]))
-		} else if e.Name == "abs" || e.Name == "sign" {
-			found = append(found, e.Args[0])
+		if test, _ := e.Switch(); test != nil {
+			found = append(found, test)
 		}
 	}, es...)
 	return slices.DeleteFunc(found, func(e *Expr) bool { return !e.OfCoordinates() || !e.Has(OpCoordinate) })
+}
+
+// Switch returns, for a node that chooses between two formulas, the expression whose sign decides, and the formulas
+// where that is negative and positive. For any other node the test is nil.
+func (e *Expr) Switch() (test *Expr, choices [2]*Expr) {
+	if comparison, a, b := branches(e); comparison != nil && len(comparison.Args) == 2 {
+		return Sub(comparison.Args[0], comparison.Args[1]), [2]*Expr{a, b}
+	}
+	switch e.Name {
+	case "abs":
+		return e.Args[0], [2]*Expr{Neg(e.Args[0]), e.Args[0]}
+	case "sign":
+		return e.Args[0], [2]*Expr{Number(-1), Number(1)}
+	}
+	return nil, choices
 }

@@ -1,0 +1,225 @@
+package adapt
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/gopinn/gopinn/internal/patches"
+	"github.com/gopinn/gopinn/models"
+)
+
+// Patches is the policy of that kind of model: solve, estimate, mark, refine.
+//
+// Where Newton's method fails, it follows the homotopy r(u) = (1 - load)·r(guess) from the first guess, and refines the
+// patches on the way. For a flow that is the Reynolds number rising from zero.
+type Patches struct {
+	Tolerance   float64   // 0 for none.
+	MayHandOver bool      // A network may take over where patches fail.
+	Data        bool      // The problem has measurements.
+	Order       int       // The highest of a derivative in the equations.
+	MostBytes   int       // That an estimate may take.
+	LeastWidths []float64 // Of a box, by axis.
+}
+
+// PatchObservation is what has been measured of patches after a step.
+type PatchObservation struct {
+	Present  *models.Model
+	Step     patches.Step
+	Estimate *PatchEstimate // Nil until asked for.
+}
+
+// PatchEstimate is the present model made richer, with its estimated error and the parts of that.
+type PatchEstimate struct {
+	Estimate
+	Thorough   bool
+	Richer     *models.Model
+	Indicators []patches.Indicator
+	Cost       patches.Cost
+}
+
+// PatchMemory is what the Patches policy remembers.
+type PatchMemory struct {
+	Next   patches.Attempt
+	Steps  int     // On the present patches, at the present load.
+	Length float64 // Of the last of them.
+
+	// Anchor is the last solution that was well resolved, if any was, and AnchorLoad its load.
+	Anchor     Candidate
+	AnchorLoad float64
+
+	Stalls          int // How many of the last estimates have not clearly improved on those before them.
+	Work, FirstWork float64
+	Best            Candidate // At the full load.
+
+	Why string // Set if it was told to end.
+}
+
+// NewPatchMemory returns the memory before the first step.
+func NewPatchMemory() PatchMemory {
+	return PatchMemory{Next: patches.Attempt{Load: 1, Damping: 1, Wanted: leastWanted}}
+}
+
+// What the Patches policy changes.
+type (
+	// Refine replaces some patches by finer ones.
+	Refine struct {
+		isChange
+		Patches []patches.Refinement
+	}
+	// Retreat goes back to a model, or if there is none to the first guess on the present patches.
+	Retreat struct {
+		isChange
+		To Candidate
+	}
+)
+
+// Next implements Policy.
+func (p Patches) Next(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
+	if m.Why != "" {
+		return Decision{Change: Finish{Why: m.Why, With: m.Best}}, m
+	}
+	d, m := firstChange(o, m, p.solve, p.record, p.load, p.stop, p.refine)
+	switch d.Change.(type) {
+	case Refine, Retreat:
+		m.Steps = 0
+	}
+	return d, m
+}
+
+// solve takes steps until Newton's method has converged, and lowers the load if it does not.
+func (p Patches) solve(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
+	s, most := o.Step, maxNewtonSteps
+	if m.FirstWork == 0 && m.Next.Load == 1 {
+		most = maxFirstNewtonSteps
+	}
+	rounded := s.Left < roundedStep && (s.Damping < 1 || m.Steps > 0 && s.Length > m.Length/2)
+	converged := s.Exact || s.Left <= max(m.Next.Wanted, negligibleStep) || rounded
+	m.Steps, m.Length, m.Next.Damping, m.Work = m.Steps+1, s.Length, min(1, 2*s.Damping), m.Work+s.Work
+	if !converged && s.Damping > 0 && m.Steps < most {
+		return routine(Continue{}, "took %.2g of a step of %.1e, which leaves %.1e", s.Damping, s.Length, s.Left), m
+	}
+	m.Next.Damping = 1
+	stride := (m.Next.Load - m.AnchorLoad) / 2
+	switch {
+	case converged || m.AnchorLoad == 1 || s.Left < resolvedError:
+		return Decision{}, m
+	case stride < leastLoadStride || math.IsInf(s.Length, 1) || m.Work > mostPatchSeconds*workPerSecond:
+		return p.end(o, m, fmt.Sprintf("Newton's method finds no solution past %.0f%% of the way from its first guess", 100*m.AnchorLoad)), m
+	}
+	m.Next.Load, m.Next.Wanted, m.Stalls = m.AnchorLoad+stride, wantedOnTheWay, 0
+	return routine(Retreat{To: m.Anchor}, "Newton's method does not converge; trying a load of %.3g", m.Next.Load), m
+}
+
+// record estimates the error, and keeps the best model.
+func (p Patches) record(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
+	e := o.Estimate
+	if e == nil {
+		return ask(EstimateError{}), m
+	}
+	if m.Work += e.Cost.Work; m.FirstWork == 0 {
+		m.FirstWork = e.Cost.Work
+	}
+	if m.Stalls++; m.Next.Load == 1 {
+		if m.Best.Model == nil || e.Score < m.Best.Score/leastCycleGain {
+			m.Stalls = 0
+		}
+		m.Best = m.Best.orBetter(Candidate{Model: e.Richer}, e.Score)
+	}
+	m.Next.Wanted = min(max(e.Score/cycleGain, leastWanted), wantedOnTheWay)
+	return Decision{Details: []string{fmt.Sprintf("%d patches with %d coefficients have an estimated error of %.1e",
+		len(e.Indicators), e.Richer.Parameters(), e.Score)}}, m
+}
+
+// load keeps a resolved solution to fall back on, and goes on from it to a larger load.
+func (p Patches) load(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
+	if !(o.Estimate.Error < resolvedError) {
+		if m.Steps > easyNewtonSteps && m.AnchorLoad == 0 && m.Next.Load == 1 {
+			m.Next.Load, m.Best = firstLoad, Candidate{}
+			return routine(Retreat{}, "the problem is far from linear and not yet resolved; beginning at a load of %.3g", firstLoad), m
+		}
+		return Decision{}, m
+	}
+	stride := m.Next.Load - m.AnchorLoad
+	if m.Anchor, m.AnchorLoad = (Candidate{Model: o.Present}), m.Next.Load; m.AnchorLoad == 1 {
+		m.Anchor = Candidate{} // No retreat is made from here.
+		return Decision{}, m
+	}
+	m.Next.Load, m.Stalls, m.Steps = min(1, m.AnchorLoad+2*stride), 0, 0
+	return routine(Continue{}, "raising the load to %.3g", m.Next.Load), m
+}
+
+// stop ends the search where it has done what it can.
+func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
+	switch e := o.Estimate; {
+	case math.IsInf(e.Score, 1):
+		return p.end(o, m, "the residuals are not finite"), m
+	case e.Score <= p.Tolerance && m.Next.Load == 1:
+		return p.end(o, m, fmt.Sprintf("the estimated error is below %g", p.Tolerance)), m
+	case e.Score <= roundingError:
+		return p.end(o, m, "the estimated error is that of rounding"), m
+	case m.Stalls > 0 && e.Error < contradicted*e.Score:
+		return p.end(o, m, "no patches would meet the equations and conditions together"), m
+	case m.Stalls >= maxStalls || m.Stalls > 0 && m.Best.Model != nil && m.Best.Score < nearRounding:
+		return p.end(o, m, "finer patches no longer lower the estimated error"), m
+	}
+	return Decision{}, m
+}
+
+// refine marks the patches that add most to the error, unless the finer ones would cost too much.
+func (p Patches) refine(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
+	e := o.Estimate
+	enough := func(growth float64) float64 {
+		return p.goal(m, m.Work+cycleWork*math.Pow(growth, costExponent)*e.Cost.Work)
+	}
+	for gain := min(cycleGain, max(goalMargin*e.Score/enough(1), goalMargin)); ; gain = math.Sqrt(gain) {
+		refinements, growth := p.mark(o.Present.Patches, e.Indicators, gain)
+		fits := math.Pow(growth, costExponent)*float64(e.Cost.Bytes) <= float64(p.MostBytes)
+		goal, last := enough(growth), gain < leastAimedGain
+		switch {
+		case e.Score <= goal && (last || e.Score <= enough(1)):
+			return p.end(o, m, "more digits would take much longer; set a tolerance to ask for them"), m
+		case growth == 1:
+			return p.end(o, m, "the patches cannot be made finer"), m
+		case !fits && last:
+			return p.end(o, m, "finer patches would not fit in memory"), m
+		case fits && (last || growth <= maxGrowth && e.Score/gain >= goal/cycleGain*goalMargin && e.Score > goal):
+			return Decision{Change: Refine{Patches: refinements}}, m
+		}
+	}
+}
+
+// goal returns the error that is good enough for a search that would take this much work.
+func (p Patches) goal(m PatchMemory, work float64) float64 {
+	seconds, goal := work/workPerSecond, roundingError
+	switch {
+	case seconds > mostPatchSeconds:
+		return math.Inf(1)
+	case m.Next.Load < 1:
+		return resolvedError
+	case p.Tolerance > 0:
+		return p.Tolerance
+	}
+	for _, step := range goals() {
+		if seconds > step.seconds*max(1, m.FirstWork/workPerSecond/usualFirstSeconds) {
+			goal = step.error
+		}
+	}
+	return goal
+}
+
+// end finishes with the best model, or leaves the search to a network if patches have failed and that might not.
+func (p Patches) end(o PatchObservation, m PatchMemory, why string) Decision {
+	finish, failed := Decision{Change: Finish{Why: why, With: m.Best}}, m.Best.Model == nil || !(m.Best.Score <= failedPatches)
+	switch e := o.Estimate; {
+	case !p.MayHandOver || !failed && !p.Data:
+		return finish
+	case e == nil:
+	case !e.Thorough:
+		return ask(EstimateError{Thorough: true})
+	case e.Undetermined && p.Data: // A network's smoothness may settle what they leave open.
+		return announce(HandOver{}, "the data do not determine patches; trying a network")
+	case !failed || e.Undetermined || e.Error < contradicted*e.Score:
+		return finish
+	}
+	return announce(HandOver{}, "patches have failed, as %s; trying a network", why)
+}

@@ -1,0 +1,226 @@
+package frontal
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/xla"
+)
+
+// The shares of its diagonal that are added to JᵀJ.
+const (
+	// leastRidge is just above what rounding usually takes from it. Where that proves too little, it grows by ridgeGrowth.
+	leastRidge, ridgeGrowth = 4e-15, 100
+	// Dependent columns are made orthogonal with shiftRidge, which is then undone down to deepRidge. Below that they
+	// could grow until their sum was lost in rounding.
+	shiftRidge, deepRidge = 1e-12, 1e-22
+)
+
+// Factor is U, where UᵀU is JᵀJ with its damping.
+type Factor struct {
+	*Matrix
+	Damping []float64 // By column, with the ridge.
+
+	plan    *Plan
+	backend *xla.Backend
+	rows    []blas64.General // By front: the rows of U for its pivots.
+	ridge   float64
+	floors  []float64   // By position: what is added to the diagonal.
+	broken  atomic.Bool // A pivot has fallen below that, which only rounding can cause.
+}
+
+// Factor factors JᵀJ + D, where D is the diagonal matrix of the damping, which may be nil, and the ridge. J is finite.
+func (p *Plan) Factor(b *xla.Backend, m *Matrix, damping []float64) *Factor {
+	diagonal := m.Diagonal()
+	for ridge := leastRidge; ; ridge *= ridgeGrowth {
+		u := &Factor{Matrix: m, plan: p, backend: b, rows: make([]blas64.General, len(p.fronts)), ridge: ridge}
+		u.floors = slices.Repeat([]float64{ridge}, len(p.position)) // A link's column is of length 1 or 2.
+		for column, square := range diagonal {
+			floor := ridge * cmp.Or(square, 1) // If no row holds the column, any pivot leaves it where it is.
+			if damping != nil {
+				floor += damping[column]
+			}
+			u.Damping, u.floors[p.position[column]] = append(u.Damping, floor), floor
+		}
+		if u.eliminate(p.root); !u.broken.Load() || ridge > 1 {
+			return u
+		}
+	}
+}
+
+// dense is the upper triangle of a front: the rows of its pivots, and the square that is left for its parent.
+type dense struct{ top, rest blas64.General }
+
+// row returns row i from the diagonal on.
+func (d dense) row(i int) []float64 {
+	if i < d.top.Rows {
+		return row(d.top, i)[i:]
+	}
+	return row(d.rest, i-d.top.Rows)[i-d.top.Rows:]
+}
+
+func (d dense) add(i, j int, v float64) { d.row(min(i, j))[max(i, j)-min(i, j)] += v }
+
+// eliminate factors a subtree, and returns its Schur complement.
+func (u *Factor) eliminate(f *front) blas64.General {
+	updates := make([]blas64.General, len(f.children))
+	u.plan.each(f, func(i int) { updates[i] = u.eliminate(f.children[i]) })
+	if u.broken.Load() {
+		return blas64.General{}
+	}
+	k, n := f.pivots, len(f.variables)
+	d, floors := dense{NewGeneral(k, n), NewGeneral(n-k, n-k)}, gather(u.floors, f.variables[:k])
+	var first blas64.General
+	if f.children == nil {
+		first = u.assemble(f, d, floors)
+	}
+	for i, child := range f.children {
+		d.extend(updates[i], child.slots)
+	}
+	u.cholesky(d.top, floors, 0, k)
+	if m := first.Rows; m > 0 {
+		second := upper(d.top, m)
+		for i := range m {
+			clear(row(d.top, i)[:m])
+		}
+		u.backend.Gemm(blas.NoTrans, blas.NoTrans, 1, second, first, block(d.top, 0, m, 0, m))
+	}
+	u.update(d.rest, block(d.top, 0, k, k, n))
+	u.rows[f.index] = d.top
+	return d.rest
+}
+
+// extend adds the upper triangle of a matrix at these slots, which ascend.
+func (d dense) extend(a blas64.General, slots []int) {
+	ends := make([]int, len(slots)) // Of the run of consecutive slots that each is in.
+	for i := len(slots) - 1; i >= 0; i-- {
+		if ends[i] = i + 1; i+1 < len(slots) && slots[i+1] == slots[i]+1 {
+			ends[i] = ends[i+1]
+		}
+	}
+	for i, slot := range slots {
+		from, to := row(a, i), d.row(slot)
+		for j := i; j < len(slots); j = ends[j] {
+			floats.Add(to[slots[j]-slot:][:ends[j]-j], from[j:ends[j]])
+		}
+	}
+}
+
+// assemble fills a front with its element's normal equations. A part of a row that m elements share counts m times,
+// which makes the least sum of the parts' squares that of the whole row. It returns the triangle by which
+// the Dependent columns were made orthogonal.
+func (u *Factor) assemble(f *front, d dense, floors []float64) (triangle blas64.General) {
+	e, positions := &u.Elements[f.element], f.own(u.Matrix)
+	for i, v := range positions {
+		positions[i] = u.plan.position[v]
+	}
+	slots, n := f.find(positions), len(e.Columns)
+	roots := make([]float64, len(e.Rows))
+	for k, r := range e.Rows {
+		roots[k] = math.Sqrt(float64(u.plan.sharers[r]))
+	}
+	m, rows := e.Dependent, len(e.Rows)
+	room := NewGeneral(n, m+rows+m)
+	weighted := block(room, 0, n, m, room.Cols)
+	for j := range n {
+		floats.MulTo(row(weighted, j)[:rows], row(e.Transposed, j), roots)
+	}
+	if m > 0 { // Cholesky's factor of [WWᵀ W] is [U U⁻ᵀW]. The deep ridge goes along, as more rows.
+		u.addGram(block(room, 0, m, 0, m), block(weighted, 0, m, 0, rows))
+		for j := range m {
+			row(weighted, j)[rows+j] = math.Sqrt(deepRidge / leastRidge * floors[j])
+			floors[j] *= shiftRidge / leastRidge
+		}
+		u.cholesky(block(room, 0, m, 0, room.Cols), floors, 0, m)
+		triangle = upper(room, m)
+		copy(floors, slices.Repeat([]float64{u.ridge}, m))
+	}
+	gram := NewGeneral(n, n)
+	u.addGram(gram, weighted)
+	for i := range n {
+		for j, v := range row(gram, i)[i:] {
+			d.add(slots[i], slots[i+j], v)
+		}
+		for k, l := range f.links {
+			d.add(slots[i], slots[n+k], l.sign*roots[l.row]*weighted.Data[i*weighted.Stride+l.row])
+		}
+	}
+	for k, l := range f.links {
+		count := float64(u.plan.sharers[e.Rows[l.row]])
+		d.add(slots[n+k], slots[n+k], count)
+		if k > 0 && f.links[k-1].row == l.row {
+			d.add(slots[n+k-1], slots[n+k], -count)
+		}
+	}
+	return triangle
+}
+
+// addGram adds AAᵀ to C, on and above its diagonal.
+func (u *Factor) addGram(c, a blas64.General) {
+	for from := 0; from < c.Rows; from += band {
+		to := min(from+band, c.Rows)
+		u.backend.Gemm(blas.NoTrans, blas.Trans, 1, block(a, from, to, 0, a.Cols), block(a, from, a.Rows, 0, a.Cols), block(c, from, to, from, c.Cols))
+	}
+}
+
+// upper returns a copy of the upper triangle of a matrix's first n rows and columns.
+func upper(a blas64.General, n int) blas64.General {
+	triangle := NewGeneral(n, n)
+	for i := range n {
+		copy(row(triangle, i)[i:], row(a, i)[i:])
+	}
+	return triangle
+}
+
+// band is how many rows of a triangle one product makes: more waste the part below the diagonal, and fewer are slow.
+const band = 160
+
+// block returns rows i to j-1 and columns k to l-1 of a matrix.
+func block(a blas64.General, i, j, k, l int) blas64.General {
+	if i == j || k == l {
+		return blas64.General{Rows: j - i, Cols: l - k, Stride: a.Stride}
+	}
+	return blas64.General{Rows: j - i, Cols: l - k, Stride: a.Stride, Data: a.Data[i*a.Stride+k:]}
+}
+
+// update subtracts from C, on and above its diagonal, as many rows of AᵀA as it has.
+func (u *Factor) update(c, a blas64.General) {
+	if a.Rows == 0 || c.Rows == 0 {
+		return
+	}
+	product := func(i int) {
+		from, to := i*band, min((i+1)*band, c.Rows)
+		u.backend.Gemm(blas.Trans, blas.NoTrans, -1, block(a, 0, a.Rows, from, to), block(a, 0, a.Rows, from, a.Cols), block(c, from, to, from, c.Cols))
+	}
+	xla.Parallel((c.Rows+band-1)/band, product)
+}
+
+// cholesky turns rows from to to-1 of a front into those of U, by halves. The earlier rows have been subtracted.
+func (u *Factor) cholesky(a blas64.General, floors []float64, from, to int) {
+	const leastHalved = 16
+	if to-from > leastHalved {
+		middle := from + (to-from+15)/16*8
+		u.cholesky(a, floors, from, middle)
+		u.update(block(a, middle, to, middle, a.Cols), block(a, from, middle, middle, a.Cols))
+		u.cholesky(a, floors, middle, to)
+		return
+	}
+	for i := from; i < to; i++ {
+		own, floor := row(a, i)[i:], floors[i]
+		for l := from; l < i; l++ {
+			earlier := row(a, l)[i:]
+			floats.AddScaled(own, -earlier[0], earlier)
+		}
+		if own[0] += floor; !(own[0] > floor/4) {
+			u.broken.Store(true)
+			own[0] = math.Inf(1)
+		}
+		floats.Scale(1/math.Sqrt(own[0]), own)
+	}
+}

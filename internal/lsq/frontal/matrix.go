@@ -1,0 +1,84 @@
+package frontal
+
+import (
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/xla"
+)
+
+// Element is a dense part of a matrix J. Where elements overlap, they add.
+type Element struct {
+	Rows, Columns []int
+	Transposed    blas64.General // A row for each of Columns, and a column for each of Rows. Plan does not read it.
+	// Dependent is how many of the first columns, which no other element has, may be nearly dependent. They are made
+	// orthogonal first, which takes three times the work, and keeps their condition number from being squared.
+	Dependent int
+}
+
+// Matrix is a sum of elements.
+type Matrix struct {
+	Rows, Columns int
+	Elements      []Element
+}
+
+func row(a blas64.General, i int) []float64 { return a.Data[i*a.Stride:][:a.Cols] }
+
+// NewGeneral returns a matrix of zeros.
+func NewGeneral(rows, cols int) blas64.General {
+	return blas64.General{Rows: rows, Cols: cols, Stride: cols, Data: make([]float64, rows*cols)}
+}
+
+// Push returns Jv.
+func (m *Matrix) Push(v []float64) []float64 {
+	return m.sum(m.Rows, func(e *Element) ([]int, []float64) {
+		part := make([]float64, len(e.Rows))
+		for j, column := range e.Columns {
+			floats.AddScaled(part, v[column], row(e.Transposed, j))
+		}
+		return e.Rows, part
+	})
+}
+
+// Pull returns Jᵀw.
+func (m *Matrix) Pull(w []float64) []float64 {
+	return m.sum(m.Columns, func(e *Element) ([]int, []float64) {
+		own, part := gather(w, e.Rows), make([]float64, len(e.Columns))
+		for j := range part {
+			part[j] = floats.Dot(row(e.Transposed, j), own)
+		}
+		return e.Columns, part
+	})
+}
+
+// Diagonal returns that of JᵀJ, but for the products of elements that overlap.
+func (m *Matrix) Diagonal() []float64 {
+	return m.sum(m.Columns, func(e *Element) ([]int, []float64) {
+		part := make([]float64, len(e.Columns))
+		for j := range part {
+			part[j] = floats.Dot(row(e.Transposed, j), row(e.Transposed, j))
+		}
+		return e.Columns, part
+	})
+}
+
+// sum adds up some entries of a vector from each element, always in the same order.
+func (m *Matrix) sum(size int, part func(e *Element) (indices []int, values []float64)) []float64 {
+	indices, values := make([][]int, len(m.Elements)), make([][]float64, len(m.Elements))
+	xla.Parallel(len(m.Elements), func(i int) { indices[i], values[i] = part(&m.Elements[i]) })
+	sum := make([]float64, size)
+	for i := range indices {
+		for k, index := range indices[i] {
+			sum[index] += values[i][k]
+		}
+	}
+	return sum
+}
+
+func gather(v []float64, indices []int) []float64 {
+	out := make([]float64, len(indices))
+	for k, i := range indices {
+		out[k] = v[i]
+	}
+	return out
+}

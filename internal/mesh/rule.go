@@ -1,0 +1,190 @@
+package mesh
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
+)
+
+// region is what cuts one box. It is for one goroutine.
+type region struct {
+	*Geometry
+	box        expr.Box
+	walls      []*level  // Those that may be positive in the box or beside it.
+	interfaces []*level  // By curved switch; nil for one that does not matter here.
+	cuts       []*level  // The smooth parts of both.
+	extent     []float64 // By axis, the width over which the polynomials to be integrated vary; nil if unknown.
+}
+
+func (g *Geometry) region(all levels, b expr.Box) *region {
+	r, near := &region{Geometry: g, box: b, interfaces: make([]*level, len(g.curved))}, g.grown(b, 2)
+	for _, wall := range g.walls {
+		if l := all.of(wall); !(l.bound(near).High < 0) {
+			r.walls, r.cuts = append(r.walls, l), all.branches(l, near, r.cuts)
+		}
+	}
+	for k, f := range g.curved {
+		if g.matters(all, f, near) {
+			r.interfaces[k] = all.of(f.zero)
+			r.cuts = all.branches(r.interfaces[k], near, r.cuts)
+		}
+	}
+	return r
+}
+
+// sides returns the sign at a point of each interface that cuts the box, and whether the point is in the domain.
+func (r *region) sides(x []float64) (sides []int, inside bool) {
+	if slices.ContainsFunc(r.walls, func(wall *level) bool { return !(wall.value(x) <= 0) }) {
+		return nil, false
+	}
+	sides = make([]int, len(r.interfaces))
+	for k, l := range r.interfaces {
+		if l != nil {
+			sides[k] = int(math.Copysign(1, l.value(x)))
+		}
+	}
+	return sides, true
+}
+
+// beside is sides just below a point along an axis, or just above it.
+func (r *region) beside(x []float64, axis int, direction float64) (sides []int, inside bool) {
+	on := x[axis]
+	defer func() { x[axis] = on }()
+	x[axis] += direction * r.slack(r.box, axis)
+	return r.sides(x)
+}
+
+// trace is a level with the axes that a rule has not yet reached held at the ends of a box.
+type trace struct {
+	*level
+	box expr.Box
+}
+
+// rule is an iterated Gauss rule on a box or on one of its sides. Each axis is parted where a cut crosses it, or where
+// one enters or leaves through the ends of the later axes, so that the integrand is smooth on each part.
+type rule struct {
+	*region
+	box    expr.Box
+	axes   []int     // From the outermost in.
+	traces [][]trace // By depth.
+	orders legendre.Index
+	x      []float64
+}
+
+// rule returns that of a box within the region's. Its innermost axis is the one along which the first cut rises most.
+func (r *region) rule(b expr.Box, cuts []*level, orders legendre.Index) *rule {
+	q := &rule{region: r, box: b, orders: orders, x: b.Centre()}
+	for axis, s := range b {
+		if s.Width() > 0 {
+			q.axes = append(q.axes, axis)
+		}
+	}
+	var traces []trace
+	for _, l := range cuts {
+		if l.bound(b).HoldsZero() {
+			traces = append(traces, trace{l, b})
+		}
+	}
+	if i := slices.IndexFunc(traces, func(t trace) bool { return !t.flat() || t.level == cuts[0] && len(cuts) == 1 }); i >= 0 {
+		least, most := traces[i].rises(b)
+		slices.SortStableFunc(q.axes, func(a, b int) int { return cmp.Or(cmp.Compare(least[a], least[b]), cmp.Compare(most[a], most[b])) })
+	}
+	q.traces = make([][]trace, len(q.axes))
+	for depth, axis := range slices.Backward(q.axes) {
+		var outer []trace
+		for _, t := range traces {
+			if !slices.Contains(t.axes, axis) {
+				outer = append(outer, t)
+				continue
+			}
+			q.traces[depth] = append(q.traces[depth], t)
+			for _, end := range []float64{b[axis].Low, b[axis].High} {
+				if side := with(t.box, axis, end, end); t.bound(side).HoldsZero() {
+					outer = append(outer, trace{t.level, side})
+				}
+			}
+		}
+		traces = outer
+	}
+	return q
+}
+
+// roots returns where the traces cross the line along the axis at this depth, away from its ends.
+func (q *rule) roots(depth int) (roots []float64) {
+	axis := q.axes[depth]
+	slack := q.slack(q.region.box, axis)
+	for _, t := range q.traces[depth] {
+		for _, later := range q.axes[depth+1:] {
+			q.x[later] = t.box[later].Low
+		}
+		roots = append(roots, t.along(axis).roots(q.x, expr.Span{Low: q.box[axis].Low + slack, High: q.box[axis].High - slack})...)
+	}
+	slices.Sort(roots)
+	return slices.CompactFunc(roots, func(a, b float64) bool { return math.Abs(a-b) < slack })
+}
+
+// nodes sets x to each node of the axes from one depth to before another, and visits it with its share of them.
+func (q *rule) nodes(depth, end int, weight float64, visit func(weight float64)) {
+	if depth == end {
+		visit(weight)
+		return
+	}
+	axis := q.axes[depth]
+	line := q.box[axis]
+	ends := slices.Concat([]float64{line.Low}, q.roots(depth), []float64{line.High})
+	for i := range len(ends) - 1 {
+		part, order := expr.Span{Low: ends[i], High: ends[i+1]}, q.orders[axis]
+		share := part.Width() / line.Width()
+		// Gauss points crowd towards the ends, so a short part has its due with the root of its share of them.
+		if depth+1 < len(q.axes) && q.extent != nil {
+			order = min(order, max(3, int(math.Ceil(float64(order)*math.Sqrt(part.Width()/q.extent[axis])))))
+		}
+		nodes, weights := q.gauss(order)
+		for k, t := range nodes {
+			q.x[axis] = part.At(t)
+			q.nodes(depth+1, end, weight*share*weights[k], visit)
+		}
+	}
+}
+
+// each visits every node.
+func (q *rule) each(visit func(x []float64, weight float64)) {
+	q.nodes(0, len(q.axes), 1, func(weight float64) { visit(q.x, weight) })
+}
+
+// surface visits the nodes on a level's zeros in the box. Their weights are shares of a side of the box, as if that
+// were a cube. The level is a graph along the axis.
+func (r *region) surface(l *level, orders legendre.Index, visit func(x, gradient []float64, axis int, weight float64)) {
+	q := r.rule(r.box, []*level{l}, orders)
+	last := len(q.axes) - 1
+	axis := q.axes[last]
+	q.nodes(0, last, 1, func(weight float64) {
+		for _, root := range q.roots(last) {
+			q.x[axis] = root
+			gradient, steepness := l.gradient(q.x), 0.0
+			for a, slope := range gradient {
+				steepness = math.Hypot(steepness, slope*r.box[a].Width())
+			}
+			if stretch := steepness / math.Abs(gradient[axis]*r.box[axis].Width()); expr.Finite(stretch) {
+				visit(q.x, gradient, axis, weight*stretch)
+			}
+		}
+	})
+}
+
+// gaussRules keeps the rules on [0, 1], by order.
+type gaussRules struct{ rules sync.Map }
+
+func (g *gaussRules) gauss(order int) (nodes, weights []float64) {
+	rule, found := g.rules.Load(order)
+	if !found {
+		nodes, weights = geometry.Gauss(order, expr.Span{Low: 0, High: 1})
+		rule, _ = g.rules.LoadOrStore(order, [2][]float64{nodes, weights})
+	}
+	return rule.([2][]float64)[0], rule.([2][]float64)[1]
+}

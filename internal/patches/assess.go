@@ -1,0 +1,222 @@
+package patches
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// Assessment is a model solved again on richer patches, and what the change says of the error that is left.
+// Examine adds the Mode and the Unknowns.
+type Assessment struct {
+	estimate.Measurements
+	Richer     *models.Model
+	Indicators []Indicator // By patch.
+	Cost       Cost
+
+	plain *models.Model
+	rich  *linear
+	step  []float64
+	r     []float64 // After the step.
+}
+
+// Indicator says what one patch adds to the error, and what kind of error that is.
+type Indicator struct {
+	Error  float64
+	Shares [legendre.MaxAxes]float64 // Of its square, by the axis along which the missing polynomials vary.
+	// Decay is the factor by which the solution's coefficients fall with each degree, and Reduction that by which the
+	// richer step lowers the residual.
+	Decay, Reduction float64
+	// Peak says that no patch that it touches has a far larger error. Least squares spreads a singularity's residual to
+	// the patches around it, which then look singular too.
+	Peak bool
+	// Nesting is how many halvings in a row have kept the box's upper end, or minus how many have kept its lower.
+	Nesting [legendre.MaxAxes]int
+}
+
+// raised returns the degrees with so many more along each of the problem's axes.
+func (s *Solver) raised(degrees legendre.Index, by int) legendre.Index {
+	for axis := range s.whole {
+		degrees[axis] = max(degrees[axis]+by, 0)
+	}
+	return degrees
+}
+
+// regraded returns a model with so many more degrees on each patch, or fewer.
+func (s *Solver) regraded(m *models.Model, by int) *models.Model {
+	next, p := m.Clone(), *m.Patches
+	p.List = slices.Clone(p.List)
+	for i := range p.List {
+		p.List[i] = p.Regraded(&p.List[i], s.raised(p.List[i].Degrees, by))
+	}
+	next.Patches = &p
+	return next
+}
+
+// Cost returns what Assess would take.
+func (s *Solver) Cost(m *models.Model) (Cost, error) {
+	y, err := s.systemOf(s.regraded(m, enrichment).Patches)
+	if err != nil {
+		return Cost{}, err
+	}
+	return y.cost(), nil
+}
+
+// Assess takes a step from a solved model on patches of higher degrees. The step is most of that model's error. Where it
+// lowers the residual by a factor ρ, so does it the error, and what is left is ρ/(1 - ρ) of the step.
+func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
+	rich := s.regraded(m, enrichment)
+	y, err := s.systemOf(rich.Patches)
+	if err != nil {
+		return nil, err
+	}
+	l := y.linearise(columnsOf(rich), load)
+	a := &Assessment{Richer: rich, plain: m, rich: l, Cost: y.cost()}
+	if !l.finite() {
+		a.Error, a.Residual, a.Unmet = math.Inf(1), math.Inf(1), math.Inf(1)
+		a.WorstTerm, a.WorstPoint = l.worst(l.misses(l.x), l.r)
+		return a, nil
+	}
+	var report Step
+	a.step = l.gaussNewton()
+	l.wanted = max(l.norm.of(a.step)*leastRemainder/10, rounding)
+	x, r := l.descend(a.step, 1, &report)
+	after := r
+	if report.Damping < 1 { // The step is then far from linear, and only shows where the error lies.
+		after = floats.AddTo(make([]float64, len(r)), l.r, l.factor.Push(a.step))
+	} else {
+		floats.SubTo(a.step, x, l.x)
+	}
+	misses := l.misses(x)
+	a.Richer, a.r, a.Unmet = with(rich, x), r, l.unmet(x, misses)
+	a.WorstTerm, a.WorstPoint = l.worst(misses, r)
+	a.Residual, a.Error = a.Unmet, max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), report.Left)
+	return a, nil
+}
+
+// Reassess assesses a model that is its own richer one, such as a stored solution.
+func (s *Solver) Reassess(m *models.Model) (*Assessment, error) {
+	const mostSteps = 4
+	plain := s.regraded(m, -enrichment)
+	y, err := s.systemOf(plain.Patches)
+	if err != nil {
+		return nil, err
+	}
+	x, err := y.transfer(m)
+	if err != nil {
+		return nil, err
+	}
+	plain.Patches = plain.Patches.With(x)
+	for i, step := 0, (Step{Left: 1}); i < mostSteps && !step.Exact && step.Left > 1e3*rounding; i++ {
+		if plain, step, err = s.Step(plain, Attempt{Load: 1, Damping: 1, Wanted: rounding}); err != nil {
+			return nil, err
+		}
+	}
+	a, err := s.Assess(plain, 1)
+	if err == nil && a.step != nil {
+		own := columnsOf(m)
+		a.Error = max(a.Error, slices.Max(a.rich.norm.byField(floats.SubTo(make([]float64, len(own)), own, columnsOf(a.Richer)))))
+		a.Richer = m
+	}
+	return a, err
+}
+
+// indicate finds each patch's indicator, and returns what share of the step is left as error.
+//
+// An error is seen far from its cause. With the dual solution z = (JᵀJ)⁻¹Bδ, the square of the step δ is Jz·Jδ, which
+// is a sum over the rows, and so lays the error on the residuals that make it.
+func (a *Assessment) indicate(after []float64) (left float64) {
+	l := a.rich
+	mended, dual := l.factor.Push(a.step), l.factor.Push(l.factor.Solve(l.norm.gram(a.step)))
+	solution := floats.AddTo(make([]float64, len(l.x)), l.x, a.step)
+	a.Indicators = make([]Indicator, len(l.cells))
+	xla.Parallel(len(l.cells), func(i int) {
+		c, in, degrees := &l.cells[i], &a.Indicators[i], a.plain.Patches.List[i].Degrees
+		for field, terms := range c.terms {
+			for k, term := range terms {
+				if degrees.Holds(term) {
+					continue
+				}
+				part := c.of(a.step, field)[k] / l.local[i][field]
+				var leaning [legendre.MaxAxes]float64
+				for axis := range l.whole {
+					leaning[axis] = math.Pow(float64(term[axis])/float64(degrees[axis]), 4)
+				}
+				floats.AddScaled(in.Shares[:], part*part/floats.Sum(leaning[:]), leaning[:])
+			}
+		}
+		floats.Scale(1/max(floats.Sum(in.Shares[:]), math.SmallestNonzeroFloat64), in.Shares[:])
+		before := l.residualOf(c, l.r)
+		in.Error = max(math.Sqrt(l.residualOf(c, mended)*l.residualOf(c, dual)), residualShare*before*math.Sqrt(c.volume))
+		in.Reduction = l.residualOf(c, after) / max(before, math.SmallestNonzeroFloat64)
+		in.Decay, in.Nesting = l.decay(c, solution, degrees, l.local[i]), l.nesting(c.Box)
+	})
+	total, tree := 0.0, l.patches.Tree()
+	for i := range a.Indicators {
+		in, largest := &a.Indicators[i], 0.0
+		tree.Meeting(l.cells[i].Box, func(j int) { largest = max(largest, a.Indicators[j].Error) })
+		in.Peak = in.Error >= peakShare*largest
+	}
+	for i := range a.Indicators {
+		in := &a.Indicators[i]
+		total = math.Hypot(total, in.Error)
+		in.Error *= min(max(in.Reduction/math.Max(1-in.Reduction, 0), leastRemainder), mostRemainder)
+		left = math.Hypot(left, in.Error)
+	}
+	return left / max(total, math.SmallestNonzeroFloat64)
+}
+
+// residualOf returns the length of a cell's rows. It leaves out the data and the integrals, which the cell cannot meet
+// alone, and the moments, which any patches can.
+func (l *linear) residualOf(c *cell, r []float64) (total float64) {
+	for _, s := range c.sites {
+		for _, p := range s.parts {
+			if p.term == nil || p.term.Kind != pde.Data && !p.term.Integral {
+				rows := l.rowsOf(r, p)[s.moments:]
+				if s.pointwise {
+					rows = l.rowsOf(r, p)[:len(s.roots)]
+				}
+				total = math.Hypot(total, length(rows))
+			}
+		}
+	}
+	return total
+}
+
+// decay returns the factor by which a cell's coefficients fall with each degree past these.
+func (l *linear) decay(c *cell, x []float64, degrees legendre.Index, sizes []float64) float64 {
+	lower, above, below := l.raised(degrees, -enrichment), 0.0, math.SmallestNonzeroFloat64
+	for field, terms := range c.terms {
+		for k, term := range terms {
+			if v := c.of(x, field)[k] / sizes[field]; !degrees.Holds(term) {
+				above += v * v
+			} else if !lower.Holds(term) {
+				below += v * v
+			}
+		}
+	}
+	return math.Pow(above/below, 0.5/enrichment)
+}
+
+// nesting returns Indicator.Nesting for a box that was made by halving one of the first.
+func (s *Solver) nesting(b expr.Box) (nesting [legendre.MaxAxes]int) {
+	first := s.tiles[s.tree.Nearest(b.Centre(), func(int) bool { return true })]
+	for axis, span := range b {
+		for outer := first[axis]; outer.Width() > 1.5*span.Width(); {
+			if middle := outer.At(0.5); span.At(0.5) > middle {
+				outer.Low, nesting[axis] = middle, max(nesting[axis], 0)+1
+			} else {
+				outer.High, nesting[axis] = middle, min(nesting[axis], 0)-1
+			}
+		}
+	}
+	return nesting
+}

@@ -1,0 +1,158 @@
+package patches
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+)
+
+// Examine completes an assessment for a verdict.
+func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
+	m, l := a.Measurements, a.rich
+	if a.step == nil {
+		return m, nil
+	}
+	m.Unknowns, m.Error = l.standardErrors(a.Richer.Constants, a.step, a.r), max(m.Error, l.scatter(a.r))
+	m.Mode = l.weakest()
+	if m.Mode.Free = m.Mode.Sensitivity > singular; !m.Mode.Free && m.Mode.Sensitivity > sensitive {
+		y, err := s.systemOf(a.plain.Patches)
+		if err != nil {
+			return m, err
+		}
+		plain := y.linearise(columnsOf(a.plain), l.load)
+		plain.factorise(nil)
+		m.Mode.Free = m.Mode.Sensitivity > maxModeGrowth*plain.weakest().Sensitivity
+	}
+	m.Mode.Growth = !m.Mode.Free
+	return m, nil
+}
+
+// weakest returns the change v of the fields that least moves the residuals, by Davidson's method. It takes the singular
+// values of J on its subspace, so it sees past the ridge.
+func (l *linear) weakest() (mode estimate.Mode) {
+	rng, v := rand.New(rand.NewPCG(0, 0)), make([]float64, len(l.x))
+	for _, c := range l.cells {
+		for field, size := range l.norm.sizes {
+			for k := range c.terms[field] {
+				c.of(v, field)[k] = size * rng.NormFloat64() / float64(1+k)
+			}
+			c.of(v, field)[0] += size
+		}
+	}
+	// The basis is orthonormal in the norm, and J takes it to the images times the upper triangle.
+	var basis, grams, images [][]float64
+	upper, direction := mat.NewDense(maxModeSteps, maxModeSteps, nil), l.factor.Solve(l.norm.gram(v))
+	for n := range maxModeSteps {
+		for range 2 {
+			for k, b := range basis {
+				floats.AddScaled(direction, -floats.Dot(direction, grams[k]), b)
+			}
+		}
+		gram := l.norm.gram(direction)
+		size := math.Sqrt(floats.Dot(direction, gram))
+		if !(size > 0) {
+			break
+		}
+		floats.Scale(1/size, direction)
+		floats.Scale(1/size, gram)
+		image := l.factor.Push(direction)
+		for k, earlier := range images {
+			upper.Set(k, n, floats.Dot(image, earlier))
+		}
+		upper.Set(n, n, orthonormalise(image, images))
+		basis, grams, images = append(basis, direction), append(grams, gram), append(images, image)
+
+		var svd mat.SVD
+		var right mat.Dense
+		svd.Factorize(upper.Slice(0, n+1, 0, n+1), mat.SVDThinV)
+		svd.VTo(&right)
+		clear(v)
+		for k, b := range basis {
+			floats.AddScaled(v, right.At(k, n), b)
+		}
+		least, before := svd.Values(nil)[n], mode.Sensitivity
+		if mode.Sensitivity = 1 / least; mode.Sensitivity > singular || n > 1 && mode.Sensitivity < minModeGain*before {
+			break
+		}
+		residual := l.factor.Pull(l.factor.Push(v))
+		floats.AddScaled(residual, -least*least, l.norm.gram(v))
+		direction = l.factor.Solve(residual)
+	}
+	mode.Field, mode.Point = l.peak(v)
+	return mode
+}
+
+// peak says which field a change moves most, and where.
+func (l *linear) peak(v []float64) (field, point string) {
+	f, largest := floats.MaxIdx(l.norm.byField(v)), -1.0
+	var at expr.Points
+	for i := range l.cells {
+		c := &l.cells[i]
+		for j, value := range l.at(c, c.sites[0], v).Field(f, "") {
+			if math.Abs(value) > largest {
+				largest, at = math.Abs(value), c.Inside.Slice(j, j+1)
+			}
+		}
+	}
+	if at.Len() == 0 {
+		return l.problem.Fields[f].Name, ""
+	}
+	return l.problem.Fields[f].Name, l.problem.Domain.Describe(at, 0)
+}
+
+func (y *system) dataRows() (rows []int) {
+	for _, c := range y.cells {
+		for _, s := range c.sites {
+			for _, p := range s.parts {
+				if p.is(pde.Data) {
+					rows = appendRange(rows, y.blocks[p.block].first, y.blocks[p.block].count)
+				}
+			}
+		}
+	}
+	return rows
+}
+
+// scatter returns how far the worst field would typically move with other noise in the data: the same residuals, with
+// their signs drawn anew.
+func (l *linear) scatter(r []float64) float64 {
+	rng, rows, moved := rand.New(rand.NewPCG(0, 0)), l.dataRows(), make([]float64, len(l.problem.Fields))
+	for draw := 0; draw < noiseDraws && rows != nil; draw++ {
+		w := make([]float64, len(l.r))
+		for _, j := range rows {
+			w[j] = r[j] * float64(2*rng.IntN(2)-1)
+		}
+		for field, by := range l.norm.byField(l.correction(w)) {
+			moved[field] = math.Hypot(moved[field], by/math.Sqrt(noiseDraws))
+		}
+	}
+	return slices.Max(moved)
+}
+
+// standardErrors returns the unknowns with theirs: the scatter of the data's residuals, carried through (JᵀJ)⁻¹,
+// together with the change that the step would still make.
+func (l *linear) standardErrors(unknowns []models.Unknown, step, r []float64) (found []estimate.Unknown) {
+	for k, u := range unknowns {
+		entry, unit := l.firstUnknown()+k, make([]float64, len(l.x))
+		unit[entry] = 1
+		column := l.factor.Solve(unit)
+		influence, deviation := l.factor.Push(column), math.Abs(step[entry])
+		for _, j := range l.dataRows() {
+			deviation = math.Hypot(deviation, influence[j]*r[j])
+		}
+		onBound := u.Value == l.problem.Unknowns[k].Min || u.Value == l.problem.Unknowns[k].Max
+		if column[entry]*l.factor.Damping[entry] > maxRidgeShareOfUnknown && !onBound {
+			deviation = math.Inf(1)
+		}
+		found = append(found, estimate.Unknown{Name: u.Name, Value: u.Value, StandardError: deviation, OnBound: onBound})
+	}
+	return found
+}

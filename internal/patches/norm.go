@@ -1,0 +1,142 @@
+package patches
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// norm measures a change of the columns by what it does to the fields: the root mean square over the domain of each,
+// relative to its size, together with each unknown's relative change.
+type norm struct {
+	*system
+	means, sizes []float64   // By field.
+	factors      [][]float64 // By cell and field.
+	units        []float64   // The unknowns' sizes.
+}
+
+// values returns a vector whose length is the root mean square over a cell's box of a polynomial on the cell.
+func (c *cell) values(field int, coefficients []float64) []float64 {
+	if c.Whole {
+		return slices.Clone(coefficients)
+	}
+	values := legendre.NewTable(c.Frame, c.Degrees, c.Inside).Evaluate(c.terms[field], coefficients, legendre.Index{})
+	floats.Mul(values, c.sites[0].roots)
+	return values
+}
+
+// moments is the transpose of values.
+func (c *cell) moments(field int, values []float64) []float64 {
+	if c.Whole {
+		return slices.Clone(values)
+	}
+	weighted := floats.MulTo(make([]float64, len(values)), values, c.sites[0].roots)
+	return legendre.NewTable(c.Frame, c.Degrees, c.Inside).Moments(c.terms[field], weighted)
+}
+
+// spread returns a field's mean on a cell, its variance there, and the share of the box that the cell fills.
+func (c *cell) spread(x []float64, field int) (mean, variance, share float64) {
+	coefficients := slices.Clone(c.of(x, field))
+	mean, coefficients[0], share = coefficients[0], 0, floats.Sum(c.Inside.Weight)
+	values := c.values(field, coefficients)
+	if !c.Whole {
+		rest := floats.Dot(values, c.sites[0].roots) / share
+		floats.AddScaled(values, -rest, c.sites[0].roots)
+		mean += rest
+	}
+	return mean, floats.Dot(values, values) / share, share
+}
+
+// newNorm returns the norm in which each field's size is its standard deviation at x.
+func (y *system) newNorm(x []float64) *norm {
+	fields := len(y.problem.Fields)
+	n := &norm{system: y, means: make([]float64, fields), sizes: make([]float64, fields), factors: make([][]float64, len(y.cells))}
+	reach := 0.0
+	for field, prior := range y.prior {
+		means, variances, volumes := make([]float64, len(y.cells)), make([]float64, len(y.cells)), make([]float64, len(y.cells))
+		xla.Parallel(len(y.cells), func(i int) {
+			means[i], variances[i], volumes[i] = y.cells[i].spread(x, field)
+			volumes[i] *= y.cells[i].volume
+		})
+		n.means[field] = floats.Dot(means, volumes)
+		for i, mean := range means {
+			variances[i] += (mean - n.means[field]) * (mean - n.means[field])
+		}
+		n.sizes[field] = math.Sqrt(floats.Dot(variances, volumes))
+		reach = max(reach, math.Hypot(n.sizes[field], n.means[field]-prior.Shift)/prior.Scale)
+	}
+	for field, prior := range y.prior {
+		if n.sizes[field] = max(n.sizes[field], minVariation*reach*prior.Scale); reach < flat {
+			n.sizes[field] = prior.Scale
+		}
+	}
+	for k, u := range y.guess.unknowns {
+		n.units = append(n.units, max(math.Abs(x[y.firstUnknown()+k]), minVariation*u.Scale))
+	}
+	return n
+}
+
+// discount completes the norm. Where a field's local size and its value are both far above its size, an error counts
+// relative to them: the pressure at a lid's corner has no finite mean square, and neither has its error.
+func (n *norm) discount(x []float64, local [][]float64) {
+	const usual = 3 // Standard deviations.
+	xla.Parallel(len(n.cells), func(i int) {
+		c := &n.cells[i]
+		for field, size := range n.sizes {
+			if local[i][field] > size {
+				mean, variance, _ := c.spread(x, field)
+				size = max(size, min(local[i][field], math.Hypot(mean-n.means[field], math.Sqrt(variance))/usual))
+			}
+			n.factors[i] = append(n.factors[i], math.Sqrt(c.volume)/size)
+		}
+	})
+}
+
+// gram returns Bv, where vᵀBv is the square of the norm.
+func (n *norm) gram(v []float64) []float64 {
+	product := make([]float64, len(v))
+	xla.Parallel(len(n.cells), func(i int) {
+		c := &n.cells[i]
+		for field, factor := range n.factors[i] {
+			floats.ScaleTo(c.of(product, field), factor*factor, c.moments(field, c.values(field, c.of(v, field))))
+		}
+	})
+	for k, unit := range n.units {
+		product[n.firstUnknown()+k] = v[n.firstUnknown()+k] / (unit * unit)
+	}
+	return product
+}
+
+// byCell returns the norm of each field's part of v on each cell.
+func (n *norm) byCell(v []float64) [][]float64 {
+	norms := make([][]float64, len(n.cells))
+	xla.Parallel(len(n.cells), func(i int) {
+		for field, factor := range n.factors[i] {
+			norms[i] = append(norms[i], factor*length(n.cells[i].values(field, n.cells[i].of(v, field))))
+		}
+	})
+	return norms
+}
+
+// byField returns the norm of each field's part of v.
+func (n *norm) byField(v []float64) []float64 {
+	norms := make([]float64, len(n.sizes))
+	for _, own := range n.byCell(v) {
+		for field, part := range own {
+			norms[field] = math.Hypot(norms[field], part)
+		}
+	}
+	return norms
+}
+
+func (n *norm) of(v []float64) float64 {
+	total := length(n.byField(v))
+	for k, unit := range n.units {
+		total = math.Hypot(total, v[n.firstUnknown()+k]/unit)
+	}
+	return total
+}

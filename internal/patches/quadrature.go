@@ -1,0 +1,128 @@
+package patches
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/internal/lsq/frontal"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+)
+
+// quadrature says how values at points become rows. Each is multiplied by the root of its weight. The rows are those
+// products, if it is pointwise, and then their sums with each of the tests.
+type quadrature struct {
+	roots     []float64
+	pointwise bool
+	tests     blas64.General
+	moments   int // How many of the first tests are the mean and the first moments.
+
+	measure float64 // The length, area or volume, in units of the domain's box.
+	share   float64 // What it counts in its block's natural size: 1, or its volume if the block is an integral.
+}
+
+func (q *quadrature) rows() int {
+	if q.pointwise {
+		return len(q.roots) + q.tests.Rows
+	}
+	return q.tests.Rows
+}
+
+// side returns the area of a box across an axis, in units of the domain's box. For axis -1 it is the volume.
+func (s *Solver) side(b expr.Box, across int) float64 {
+	area := 1.0
+	for axis, span := range b {
+		if axis != across {
+			area *= span.Width() / s.whole[axis].Width()
+		}
+	}
+	return area
+}
+
+// collocation returns the quadrature of a box's inside, or of a surface in it that is a graph along an axis.
+func (s *Solver) collocation(points expr.Points, b expr.Box, across int) *quadrature {
+	q := projection(points, legendre.Index{1, 1, 1}, across)
+	q.pointwise, q.measure = true, floats.Sum(points.Weight)*s.side(b, across)
+	return q
+}
+
+// integral returns the quadrature whose one row is a weighted sum.
+func integral(weights []float64) *quadrature {
+	q := &quadrature{roots: roots(weights), tests: frontal.NewGeneral(1, len(weights)), share: floats.Sum(weights), measure: floats.Sum(weights)}
+	floats.ScaleTo(q.tests.Data, momentWeight, q.roots)
+	return q
+}
+
+// samples returns the quadrature of so many of a term's points.
+func samples(kind pde.TermKind, n, all int) *quadrature {
+	root := momentWeight / math.Sqrt(float64(all))
+	if kind == pde.Data {
+		root = dataWeight / math.Sqrt(float64(all))
+	}
+	return &quadrature{roots: slices.Repeat([]float64{root}, n), pointwise: true, share: 1, measure: float64(n) / float64(all)}
+}
+
+func roots(weights []float64) []float64 {
+	roots := make([]float64, len(weights))
+	for i, w := range weights {
+		roots[i] = math.Sqrt(w)
+	}
+	return roots
+}
+
+// projection returns the quadrature whose tests are orthonormal polynomials of all axes but one, up to these degrees.
+// Least squares would let fluxes leak, so the mean and the first moments count momentWeight times.
+func projection(points expr.Points, degrees legendre.Index, across int) *quadrature {
+	const dependent = 1e-9
+	q, frame := &quadrature{roots: roots(points.Weight), share: 1}, make(expr.Box, len(points.X))
+	for axis := range degrees {
+		if axis < len(frame) {
+			frame[axis] = expr.Span{Low: slices.Min(points.X[axis]), High: slices.Max(points.X[axis])}
+		}
+		if axis == across || axis >= len(frame) || frame[axis].Width() == 0 {
+			degrees[axis] = 0
+		}
+	}
+	terms, n := degrees.Terms(), points.Len()
+	values := expr.Zeros(len(terms), n)
+	legendre.NewTable(frame, degrees, points).Add(func(term int) []float64 { return values[term] }, terms, legendre.Index{}, q.roots)
+	order := appendRange(nil, 0, len(terms))
+	slices.SortStableFunc(order, func(a, b int) int { return terms[a].Sum() - terms[b].Sum() })
+	var basis [][]float64
+	q.tests = blas64.General{Cols: n, Stride: n}
+	for _, term := range order {
+		v, before := values[term], length(values[term])
+		if orthonormalise(v, basis) > dependent*before {
+			basis = append(basis, v)
+			q.tests.Rows, q.tests.Data = q.tests.Rows+1, append(q.tests.Data, v...)
+			if terms[term].Sum() <= 1 {
+				q.moments++
+				floats.Scale(momentWeight, rowOf(q.tests, q.tests.Rows-1))
+			}
+		}
+	}
+	return q
+}
+
+// orthonormalise takes from a vector its parts along an orthonormal basis, and divides it by the length that it returns.
+func orthonormalise(v []float64, basis [][]float64) float64 {
+	after := length(v)
+	for range 2 { // A second pass is needed only after cancellation.
+		before := after
+		for _, b := range basis {
+			floats.AddScaled(v, -floats.Dot(v, b), b)
+		}
+		if after = length(v); after > before/2 {
+			break
+		}
+	}
+	floats.Scale(1/after, v)
+	return after
+}
+
+// length is the Euclidean norm, for vectors too ordinary to need floats.Norm's slow guard against overflow.
+func length(v []float64) float64 { return math.Sqrt(floats.Dot(v, v)) }

@@ -1,0 +1,125 @@
+package patches
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/internal/lsq/frontal"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// Refinement is what becomes of one patch.
+type Refinement struct {
+	Degrees legendre.Index
+	Boxes   []expr.Box // Those that replace its box, if any do.
+}
+
+// LeastWidths returns by axis that of the smallest box.
+func (s *Solver) LeastWidths() (widths []float64) {
+	for axis := range s.whole {
+		widths = append(widths, s.geometry.LeastWidth(axis))
+	}
+	return widths
+}
+
+// Refine returns nearly the same function on finer patches. The patches of one box are all split as the first of them
+// that is split.
+func (s *Solver) Refine(m *models.Model, refinements []Refinement) (*models.Model, error) {
+	old, fine := m.Patches, *m.Patches
+	fine.List = nil
+	var boxes []expr.Box
+	var degrees []legendre.Index
+	for from, to := 0, 0; from < len(old.List); from = to {
+		for to < len(old.List) && slices.Equal(old.List[to].Box, old.List[from].Box) {
+			to++
+		}
+		if k := slices.IndexFunc(refinements[from:to], func(r Refinement) bool { return r.Boxes != nil }); k >= 0 {
+			r := refinements[from+k]
+			boxes, degrees = append(boxes, r.Boxes...), append(degrees, slices.Repeat([]legendre.Index{r.Degrees}, len(r.Boxes))...)
+			continue
+		}
+		for i := from; i < to; i++ {
+			fine.List = append(fine.List, old.Regraded(&old.List[i], refinements[i].Degrees))
+		}
+	}
+	for i, parts := range s.geometry.Parts(boxes) {
+		for _, patch := range parts {
+			patch.Degrees = degrees[i]
+			fine.List = append(fine.List, patch)
+		}
+	}
+	y, err := s.systemOf(&fine)
+	if err != nil {
+		return nil, err
+	}
+	x, err := y.transfer(m)
+	if err != nil {
+		return nil, err
+	}
+	next := m.Clone()
+	next.Patches = fine.With(x)
+	return next, nil
+}
+
+// transfer returns the coefficients that best fit a model, on the cells that have none and on those that are cut.
+// A cut cell's polynomial may be wild outside the domain, and a step could not take that back.
+func (y *system) transfer(m *models.Model) ([]float64, error) {
+	x := make([]float64, y.firstUnknown())
+	var fitted []*cell
+	var points []expr.Points
+	for i := range y.cells {
+		if c := &y.cells[i]; c.Coefficients == nil || !c.Whole {
+			fitted, points = append(fitted, c), append(points, c.Inside)
+		} else {
+			copy(x[c.first[0]:], slices.Concat(c.Coefficients...))
+		}
+	}
+	if fitted == nil {
+		return x, nil
+	}
+	var fields []*expr.Expr
+	for field := range y.problem.Fields {
+		fields = append(fields, expr.FieldValue(field, ""))
+	}
+	values, err := m.EvaluatePatches(y.problem, expr.Join(points...), fields...)
+	if err != nil {
+		return nil, err
+	}
+	starts := []int{0}
+	for i, c := range fitted {
+		starts = append(starts, starts[i]+c.Inside.Len())
+	}
+	xla.Parallel(len(fitted), func(i int) {
+		for field := range fields {
+			copy(fitted[i].of(x, field), y.fit(fitted[i], field, values[field][starts[i]:starts[i+1]]))
+		}
+	})
+	return x, nil
+}
+
+// fit returns the smoothest polynomial that has nearly these values inside a cell. It overwrites them.
+func (y *system) fit(c *cell, field int, values []float64) []float64 {
+	const highestDamping, steepness = 1e-7, 8
+	terms, roots := c.terms[field], c.sites[0].roots
+	level := c.sites[0].mean(values)
+	floats.AddConst(-level, values)
+	floats.Mul(values, c.Inside.Weight)
+	table := legendre.NewTable(c.Frame, c.Degrees, c.Inside)
+	coefficients := table.Moments(terms, values)
+	if !c.Whole {
+		e := frontal.Element{Rows: appendRange(nil, 0, len(values)), Columns: appendRange(nil, 0, len(terms)), Transposed: frontal.NewGeneral(len(terms), len(values))}
+		table.Add(func(term int) []float64 { return rowOf(e.Transposed, term) }, terms, legendre.Index{}, roots)
+		damping, matrix := make([]float64, len(terms)), &frontal.Matrix{Rows: len(values), Columns: len(terms), Elements: []frontal.Element{e}}
+		for k, term := range terms {
+			damping[k] = highestDamping * floats.Dot(roots, roots) * math.Pow(float64(term.Sum())/float64(slices.Max(c.Degrees[:])), steepness)
+		}
+		coefficients = frontal.NewPlan(matrix).Factor(y.backend, matrix, damping).Solve(coefficients)
+	}
+	coefficients[0] += level
+	return coefficients
+}

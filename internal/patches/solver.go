@@ -1,0 +1,152 @@
+package patches
+
+import (
+	"slices"
+
+	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/internal/mesh"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// Solver works on the patches of one problem. It is for one goroutine.
+type Solver struct {
+	backend  *xla.Backend
+	problem  *pde.Problem
+	whole    expr.Box
+	geometry *mesh.Geometry
+	tiles    []expr.Box      // The first boxes,
+	tree     *expr.BoxTree   // and their index.
+	prior    []models.Output // Each field's level and size, from the problem alone.
+	guess    guess
+
+	forms                      [][]*form // By term.
+	places                     []place   // By term.
+	equations                  []*form
+	flatJumps, tangentialJumps [][]*form // By axis.
+	curvedJumps                []*form
+	linear                     bool
+
+	latest *system // Successive steps share it.
+}
+
+// Cost is the memory and the floating-point operations that something takes.
+type Cost struct {
+	Bytes int
+	Work  float64
+}
+
+// Check refuses a problem that patches cannot state.
+func Check(p *pde.Problem) error {
+	if n := len(p.Domain.Axes); n > legendre.MaxAxes {
+		return pde.Invalid(`patches serve up to %d coordinates, and this problem has %d: use kind = "mlp"`, legendre.MaxAxes, n)
+	}
+	return nil
+}
+
+// Suit says that patches are the better kind of model for a problem: it is steady, has few coordinates, and has an
+// equation for each field. A field with none needs a network's smoothness to settle it.
+func Suit(p *pde.Problem) bool {
+	return Check(p) == nil && p.Domain.Time() < 0 && len(equationsOf(p)) >= len(p.Fields)
+}
+
+// New returns the solver of a problem that passes Check, whose fields have these levels and sizes.
+func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (_ *Solver, err error) {
+	s := &Solver{backend: b, problem: p, whole: p.Domain.Box(), geometry: mesh.NewGeometry(p), prior: prior, guess: newGuess(p, prior), linear: true}
+	if s.tiles, err = s.geometry.Tile(); err != nil {
+		return nil, err
+	}
+	s.tree = expr.NewBoxTree(s.tiles)
+	for i := range p.Terms {
+		t := &p.Terms[i]
+		var forms []*form
+		for _, residual := range t.Residuals {
+			f := newForm(p, t, residual)
+			f.guessed = expr.Compile(s.guess.into(residual))
+			forms, s.linear = append(forms, f), s.linear && f.linear
+		}
+		if s.forms, s.places = append(s.forms, forms), append(s.places, placeOf(p, t)); t.Kind == pde.Equation {
+			s.equations = append(s.equations, forms...)
+		}
+	}
+	for axis := range s.whole {
+		s.flatJumps = append(s.flatJumps, jumps(p, []int{axis}))
+		s.tangentialJumps = append(s.tangentialJumps, tangentialJumps(p, axis))
+	}
+	if interfaces := s.geometry.Interfaces(); interfaces != nil {
+		s.curvedJumps = jumps(p, expr.AxesOf(interfaces...))
+	}
+	return s, nil
+}
+
+// Start returns the first patches of a problem, with the first guess.
+func Start(p *pde.Problem, prior []models.Output) (*models.Model, error) {
+	g := mesh.NewGeometry(p)
+	boxes, err := g.Tile()
+	if err != nil {
+		return nil, err
+	}
+	first := &models.Patches{}
+	for _, a := range p.Domain.Axes {
+		first.Coordinates = append(first.Coordinates, a.Name)
+	}
+	for _, f := range p.Fields {
+		first.Fields = append(first.Fields, models.PatchField{Name: f.Name, Axes: f.Axes})
+	}
+	for _, e := range g.Interfaces() {
+		first.Interfaces = append(first.Interfaces, p.Format(e))
+	}
+	first.List = slices.Concat(g.Parts(boxes)...)
+	for i := range first.List {
+		first.List[i].Degrees = firstDegrees(p, len(first.List))
+	}
+	return newGuess(p, prior).on(p, first), nil
+}
+
+// Order returns that of the equations along any one axis, or 2 if that is more.
+func Order(p *pde.Problem) int {
+	order := 2
+	for _, orders := range ordersOf(p) {
+		order = max(order, slices.Max(orders[:]))
+	}
+	return order
+}
+
+// firstDegrees returns degrees that are cheap for so many patches, and yet well above the order of the equations.
+func firstDegrees(p *pde.Problem, patches int) (degrees legendre.Index) {
+	const few = 8
+	axes := len(p.Domain.Axes)
+	for axis := range axes {
+		if degrees[axis] = Order(p) + []int{8, 5, 3}[axes-1]; patches <= few {
+			degrees[axis] += 2
+		}
+	}
+	return degrees
+}
+
+// systemOf returns the system of some patches.
+func (s *Solver) systemOf(p *models.Patches) (_ *system, err error) {
+	if s.latest == nil || !slices.EqualFunc(s.latest.patches.List, p.List, func(a, b models.Patch) bool {
+		return a.Degrees == b.Degrees && slices.Equal(a.Box, b.Box)
+	}) {
+		s.latest, err = s.newSystem(p)
+	}
+	return s.latest, err
+}
+
+// columnsOf returns a model's coefficients and then its unknowns.
+func columnsOf(m *models.Model) []float64 {
+	return append(m.Patches.Coefficients(), m.UnknownValues()...)
+}
+
+// with returns a model like this one, with other columns.
+func with(m *models.Model, x []float64) *models.Model {
+	next := m.Clone()
+	next.Patches = m.Patches.With(x)
+	for k := range next.Constants {
+		next.Constants[k].Value = x[len(x)-len(next.Constants)+k]
+	}
+	return next
+}

@@ -1,0 +1,253 @@
+package patches
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/internal/lsq/frontal"
+	"github.com/gopinn/gopinn/internal/mesh"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// system is the rows and columns of the least-squares problem on some patches. Its columns are their coefficients and
+// then the unknowns.
+type system struct {
+	*Solver
+	patches *models.Patches
+	cells   []cell
+	blocks  []block
+	pattern frontal.Matrix // With an element for each cell, and no entries.
+	plan    *frontal.Plan
+}
+
+// cell is a patch with its columns, and the sites of its rows.
+type cell struct {
+	*models.Patch
+	mesh.Cell
+	terms  [][]legendre.Index // By field.
+	first  []int              // The first column of each field, and then the end of the last.
+	volume float64            // Its box's, as a share of the domain.
+	sites  []*site            // The first is its inside.
+}
+
+// site is some points of a cell, at which it adds to some blocks.
+type site struct {
+	*quadrature
+	points expr.Points
+	sign   float64
+	parts  []part
+}
+
+// part is what one form at one site adds to a block.
+type part struct {
+	*form
+	block  int
+	offset int // Of the block's rows among the element's.
+}
+
+// block is some rows that share a weight.
+type block struct{ first, count int }
+
+// newSystem numbers the rows and columns for patches of these boxes and degrees.
+func (s *Solver) newSystem(p *models.Patches) (*system, error) {
+	m := s.geometry.Mesh(p)
+	y, volume := &system{Solver: s, patches: p, cells: make([]cell, len(p.List))}, 0.0
+	for i := range y.cells {
+		c := &y.cells[i]
+		c.Patch, c.Cell, c.first = &p.List[i], m.Cells[i], []int{y.pattern.Columns}
+		for field := range p.Fields {
+			c.terms = append(c.terms, p.Terms(c.Patch, field))
+			y.pattern.Columns += len(c.terms[field])
+			c.first = append(c.first, y.pattern.Columns)
+		}
+		volume += s.side(c.Box, -1) * floats.Sum(c.Inside.Weight)
+	}
+	for i := range y.cells {
+		y.cells[i].volume = s.side(y.cells[i].Box, -1) / volume
+	}
+	y.pattern.Columns += len(s.problem.Unknowns)
+	y.addCells()
+	y.addFaces(m.Faces)
+	if err := y.addPlaces(); err != nil {
+		return nil, err
+	}
+	y.addElements()
+	y.plan = frontal.NewPlan(&y.pattern)
+	return y, nil
+}
+
+// newBlocks returns a part for each form, each with a new block of so many rows.
+func (y *system) newBlocks(forms []*form, rows int) (parts []part) {
+	for _, f := range forms {
+		parts = append(parts, part{form: f, block: len(y.blocks)})
+		y.blocks = append(y.blocks, block{y.pattern.Rows, rows})
+		y.pattern.Rows += rows
+	}
+	return parts
+}
+
+func (c *cell) add(q *quadrature, points expr.Points, sign float64, parts []part) {
+	c.sites = append(c.sites, &site{q, points, sign, slices.Clone(parts)})
+}
+
+// addCells adds the equations inside each cell, and the conditions on its boundary.
+func (y *system) addCells() {
+	d, forms := y.problem.Domain, make([][][]*form, len(y.cells))
+	xla.Parallel(len(y.cells), func(i int) {
+		c := &y.cells[i]
+		c.add(y.collocation(c.Inside, c.Box, -1), c.Inside, 1, nil)
+		forms[i] = [][]*form{y.equations}
+		for _, surface := range c.Boundary {
+			for t, place := range y.places {
+				if held := place.holds(d, surface.Points); slices.Contains(held, true) {
+					points := surface.Keep(held)
+					inSpace(d, points.Normal)
+					c.add(y.collocation(points, c.Box, surface.Axis), points, 1, nil)
+					forms[i] = append(forms[i], y.forms[t])
+				}
+			}
+		}
+	})
+	for i := range y.cells {
+		for k, s := range y.cells[i].sites {
+			s.parts = y.newBlocks(forms[i][k], s.rows())
+		}
+	}
+}
+
+// addFaces adds the jumps. They are projected on polynomials, since each row of a face enlarges the fronts.
+func (y *system) addFaces(faces []mesh.Face) {
+	rules := make([]*quadrature, len(faces))
+	xla.Parallel(len(faces), func(i int) {
+		f, degrees := &faces[i], legendre.Index{}
+		a, b := y.cells[f.Cells[0]].Patch, y.cells[f.Cells[1]].Patch
+		for axis := range y.whole {
+			if degrees[axis] = max(a.Degrees[axis], b.Degrees[axis]); !f.Flat {
+				degrees[axis] = slices.Max(slices.Concat(a.Degrees[:], b.Degrees[:])) + 1
+			}
+		}
+		rules[i] = projection(f.Points, degrees, f.Axis)
+		rules[i].measure = floats.Sum(f.Weight) * min(y.side(a.Box, f.Axis), y.side(b.Box, f.Axis))
+	})
+	for i, f := range faces {
+		forms, beyond := y.curvedJumps, f.Points
+		if f.Flat {
+			forms = y.flatJumps[f.Axis]
+		}
+		beyond.X = slices.Clone(f.X)
+		beyond.X[f.Axis] = slices.Clone(f.X[f.Axis])
+		floats.AddConst(f.Shift, beyond.X[f.Axis])
+		join := func(forms []*form, q *quadrature) {
+			parts := y.newBlocks(forms, q.rows())
+			y.cells[f.Cells[0]].add(q, f.Points, 1, parts)
+			y.cells[f.Cells[1]].add(q, beyond, -1, parts)
+		}
+		if join(forms, rules[i]); f.Flat && y.tangentialJumps[f.Axis] != nil {
+			moments := *rules[i]
+			moments.tests.Rows = moments.moments
+			join(y.tangentialJumps[f.Axis], &moments)
+		}
+	}
+}
+
+// addPlaces adds the integrals, and the terms at points of their own.
+func (y *system) addPlaces() error {
+	for t, place := range y.places {
+		term, all := &y.problem.Terms[t], place.points
+		if term.Integral && all.Len() == 0 {
+			y.addIntegral(y.forms[t])
+		}
+		group := max(all.Len(), 1)
+		if all.Group > 0 {
+			group = all.Group
+		}
+		for from := 0; from < all.Len(); from += group {
+			points := all.Slice(from, from+group)
+			found, err := y.patches.Locate(y.problem, points)
+			if err != nil {
+				return err
+			}
+			var shared []part
+			if term.Integral {
+				shared = y.newBlocks(y.forms[t], 1)
+			}
+			for i, indices := range found {
+				if own := points.Take(indices); own.Len() > 0 && term.Integral {
+					y.cells[i].add(integral(own.Weight), own, 1, shared)
+				} else if own.Len() > 0 {
+					y.cells[i].add(samples(term.Kind, own.Len(), all.Len()), own, 1, y.newBlocks(y.forms[t], own.Len()))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// addIntegral adds integrals over the whole domain, by the cells' own rules.
+func (y *system) addIntegral(forms []*form) {
+	parts, weights, volume := y.newBlocks(forms, 1), make([][]float64, len(y.cells)), 0.0
+	for i, c := range y.cells {
+		weights[i] = slices.Clone(c.Inside.Weight)
+		for _, s := range c.Box {
+			floats.Scale(s.Width(), weights[i])
+		}
+		volume += floats.Sum(weights[i])
+	}
+	for i := range y.cells {
+		points := y.cells[i].Inside
+		points.Measured = [][]float64{slices.Repeat([]float64{1 / volume}, points.Len())}
+		y.cells[i].add(integral(weights[i]), points, 1, parts)
+	}
+}
+
+// addElements lists each cell's rows and columns.
+func (y *system) addElements() {
+	y.pattern.Elements = make([]frontal.Element, len(y.cells))
+	for i, c := range y.cells {
+		e, offsets := &y.pattern.Elements[i], map[int]int{}
+		for _, s := range c.sites {
+			for k, p := range s.parts {
+				if _, known := offsets[p.block]; !known { // A periodic cell may lie on both sides of one face.
+					offsets[p.block] = len(e.Rows)
+					e.Rows = appendRange(e.Rows, y.blocks[p.block].first, y.blocks[p.block].count)
+				}
+				s.parts[k].offset = offsets[p.block]
+			}
+		}
+		if !c.Whole {
+			e.Dependent = c.size()
+		}
+		e.Columns = appendRange(nil, c.first[0], c.size())
+		e.Columns = appendRange(e.Columns, y.firstUnknown(), len(y.problem.Unknowns))
+	}
+}
+
+func appendRange(list []int, first, count int) []int {
+	for i := range count {
+		list = append(list, first+i)
+	}
+	return list
+}
+
+func (c *cell) size() int { return c.first[len(c.terms)] - c.first[0] }
+
+// of returns a field's part of a vector of columns.
+func (c *cell) of(x []float64, field int) []float64 { return x[c.first[field]:c.first[field+1]] }
+
+func (y *system) firstUnknown() int { return y.pattern.Columns - len(y.problem.Unknowns) }
+
+// cost returns that of one linearisation and its factor.
+func (y *system) cost() Cost {
+	// Filling an entry of the Jacobian, and the passes of conjugate gradients over it, take as long as so many operations.
+	const perEntry = 400
+	bytes, work := y.plan.Cost()
+	for _, e := range y.pattern.Elements {
+		entries := len(e.Rows) * len(e.Columns)
+		bytes, work = bytes+8*entries, work+perEntry*float64(entries)
+	}
+	return Cost{bytes, work}
+}

@@ -1,0 +1,55 @@
+package patches
+
+// The weights.
+const (
+	// A derivative counts as fineness over the box's half-width. Errors change little between 0.3 and 3.
+	fineness = 1
+	// The mean and first moments of a residual count momentWeight times, so that each box balances its fluxes.
+	// A tenth of it lets a heat sink leak, and ten times gains nothing.
+	momentWeight = 1000
+	// Data count so little that the equations do not bend towards their noise.
+	dataWeight = 1e-2
+	// A field counts as varying by at least minVariation of how far any lies from its level. Otherwise one that ought to
+	// be constant, such as the cross flow in a pipe, would be measured against its own error.
+	minVariation = 0.01
+	// Fields within flat of their levels, in natural units, say nothing of their sizes.
+	flat = 1e-9
+)
+
+// The step.
+const (
+	// Conjugate gradients end when one moves the step by less than conjugateTolerance of it.
+	conjugateTolerance, maxConjugateSteps = 3e-2, 12
+	// Newton's method is lost once it must shorten its step to less than minDamping.
+	minDamping = 1e-3
+	// A factor is used again, up to maxChordSteps times, while each correction is under chordContraction of the last.
+	chordContraction, maxChordSteps = 0.4, 12
+)
+
+// The estimate.
+const (
+	// The error is estimated by a step on patches with enrichment more degrees.
+	enrichment = 2
+	// The error after it is taken for at least leastRemainder of it. Beside a singularity it is up to mostRemainder.
+	leastRemainder, mostRemainder = 0.05, 2
+	// A change below rounding is none.
+	rounding = 2e-14
+	// A residual counts as residualShare of an error, so that a cell which the richer step cannot mend is still refined.
+	residualShare = 1e-3
+	// A patch with peakShare of the largest error among its neighbours may be a cause of it.
+	peakShare = 0.6
+)
+
+// The weakest mode.
+const (
+	// It is sought in at most maxModeSteps, until one gains less than minModeGain.
+	maxModeSteps, minModeGain = 12, 1.05
+	// A mode whose sensitivity is below sensitive is determined, and one above singular is held by rounding alone.
+	sensitive, singular = 300, 1e12
+	// Between them it is free if enrichment makes it maxModeGrowth times as sensitive. That of a well-posed problem stays.
+	maxModeGrowth = 3
+	// An unknown's entry of (JᵀJ)⁻¹ nears the inverse of its ridge where only that holds it.
+	maxRidgeShareOfUnknown = 1e-3
+	// noiseDraws of the data's noise give its effect on a field to about a quarter.
+	noiseDraws = 8
+)
