@@ -12,7 +12,7 @@ func ReadResult(dir string) (*Result, error) { return run.ReadResult(dir) }
 //	Name, Title   string
 //	Status        Status
 //	Error         string             // Why it Failed.
-//	Model         string             // The kind that answered, such as "mlp".
+//	Model         string             // The kind that answered, such as "mlp" or "patches".
 //	Backend       string
 //	Seconds       float64            // Wall time, summed over resumes.
 //	Verdict                          // The last stage's, but any other's failure or MissedTolerance counts.
@@ -71,6 +71,8 @@ type Score = run.Score
 //	Stopped               string // Why it stopped.
 //	Model                 string // Its kind.
 //	Parameters, Trainable int
+//	Patches               int    // How many, in a model of that kind,
+//	Degrees               []int  // and the least and the greatest of their degrees.
 //	*Verdict                     // Nil unless the stage has finished and no other starts from it.
 //	*Score                       // On the stage's own domain; nil without a reference.
 //	Unknowns              map[string]float64
@@ -80,7 +82,8 @@ type Score = run.Score
 //	SharedFile            string // Holds the rest of its model.
 //	SettingsChecksum      string // Of all in the experiment that its training depends on.
 //
-// Its MissedTolerance is safe to call without a Verdict.
+// Its MissedTolerance is safe to call without a Verdict. Its Describe gives the kind of model in words, with the number
+// and degrees of any patches.
 type StageResult = run.StageResult
 
 // SingularValues are those of one hidden matrix, the Layer, Before and After a finetune stage.

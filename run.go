@@ -43,8 +43,8 @@ type Options = run.Options
 //	Unknowns map[string]float64
 type Progress = run.Progress
 
-// Verify solves the problem of a finished run's last stage again, from nothing, with another seed, a network of
-// another size and the default strategy. Errors that the two solutions do not share show as their difference.
+// Verify solves the problem of a finished run's last stage again, from nothing, with the default strategy: on other
+// patches, or with another seed and a network of another size. Errors that the two do not share show as their difference.
 //
 // The second solve lives in the run's folder "verify", resumes like any run, and ignores o.Out and o.TimeLimit. If the
 // two differ by more than the experiment accepts, Verify returns the Opinion with a *[Failure].

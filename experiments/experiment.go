@@ -29,6 +29,10 @@ type Stage struct {
 	stages.Stage
 	From    string // The name of an earlier stage,
 	FromRun string // or the absolute path of a run directory. Both are empty for a pretrain stage.
+	// Choice says which kind of model a pretrain stage takes, and why.
+	Choice string
+	// Unused says which of the file's settings a stage of patches does not use, if any.
+	Unused string
 	// Reference has this stage's constants. It is nil if there is none, or if it is a file and the constants differ.
 	Reference *Reference
 	// Settings holds every key that the stage's training depends on, each in one spelling, with data files as their
@@ -132,11 +136,9 @@ func (l *loader) commonSettings() stages.Stage {
 	if !ok || whole < 0 {
 		l.expected(seed, "a whole number, 0 or above")
 	}
-	// Any of these asks for a network, so none may be written back as a default.
-	chosen := []string{"model", "stages", "optimizer", "points", "weights", "resample", "precision"}
 	return stages.Stage{
 		Seed:    uint64(whole),
-		AnyKind: !slices.ContainsFunc(chosen, func(key string) bool { return l.root.get(key) != nil }),
+		AnyKind: l.networkKey() == "",
 		Float32: l.choice(l.root.get("precision"), "float64", "float32") == "float32",
 		Accept:  l.number(l.root.ensure("accept", 1e-2), "a number above 0, or inf", func(v float64) bool { return v > 0 }),
 	}

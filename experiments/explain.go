@@ -168,6 +168,11 @@ func (e *Experiment) explainStage(x *explanation, s Stage, i int) {
 		how = append(how, fmt.Sprintf("passes at an estimated error of %g", s.Accept))
 	}
 	x.row(s.Name, "%s", strings.Join(how, "; "))
+	for _, text := range []string{s.Choice, s.Unused} {
+		if text != "" {
+			x.row("", "%s", text)
+		}
+	}
 	var own *node
 	if items := e.root.get("stages").items(); i < len(items) {
 		own = items[i]

@@ -47,7 +47,7 @@ func (l *loader) stages(e *Experiment, base stages.Stage) {
 			return
 		}
 		l.training(&s, n, used)
-		s.Settings = l.settings(&s, n)
+		s.Settings, s.Choice, s.Unused = l.settings(&s, n), l.choiceOfKind(&s), unusedByPatches(&s)
 		e.Stages = append(e.Stages, s)
 	}
 	if l.err != nil {

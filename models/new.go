@@ -154,7 +154,10 @@ func (l *Layer) addUnit(rng *rand.Rand, centre []float64, steepness float64) {
 
 // Fits says how a trained model does not fit a problem and the architecture that is asked for.
 func (m *Model) Fits(p *pde.Problem, spec Spec) error {
-	wanted := groups(p)
+	if m.Patches != nil {
+		return m.Patches.fit(p)
+	}
+	wanted, spec := groups(p), spec.ForNetwork()
 	networks := m.Perceptrons()
 	if len(wanted) != len(networks) {
 		return pde.Invalid("the source has %d networks, and this problem's fields need %d", len(networks), len(wanted))

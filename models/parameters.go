@@ -96,6 +96,14 @@ func (m *Model) SetTheta(theta []float64) {
 	}
 }
 
+// Trainable counts the parameters that train.
+func (m *Model) Trainable() int {
+	if m.Patches != nil {
+		return m.Parameters()
+	}
+	return len(m.Theta())
+}
+
 // Parameters counts the weights, biases, trainable scales and unknowns of the model unfactored. Of waves, only the
 // amplitudes count.
 func (m *Model) Parameters() int {

@@ -1,10 +1,12 @@
 package models
 
 import (
-	"errors"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
@@ -13,8 +15,57 @@ type Patches struct {
 	Coordinates []string     `json:"coordinates"`
 	Fields      []PatchField `json:"fields"`
 	// Interfaces are expressions of the coordinates. A box that one's zeros cut has a patch for each side.
-	Interfaces []string `json:"interfaces,omitempty"`
-	List       []Patch  `json:"-"`
+	Interfaces []expr.Formula `json:"interfaces,omitempty"`
+	// Walls are each at most zero in the domain. Beyond them a polynomial may be wild.
+	Walls []expr.Formula `json:"walls,omitempty"`
+	List  []Patch        `json:"-"`
+}
+
+// NewPatches returns those of a problem, with no List yet.
+func NewPatches(problem *pde.Problem, interfaces []*expr.Expr) *Patches {
+	p := &Patches{}
+	for _, a := range problem.Domain.Axes {
+		p.Coordinates = append(p.Coordinates, a.Name)
+	}
+	for _, f := range problem.Fields {
+		p.Fields = append(p.Fields, PatchField{Name: f.Name, Axes: f.Axes})
+	}
+	for _, e := range interfaces {
+		p.Interfaces = append(p.Interfaces, expr.FormulaOf(e))
+	}
+	for _, e := range problem.Domain.Inside() {
+		p.Walls = append(p.Walls, expr.FormulaOf(e))
+	}
+	for _, ball := range problem.Domain.Balls {
+		p.Walls = append(p.Walls, expr.FormulaOf(ball.Wall()))
+	}
+	return p
+}
+
+// fit says how the patches' coordinates or fields differ from a problem's.
+func (p *Patches) fit(problem *pde.Problem) error {
+	coordinates := names(problem.Domain.Axes, func(a pde.Axis) string { return a.Name })
+	if !slices.Equal(p.Coordinates, coordinates) {
+		return pde.Invalid("the patches have coordinates %v, and this experiment has %v", p.Coordinates, coordinates)
+	}
+	describe := func(name string, axes []int) string {
+		return name + "(" + strings.Join(names(axes, func(axis int) string { return coordinates[axis] }), ", ") + ")"
+	}
+	has := names(p.Fields, func(f PatchField) string { return describe(f.Name, f.Axes) })
+	if want := names(problem.Fields, func(f pde.Field) string { return describe(f.Name, f.Axes) }); !slices.Equal(has, want) {
+		return pde.Invalid("the patches have fields %v, and this experiment has %v", has, want)
+	}
+	return nil
+}
+
+// Degrees returns the least and the greatest of the patches' degrees, each patch counting with its highest.
+func (p *Patches) Degrees() (least, greatest int) {
+	least = math.MaxInt
+	for _, patch := range p.List {
+		degree := slices.Max(patch.Degrees[:])
+		least, greatest = min(least, degree), max(greatest, degree)
+	}
+	return least, greatest
 }
 
 // PatchField is a field, and the coordinates that it depends on, counted from 0.
@@ -88,58 +139,4 @@ func (p *Patches) Size() (size int) {
 		}
 	}
 	return size
-}
-
-// tensors returns the patches as they are stored.
-func (p *Patches) tensors() []Tensor {
-	n, axes := len(p.List), len(p.Coordinates)
-	var boxes, frames, degrees, sides []float64
-	for _, patch := range p.List {
-		for axis := range axes {
-			boxes = append(boxes, patch.Box[axis].Low, patch.Box[axis].High)
-			frames = append(frames, patch.Frame[axis].Low, patch.Frame[axis].High)
-			degrees = append(degrees, float64(patch.Degrees[axis]))
-		}
-		for _, side := range patch.Sides {
-			sides = append(sides, float64(side))
-		}
-	}
-	coefficients := p.Coefficients()
-	return []Tensor{
-		{"patches.boxes", []int{n, axes, 2}, boxes, true},
-		{"patches.frames", []int{n, axes, 2}, frames, true},
-		{"patches.degrees", []int{n, axes}, degrees, true},
-		{"patches.sides", []int{n, len(p.Interfaces)}, sides, true},
-		{"patches.coefficients", []int{len(coefficients)}, coefficients, true},
-	}
-}
-
-// assemble is the inverse of tensors, for patches that have all but their List.
-func (p *Patches) assemble(byName map[string]Tensor) (*Patches, error) {
-	misfit := errors.New("the patches lack a tensor, or their tensors do not fit each other")
-	boxes, frames := byName["patches.boxes"].Data, byName["patches.frames"].Data
-	degrees, sides := byName["patches.degrees"].Data, byName["patches.sides"].Data
-	axes := len(p.Coordinates)
-	n := len(degrees) / max(axes, 1)
-	if n == 0 || axes > legendre.MaxAxes || len(boxes) != 2*n*axes || len(frames) != len(boxes) || len(sides) != n*len(p.Interfaces) {
-		return nil, misfit
-	}
-	p.List = make([]Patch, n)
-	for i := range p.List {
-		patch := &p.List[i]
-		for axis := range axes {
-			k := i*axes + axis
-			patch.Box = append(patch.Box, expr.Span{Low: boxes[2*k], High: boxes[2*k+1]})
-			patch.Frame = append(patch.Frame, expr.Span{Low: frames[2*k], High: frames[2*k+1]})
-			patch.Degrees[axis] = int(degrees[k])
-		}
-		for _, side := range sides[i*len(p.Interfaces):][:len(p.Interfaces)] {
-			patch.Sides = append(patch.Sides, int(side))
-		}
-	}
-	coefficients := byName["patches.coefficients"].Data
-	if len(coefficients) != p.Size() {
-		return nil, misfit
-	}
-	return p.With(slices.Clone(coefficients)), nil
 }

@@ -1,11 +1,13 @@
 package models
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/xla"
 )
 
 // Tree returns an index of the patches' boxes.
@@ -17,34 +19,66 @@ func (p *Patches) Tree() *expr.BoxTree {
 	return expr.NewBoxTree(boxes)
 }
 
-// Locate returns, by patch, which of the points lie in it. A point that lies in none goes to the nearest.
-func (p *Patches) Locate(problem *pde.Problem, points expr.Points) ([][]int, error) {
-	var interfaces []*expr.Expr
-	for _, text := range p.Interfaces {
-		e, err := problem.Parse(text)
+// read returns the expressions of the patches' own formulas, which assemble has checked.
+func (p *Patches) read(formulas []expr.Formula) (es []*expr.Expr) {
+	for _, f := range formulas {
+		e, err := f.Expr(len(p.Coordinates))
 		if err != nil {
-			return nil, err
+			panic(err)
 		}
-		interfaces = append(interfaces, e)
+		es = append(es, e)
 	}
-	levels, tree := expr.Evaluate(expr.Values{Points: points}, interfaces...), p.Tree()
-	found, x := make([][]int, len(p.List)), make([]float64, len(points.X))
-	for i := range points.Len() {
-		for axis := range x {
-			x[axis] = points.X[axis][i]
-		}
-		patch := tree.Nearest(x, func(patch int) bool {
+	return es
+}
+
+// Locate returns, by patch, which of the points lie in it. A point that lies in none goes to the nearest.
+func (p *Patches) Locate(points expr.Points) [][]int {
+	const block = 4096
+	interfaces, tree, owners := p.read(p.Interfaces), p.Tree(), make([]int, points.Len())
+	xla.Parallel((len(owners)+block-1)/block, func(b int) {
+		x, levels := make([]float64, len(points.X)), make([]func([]float64) float64, len(interfaces))
+		onItsSides := func(patch int) bool {
 			for k, side := range p.List[patch].Sides {
-				if float64(side)*levels[k][i] < 0 {
+				if side == 0 {
+					continue
+				}
+				if levels[k] == nil {
+					levels[k] = expr.Scalar(interfaces[k])
+				}
+				if float64(side)*levels[k](x) < 0 {
 					return false
 				}
 			}
 			return true
-		})
-		patch = max(patch, 0)
+		}
+		for i := b * block; i < min((b+1)*block, len(owners)); i++ {
+			for axis := range x {
+				x[axis] = points.X[axis][i]
+			}
+			owners[i] = max(tree.Nearest(x, onItsSides), 0)
+		}
+	})
+	found := make([][]int, len(p.List))
+	for i, patch := range owners {
 		found[patch] = append(found[patch], i)
 	}
-	return found, nil
+	return found
+}
+
+// Covers says which of the points lie in the domain on which the patches were found.
+func (p *Patches) Covers(points expr.Points) []bool {
+	covered, tree := make([]bool, points.Len()), p.Tree()
+	walls := expr.Evaluate(expr.Values{Points: points}, p.read(p.Walls)...)
+	for i := range covered {
+		var point expr.Box
+		for _, x := range points.At(i) {
+			point = append(point, expr.Span{Low: x, High: x})
+		}
+		if !slices.ContainsFunc(walls, func(wall []float64) bool { return !(wall[i] <= 0) }) {
+			tree.Meeting(point, func(int) { covered[i] = true })
+		}
+	}
+	return covered
 }
 
 // Partials rewrites expressions with each Laplacian as its second derivatives, which a polynomial gives as cheaply.
@@ -60,27 +94,32 @@ func Partials(problem *pde.Problem, es ...*expr.Expr) []*expr.Expr {
 // EvaluatePatches returns the values at the points of expressions of the fields, their derivatives and the unknowns.
 func (m *Model) EvaluatePatches(problem *pde.Problem, points expr.Points, es ...*expr.Expr) ([][]float64, error) {
 	const block = 512 // The table of so many points stays in the cache.
-	found, err := m.Patches.Locate(problem, points)
-	if err != nil {
-		return nil, err
+	if err := m.Patches.fit(problem); err != nil {
+		return nil, fmt.Errorf("the model is not this experiment's: %s", err.Error())
 	}
-	program, values := expr.Compile(Partials(problem, es...)...), expr.Zeros(len(es), points.Len())
-	at := expr.Values{Unknowns: m.UnknownValues()}
-	for i, all := range found {
-		patch := &m.Patches.List[i]
+	type job struct {
+		patch   *Patch
+		indices []int
+	}
+	var jobs []job
+	for i, all := range m.Patches.Locate(points) {
 		for indices := range slices.Chunk(all, block) {
-			at.Points = points.Take(indices)
-			table := legendre.NewTable(patch.Frame, patch.Degrees, at.Points)
-			at.Field = func(field int, d expr.Derivative) []float64 {
-				return table.Evaluate(m.Patches.Terms(patch, field), patch.Coefficients[field], legendre.Orders(d))
-			}
-			for k, column := range program.Run(at) {
-				for j, index := range indices {
-					values[k][index] = column[j]
-				}
-			}
+			jobs = append(jobs, job{&m.Patches.List[i], indices})
 		}
 	}
+	program, values, unknowns := expr.Compile(Partials(problem, es...)...), expr.Zeros(len(es), points.Len()), m.UnknownValues()
+	xla.Parallel(len(jobs), func(i int) {
+		patch, at := jobs[i].patch, expr.Values{Points: points.Take(jobs[i].indices), Unknowns: unknowns}
+		table := legendre.NewTable(patch.Frame, patch.Degrees, at.Points)
+		at.Field = func(field int, d expr.Derivative) []float64 {
+			return table.Evaluate(m.Patches.Terms(patch, field), patch.Coefficients[field], legendre.Orders(d))
+		}
+		for k, column := range program.Run(at) {
+			for j, index := range jobs[i].indices {
+				values[k][index] = column[j]
+			}
+		}
+	})
 	return values, nil
 }
 

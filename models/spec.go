@@ -57,6 +57,14 @@ func Activation(name string) jet.Function {
 	return activations()[name]
 }
 
+// ForNetwork returns the spec of a stage that has a network, whose kind is left open if the file asks for patches.
+func (s Spec) ForNetwork() Spec {
+	if s.Kind == Patched {
+		s.Kind = ""
+	}
+	return s
+}
+
 // Validate refuses settings that do not exist or would be ignored.
 func (s Spec) Validate() error {
 	for _, c := range []struct {

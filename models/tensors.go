@@ -73,12 +73,15 @@ func Assemble(header string, tensors []Tensor) (*Model, error) {
 	for i, v := range values {
 		m.Constants[i].Value = v
 	}
-	if m.Patches != nil {
-		var err error
-		m.Patches, err = m.Patches.assemble(byName)
-		return m, err
+	if m.Patches == nil {
+		return m, m.whole()
 	}
-	return m, m.whole()
+	if len(m.Networks) > 0 {
+		return nil, errors.New("the model has both patches and a network")
+	}
+	var err error
+	m.Patches, err = m.Patches.assemble(byName)
+	return m, err
 }
 
 // whole checks that each layer has its arrays, and takes what the one before gives.

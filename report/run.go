@@ -23,7 +23,8 @@ type Run struct {
 	History    *rundir.History
 	Log        string
 
-	Model            string // The kind that answered.
+	Model            string // The kind that answered, in words.
+	Patches          bool   // It is patches.
 	TimeLimitReached bool
 }
 
@@ -133,8 +134,12 @@ func (r *Run) verdict() banner {
 	if math.IsInf(answer.Accept, 1) {
 		tone, limit = neutral, "but with accept = inf any error passes"
 	}
+	how := "from points that it never trained on"
+	if r.Patches {
+		how = "from how it changes with the degrees of its patches"
+	}
 	return banner{tone, "The solution passes its verdict", []string{fmt.Sprintf(
-		"Its relative error is estimated at %s from points that it never trained on, %s.", scientific(answer.Verdict.EstimatedError), limit)}}
+		"Its relative error is estimated at %s %s, %s.", scientific(answer.Verdict.EstimatedError), how, limit)}}
 }
 
 // qualify adds to a verdict a time limit that was reached, and each tolerance that was not met. A pass is then no

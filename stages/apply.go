@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/adapt"
+	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 )
@@ -44,7 +45,7 @@ func (n *network) apply(change adapt.Change) (err error) {
 		}
 	case adapt.Restart:
 		p := n.problem()
-		n.randomise(n.stage, p, c.Spec)
+		n.randomise(n.stage, p, c.Spec, scales.FirstGuesses(n.stage.Problem))
 		n.resetRound(n.stage, p)
 		damping = 0
 	case adapt.Restore:

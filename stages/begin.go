@@ -2,7 +2,9 @@ package stages
 
 import (
 	"cmp"
+	"errors"
 	"math"
+	"slices"
 
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/discretise"
@@ -12,16 +14,21 @@ import (
 	"github.com/gopinn/gopinn/xla"
 )
 
-// Begin returns the state before a stage's first step. A pretrain stage has no source.
+// Begin returns the state before a stage's first step. A pretrain stage has no source. One that may take any kind
+// takes a network if patches cannot tile its domain.
 func Begin(st *Stage, source *models.Model) (s *State, err error) {
 	defer xla.Recover(&err)
-	s = &State{}
 	if st.BeginsWithPatches() {
-		err = s.beginPatches(st)
-	} else {
-		err = s.beginNetwork(st, source)
+		s = &State{}
+		if err = s.beginPatches(st); err == nil {
+			return s, nil
+		}
+		if _, refused := errors.AsType[*pde.InputError](err); !refused || !st.AnyKind {
+			return nil, err
+		}
 	}
-	if err != nil {
+	s = &State{}
+	if err := s.beginNetwork(st, source); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -33,15 +40,27 @@ func (s *State) beginNetwork(st *Stage, source *models.Model) (err error) {
 	if s.Network = n; st.Automatic {
 		n.Memory.Phase, n.Memory.MostParameters = adapt.Trying, AffordableParameters()
 	}
-	if st.Kind == Pretrain {
-		s.randomise(st, st.Problem, st.spec())
-	} else if err := s.inherit(st, source); err != nil {
-		return err
+	if source != nil {
+		if err := CheckSource(st, source); err != nil {
+			return err
+		}
+	}
+	teacher := source
+	switch {
+	case st.Kind == Pretrain:
+		s.randomise(st, st.Problem, st.spec(), scales.FirstGuesses(st.Problem))
+	case source.Patches != nil:
+		found := models.Model{Constants: slices.Clone(source.Constants)}
+		found.KeepUnknowns(scales.FirstGuesses(st.Problem))
+		s.randomise(st, st.Problem, st.spec(), found.Constants)
+	default:
+		s.inherit(st, source)
+		teacher = s.Model
 	}
 	s.resetRound(st, st.Problem)
 	switch st.Kind {
 	case Adapt:
-		n.Round.Teacher, err = st.teacherPoints(st.Problem, source.TrainedOn(), s.Model)
+		n.Round.Teacher, err = st.teacherPoints(st.Problem, source.TrainedOn(), teacher)
 	case Finetune:
 		n.Source = s.Model.Clone()
 	}
@@ -49,18 +68,14 @@ func (s *State) beginNetwork(st *Stage, source *models.Model) (err error) {
 }
 
 // randomise makes a new network for a part of the stage's problem.
-func (s *State) randomise(st *Stage, p *pde.Problem, spec models.Spec) {
-	unknowns := scales.FirstGuesses(st.Problem)
+func (s *State) randomise(st *Stage, p *pde.Problem, spec models.Spec, unknowns []models.Unknown) {
 	s.Sizes = scales.Fields(st.Problem, unknowns)
 	s.Model = discretise.NewModel(p, spec, s.Sizes, discretise.Seed(st.Seed, "weights", s.Network.Memory.Attempt))
 	s.Model.Constants = unknowns
 }
 
 // inherit takes another stage's function, scaled for this stage's problem.
-func (s *State) inherit(st *Stage, source *models.Model) error {
-	if err := CheckSource(st, source); err != nil {
-		return err
-	}
+func (s *State) inherit(st *Stage, source *models.Model) {
 	s.Model = source.Restrict(st.train())
 	s.Model.KeepUnknowns(scales.FirstGuesses(st.Problem))
 	s.Model.MoveTo(st.Problem.Domain)
@@ -74,11 +89,12 @@ func (s *State) inherit(st *Stage, source *models.Model) error {
 			s.Model.Rescale(*size)
 		}
 	}
-	return nil
 }
 
-// spec returns the stage's architecture.
-func (st *Stage) spec() models.Spec { return discretise.CompleteSpec(st.Problem, st.Model) }
+// spec returns the architecture of the stage's network.
+func (st *Stage) spec() models.Spec {
+	return discretise.CompleteSpec(st.Problem, st.Model.ForNetwork())
+}
 
 // train returns what the stage trains.
 func (st *Stage) train() models.Train {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -26,6 +27,9 @@ func Check(st *Stage) (err error) {
 			}
 		}
 	}
+	if st.BeginsWithPatches() { // They refine only as far as memory allows.
+		return patches.Check(p)
+	}
 	parameters, trained, err := models.Count(p, st.spec(), st.train())
 	if err != nil {
 		return err
@@ -43,8 +47,12 @@ func CheckSource(st *Stage, source *models.Model) (err error) {
 		return fmt.Errorf("stage %s: %w", st.Name, err)
 	}
 	if st.Kind == Adapt {
-		_, err := st.overlap(st.Problem.Domain, source.TrainedOn())
+		_, err := st.sharedPoints(st.Problem, source.TrainedOn(), source)
 		return err
+	}
+	if source.Patches != nil {
+		return pde.Invalid(`stage %s: its source is patches, which have no weights to finetune: put a stage of kind = "adapt" between, `+
+			`whose network they teach, or make the source a network with kind = "mlp" under its [model]`, st.Name)
 	}
 	trained := len(st.Problem.Unknowns)
 	for _, n := range source.Perceptrons() {
@@ -58,7 +66,12 @@ func CheckSource(st *Stage, source *models.Model) (err error) {
 // Outline returns a model with the shape and the domain that a stage's will have, for CheckSource.
 func Outline(st *Stage, source *models.Model) (m *models.Model, err error) {
 	defer xla.Recover(&err)
-	if st.Kind == Pretrain {
+	if st.BeginsWithPatches() {
+		whole := models.NewPatches(st.Problem, nil)
+		whole.List = []models.Patch{{Box: st.Problem.Domain.Box()}}
+		return &models.Model{Patches: whole, Domain: models.Bounds(st.Problem.Domain)}, nil
+	}
+	if st.Kind == Pretrain || source.Patches != nil {
 		return models.New(st.Problem, st.spec(), 0)
 	}
 	m = new(*source)

@@ -30,7 +30,7 @@ func CutShort(st *Stage, s *State) bool {
 }
 
 func (st *Stage) judge(l learner) (*Verdict, error) {
-	criteria := estimate.Criteria{Accept: st.Accept, Tolerance: st.Tolerance, Advice: st.advice()}
+	criteria := estimate.Criteria{Accept: st.Accept, Tolerance: st.Tolerance, Advice: st.advice(l)}
 	measured, err := l.examine(criteria)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,13 @@ func (st *Stage) judge(l learner) (*Verdict, error) {
 }
 
 // advice says how a stage might be solved better.
-func (st *Stage) advice() string {
+func (st *Stage) advice(l learner) string {
+	if _, patched := l.(*refiner); patched {
+		if st.Tolerance > st.Accept {
+			return "Lower tolerance below accept, so that the patches are refined further."
+		}
+		return `If the solution is unbounded there, smooth the source or condition that makes it so. Or try a network, with kind = "mlp" under [model].`
+	}
 	for _, o := range st.Optimizers {
 		if o.Steps > 0 {
 			return "Allow more steps, or leave out [model], [[stages]] and optimizer, so that gopinn chooses them."

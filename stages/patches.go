@@ -31,7 +31,7 @@ func (st *Stage) BeginsWithPatches() bool {
 func (s *State) beginPatches(st *Stage) (err error) {
 	s.Sizes = scales.Fields(st.Problem, scales.FirstGuesses(st.Problem))
 	s.Patches = &PatchState{Memory: adapt.NewPatchMemory()}
-	s.Model, err = patches.Start(st.Problem, s.Sizes)
+	s.Model, err = patches.Start(st.Problem, s.Sizes, st.SecondOpinion)
 	return err
 }
 

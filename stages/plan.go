@@ -12,11 +12,11 @@ type Kind string
 // The kinds of stage.
 const (
 	Pretrain Kind = "pretrain" // Fresh weights.
-	Adapt    Kind = "adapt"    // Another stage's weights, with that stage as teacher.
+	Adapt    Kind = "adapt"    // Another stage's weights, with that stage as teacher. Patches teach fresh weights.
 	Finetune Kind = "finetune" // Another stage's weights, factored, of which only some train.
 )
 
-// Teacher names the loss term that holds an adapt stage to the network it started from.
+// Teacher names the loss term that holds an adapt stage to the model it started from.
 const Teacher = "teacher"
 
 // Stage is all that one stage's training depends on, apart from the model it starts from. It holds no reference solution.
@@ -30,7 +30,7 @@ type Stage struct {
 	Tolerance float64 // Stop at this estimated error; 0 for none.
 	Accept    float64 // The largest estimated error that passes.
 
-	Model      models.Spec        // For Pretrain. What is left zero is chosen.
+	Model      models.Spec        // For a fresh model. What is left zero is chosen.
 	Train      models.Train       // For Finetune.
 	Points     map[string]int     // By term; chosen where missing.
 	Weights    map[string]float64 // By term; chosen where missing.
@@ -42,6 +42,8 @@ type Stage struct {
 	Automatic bool
 	// AnyKind lets an automatic stage take patches where they suit the problem, and a network if they then fail.
 	AnyKind bool
+	// SecondOpinion has patches begin on other boxes and degrees than they would, as no seed changes them.
+	SecondOpinion bool
 	// Amplitudes is how many an automatic stage may give to waves. Zero leaves that to it, or is none if Model has Hidden.
 	Amplitudes int
 	// Final marks a stage that no other starts from. It ends with a verdict.

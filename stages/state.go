@@ -70,9 +70,6 @@ func (s *State) take(c adapt.Candidate) { s.Model, s.Sizes = c.Model.Clone(), sl
 
 // finish keeps only what a finished stage needs, and completes its outcome.
 func (s *State) finish(o Outcome) {
-	o.Steps, o.Parameters, o.Trainable = s.Step, s.Model.Parameters(), len(s.Model.Theta())
-	if s.Model.Patches != nil {
-		o.Trainable = o.Parameters
-	}
+	o.Steps, o.Parameters, o.Trainable = s.Step, s.Model.Parameters(), s.Model.Trainable()
 	*s = State{Model: s.Model, Sizes: s.Sizes, Step: s.Step, Outcome: &o}
 }

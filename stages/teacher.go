@@ -12,7 +12,11 @@ import (
 )
 
 // overlap returns the part of a domain that lies within the bounds on which a teacher was trained.
-func (st *Stage) overlap(d *pde.Domain, known []models.Interval) (*pde.Domain, error) {
+func (st *Stage) overlap(d *pde.Domain, known []models.Interval, m *models.Model) (*pde.Domain, error) {
+	instead := Finetune
+	if m.Patches != nil {
+		instead = Pretrain
+	}
 	for axis, a := range d.Axes {
 		i := slices.IndexFunc(known, func(k models.Interval) bool { return k.Name == a.Name })
 		if i < 0 || a.Periodic {
@@ -20,8 +24,8 @@ func (st *Stage) overlap(d *pde.Domain, known []models.Interval) (*pde.Domain, e
 		}
 		low, high := max(a.Low, known[i].Low), min(a.High, known[i].High)
 		if low >= high {
-			return nil, pde.Invalid("stage %s: its %s, from %g to %g, does not overlap that of the stage it adapts, from %g to %g: use a finetune stage",
-				st.Name, a.Name, a.Low, a.High, known[i].Low, known[i].High)
+			return nil, pde.Invalid("stage %s: its %s, from %g to %g, does not overlap that of the stage it adapts, from %g to %g: use a %s stage",
+				st.Name, a.Name, a.Low, a.High, known[i].Low, known[i].High, instead)
 		}
 		if high-low < (a.High-a.Low)*(1-1e-9) {
 			d = d.Narrow(axis, low, high)
@@ -30,10 +34,25 @@ func (st *Stage) overlap(d *pde.Domain, known []models.Interval) (*pde.Domain, e
 	return d, nil
 }
 
-// teacherPoints returns points of a problem that lie within the known bounds, with the model's fields there.
-func (st *Stage) teacherPoints(p *pde.Problem, known []models.Interval, m *models.Model) (points pde.Points, err error) {
-	domain, err := st.overlap(p.Domain, known)
+// sharedPoints returns points of a problem at which a model that was trained within the known bounds can teach.
+func (st *Stage) sharedPoints(p *pde.Problem, known []models.Interval, m *models.Model) (points pde.Points, err error) {
+	domain, err := st.overlap(p.Domain, known, m)
 	if err != nil {
+		return points, err
+	}
+	points = domain.Sample(cmp.Or(st.Points[Teacher], defaultTeacherPoints), discretise.Seed(st.Seed, Teacher))
+	if m.Patches == nil {
+		return points, nil
+	}
+	if points = points.Keep(m.Patches.Covers(points)); points.Len() == 0 {
+		return points, pde.Invalid("stage %s: its domain does not overlap that of the patches which it adapts: use a pretrain stage", st.Name)
+	}
+	return points, nil
+}
+
+// teacherPoints returns the shared points, with the model's fields there.
+func (st *Stage) teacherPoints(p *pde.Problem, known []models.Interval, m *models.Model) (points pde.Points, err error) {
+	if points, err = st.sharedPoints(p, known, m); err != nil {
 		return points, err
 	}
 	host, err := xla.Open("go")
@@ -41,7 +60,6 @@ func (st *Stage) teacherPoints(p *pde.Problem, known []models.Interval, m *model
 		return points, err
 	}
 	defer host.Close()
-	points = domain.Sample(cmp.Or(st.Points[Teacher], defaultTeacherPoints), discretise.Seed(st.Seed, Teacher))
 	points.Measured, err = losses.Predict(host, m, p, points, discretise.FieldValues(p)...)
 	return points, err
 }

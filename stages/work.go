@@ -18,11 +18,12 @@ const (
 	gradientRate = 1.5e10
 )
 
-// Work estimates what training a stage's network costs, at the size with which it begins.
+// Work estimates what training a stage's network costs, at the size with which it begins. Patches cost nothing
+// here, unless they may hand over to a network.
 func Work(st *Stage) (w xla.Work) {
 	p := st.Problem
 	parameters, trained, err := models.Count(p, st.spec(), st.train())
-	if err != nil {
+	if err != nil || st.BeginsWithPatches() && !st.AnyKind {
 		return w
 	}
 	jacobian, gradient := lsq.Pattern{Columns: trained}, 0.0

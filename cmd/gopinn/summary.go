@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -52,7 +53,8 @@ func summary(r *gopinn.Result, fresh bool) string {
 	if r.TimeLimitReached {
 		time += "; the time limit was reached, and the same command goes on" + unlessFresh(fresh)
 	}
-	model := fmt.Sprintf("%s, with %d parameters", r.Model, r.Stages[len(r.Stages)-1].Parameters)
+	last := r.Stages[len(r.Stages)-1]
+	model := fmt.Sprintf("%s, with %d parameters", cmp.Or(last.Describe(), r.Model), last.Parameters)
 	facts = append(facts, []string{"model", model}, []string{"time", time}, []string{"files", r.Dir})
 	report := filepath.Join(r.Dir, "report.html")
 	if _, err := os.Stat(report); err == nil {

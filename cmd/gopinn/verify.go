@@ -20,7 +20,7 @@ func verifyCommand() *cobra.Command {
 		Short: "Estimate a run's error by solving its problem again, independently",
 		Long: `Get a second opinion on a run that has no reference solution.
 
-The problem is solved again in RUN/verify, with another seed and a network of another size.
+The problem is solved again in RUN/verify, on other patches, or with another seed and a network of another size.
 The exit status is 3 if the two solutions differ by more than the experiment accepts.`,
 		Example:           `  gopinn verify runs/heat`,
 		Args:              oneArgument("a run directory"),

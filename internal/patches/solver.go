@@ -1,6 +1,7 @@
 package patches
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gopinn/gopinn/internal/legendre"
@@ -46,10 +47,20 @@ func Check(p *pde.Problem) error {
 	return nil
 }
 
-// Suit says that patches are the better kind of model for a problem: it is steady, has few coordinates, and has an
-// equation for each field. A field with none needs a network's smoothness to settle it.
-func Suit(p *pde.Problem) bool {
-	return Check(p) == nil && p.Domain.Time() < 0 && len(equationsOf(p)) >= len(p.Fields)
+// Suit says that patches are the better kind of model for a problem.
+func Suit(p *pde.Problem) bool { return Unsuited(p) == "" }
+
+// Unsuited says what in a problem calls for a network, if anything.
+func Unsuited(p *pde.Problem) string {
+	switch {
+	case Check(p) != nil:
+		return fmt.Sprintf("has more than %d coordinates", legendre.MaxAxes)
+	case p.Domain.Time() >= 0:
+		return "has time"
+	case len(equationsOf(p)) < len(p.Fields): // A field with none needs a network's smoothness to settle it.
+		return "has fewer equations than fields"
+	}
+	return ""
 }
 
 // New returns the solver of a problem that passes Check, whose fields have these levels and sizes.
@@ -81,26 +92,23 @@ func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (_ *Solver, err 
 	return s, nil
 }
 
-// Start returns the first patches of a problem, with the first guess.
-func Start(p *pde.Problem, prior []models.Output) (*models.Model, error) {
+// Start returns the first patches of a problem, with the first guess. Those of a second opinion are other boxes.
+func Start(p *pde.Problem, prior []models.Output, secondOpinion bool) (*models.Model, error) {
 	g := mesh.NewGeometry(p)
 	boxes, err := g.Tile()
 	if err != nil {
 		return nil, err
 	}
-	first := &models.Patches{}
-	for _, a := range p.Domain.Axes {
-		first.Coordinates = append(first.Coordinates, a.Name)
+	if secondOpinion {
+		boxes = offCentre(p.Domain.Box(), boxes)
 	}
-	for _, f := range p.Fields {
-		first.Fields = append(first.Fields, models.PatchField{Name: f.Name, Axes: f.Axes})
-	}
-	for _, e := range g.Interfaces() {
-		first.Interfaces = append(first.Interfaces, p.Format(e))
-	}
+	first := models.NewPatches(p, g.Interfaces())
 	first.List = slices.Concat(g.Parts(boxes)...)
 	for i := range first.List {
 		first.List[i].Degrees = firstDegrees(p, len(first.List))
+		if secondOpinion {
+			first.List[i].Degrees = raised(first.List[i].Degrees)
+		}
 	}
 	return newGuess(p, prior).on(p, first), nil
 }

@@ -167,10 +167,7 @@ func (y *system) addPlaces() error {
 		}
 		for from := 0; from < all.Len(); from += group {
 			points := all.Slice(from, from+group)
-			found, err := y.patches.Locate(y.problem, points)
-			if err != nil {
-				return err
-			}
+			found := y.patches.Locate(points)
 			var shared []part
 			if term.Integral {
 				shared = y.newBlocks(y.forms[t], 1)

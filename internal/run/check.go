@@ -16,7 +16,13 @@ func Check(e *experiments.Experiment) error {
 	}
 	imports := map[string]imported{}
 	for i := range e.Stages {
-		if s := &e.Stages[i]; s.FromRun != "" {
+		s := &e.Stages[i]
+		if s.BeginsWithPatches() { // A run finds out whether they can tile its domain as it begins.
+			if _, err := stages.Begin(&s.Stage, nil); err != nil {
+				return inStage(e, s, err)
+			}
+		}
+		if s.FromRun != "" {
 			source, err := importModel(s)
 			if err != nil {
 				return err

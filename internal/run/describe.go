@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/models"
 )
 
 // result describes the run as it stands.
@@ -46,13 +47,15 @@ func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResul
 	result.Status, result.Steps, result.Seconds, result.Loss = unfinished, record.State.Step, record.Seconds, record.Loss
 	if !record.Finished() {
 		m := record.State.Model
-		result.Model, result.Unknowns, result.Parameters, result.Trainable = m.Kind(), m.Unknowns(), m.Parameters(), len(m.Theta())
+		describeModel(m).enter(&result)
+		result.Parameters, result.Trainable = m.Parameters(), m.Trainable()
 		return result
 	}
 	outcome := record.State.Outcome
 	result.Status, result.Steps, result.Stopped = Finished, outcome.Steps, outcome.Stopped
 	result.Parameters, result.Trainable = outcome.Parameters, outcome.Trainable
-	result.Model, result.Score, result.Unknowns = r.kinds[s.Name], r.scores[s.Name], r.unknowns[s.Name]
+	r.described[s.Name].enter(&result)
+	result.Score = r.scores[s.Name]
 	result.File, result.Bytes = rundir.StoredPath(record.Stored.Trained), record.Stored.Bytes
 	result.SharedFile = rundir.StoredPath(record.Stored.Fixed)
 	if s.Final && !needsVerdict(s, record) {
@@ -62,6 +65,27 @@ func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResul
 		result.Singular = append(result.Singular, SingularValues(values))
 	}
 	return result
+}
+
+// modelFacts is what a result says of a model, which need not stay in memory.
+type modelFacts struct {
+	kind     string
+	unknowns map[string]float64
+	patches  int
+	degrees  []int
+}
+
+func describeModel(m *models.Model) modelFacts {
+	facts := modelFacts{kind: m.Kind(), unknowns: m.Unknowns()}
+	if m.Patches != nil {
+		least, greatest := m.Patches.Degrees()
+		facts.patches, facts.degrees = len(m.Patches.List), []int{least, greatest}
+	}
+	return facts
+}
+
+func (f modelFacts) enter(r *StageResult) {
+	r.Model, r.Unknowns, r.Patches, r.Degrees = f.kind, f.unknowns, f.patches, f.degrees
 }
 
 func (r *runner) writeResult(result *Result) error {

@@ -24,8 +24,9 @@ type timeLimit struct {
 }
 
 func newTimeLimit(ctx context.Context, o Options) *timeLimit {
-	l := &timeLimit{}
-	if l.training, l.end = context.WithCancel(ctx); o.TimeLimit > 0 {
+	l := &timeLimit{training: ctx, end: func() {}}
+	if o.TimeLimit > 0 {
+		l.training, l.end = context.WithCancel(ctx)
 		l.deadline = o.Began.Add(o.TimeLimit)
 	}
 	return l

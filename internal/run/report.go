@@ -69,6 +69,9 @@ func (s *Solution) draw() (text []byte, err error) {
 	if run.Log, err = s.Log(); err != nil {
 		return nil, err
 	}
+	if _, answer, _ := s.Stage(""); answer.Patches > 0 {
+		run.Model, run.Patches = answer.Describe(), true
+	}
 	var damage error
 	for i, result := range r.Stages {
 		stage := result.forReport()

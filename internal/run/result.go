@@ -39,7 +39,7 @@ type Result struct {
 	// TimeLimitReached says that it is Finished only for now, with the best model so far. Running it again goes on.
 	TimeLimitReached bool `json:"time_limit_reached,omitzero"`
 
-	Model   string  `json:"model,omitempty"` // The kind that answered, such as "mlp".
+	Model   string  `json:"model,omitempty"` // The kind that answered, such as "mlp" or "patches".
 	Backend string  `json:"backend"`
 	Seconds float64 `json:"seconds"` // Wall time, summed over resumes.
 
@@ -80,6 +80,8 @@ type StageResult struct {
 	Model      string `json:"model,omitempty"` // Its kind.
 	Parameters int    `json:"parameters"`
 	Trainable  int    `json:"trainable"`
+	Patches    int    `json:"patches,omitzero"`  // How many, in a model of that kind,
+	Degrees    []int  `json:"degrees,omitempty"` // and the least and the greatest of their degrees.
 
 	*Verdict                    // Nil unless the stage has finished and no other starts from it.
 	*Score                      // On the stage's own domain; nil without a reference.
@@ -92,6 +94,21 @@ type StageResult struct {
 	SharedFile string `json:"shared_file,omitempty"`
 
 	SettingsChecksum string `json:"settings_sha256"` // Of all in the experiment that its training depends on.
+}
+
+// Describe returns the kind of the stage's model or, for patches, their number and degrees.
+func (s StageResult) Describe() string {
+	if len(s.Degrees) != 2 {
+		return s.Model
+	}
+	switch least, greatest := s.Degrees[0], s.Degrees[1]; {
+	case s.Patches == 1:
+		return fmt.Sprintf("patches: one, of degree %d", greatest)
+	case least == greatest:
+		return fmt.Sprintf("patches: %d, of degree %d", s.Patches, greatest)
+	default:
+		return fmt.Sprintf("patches: %d, of degrees %d to %d", s.Patches, least, greatest)
+	}
 }
 
 // SingularValues are those of one hidden matrix, before and after a finetune stage.

@@ -99,7 +99,7 @@ func experimentPath(dir string) string {
 
 // keep takes up those of these stages that were not cut short and whose models can be read back, and warns of the others.
 func (r *runner) keep(ctx context.Context, records map[string]*rundir.Stage) (warnings []string, err error) {
-	r.scores, r.unknowns, r.kinds = map[string]*Score{}, map[string]map[string]float64{}, map[string]string{}
+	r.scores, r.described = map[string]*Score{}, map[string]modelFacts{}
 	for i := range r.experiment.Stages {
 		s := &r.experiment.Stages[i]
 		record := records[s.Name]

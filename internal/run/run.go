@@ -86,8 +86,7 @@ type runner struct {
 	checkpoint *rundir.Checkpoint
 	imports    map[string]imported // By stage.
 	scores     map[string]*Score   // By finished stage.
-	unknowns   map[string]map[string]float64
-	kinds      map[string]string // Of their models.
+	described  map[string]modelFacts
 
 	before  float64 // The seconds of earlier turns.
 	saved   time.Time

@@ -60,9 +60,26 @@ func (r *runner) begin(ctx context.Context, s *experiments.Stage) (record *rundi
 			r.note("%s: %s is left out, since it lies outside the stage's domain", s.Name, t.Name)
 		}
 	}
+	r.announceKind(s, source, state)
 	record.State = *state
 	r.checkpoint.Stages = append(r.checkpoint.Stages, record)
 	return record, nil
+}
+
+// announceKind says which kind of model a stage has begun with, and why.
+func (r *runner) announceKind(s *experiments.Stage, source *models.Model, begun *stages.State) {
+	lines := []string{s.Choice, s.Unused}
+	switch {
+	case source != nil && source.Patches != nil:
+		lines[0] = "a fresh network, which the patches of " + s.From + s.FromRun + " teach"
+	case s.BeginsWithPatches() && begun.Patches == nil:
+		lines[0] = "a network, since patches cannot tile this problem"
+	}
+	for _, text := range lines {
+		if text != "" {
+			r.note("%s: %s", s.Name, text)
+		}
+	}
 }
 
 // restoreDomain gives a model the domain of the stage that trained it, which format 1 did not record.
@@ -118,7 +135,7 @@ func (r *runner) judge(ctx context.Context, s *experiments.Stage, record *rundir
 
 // assess notes what result.json says of a finished stage's model. No checkpoint holds it, so a new reference takes effect.
 func (r *runner) assess(ctx context.Context, s *experiments.Stage, m *models.Model) error {
-	r.unknowns[s.Name], r.kinds[s.Name] = m.Unknowns(), m.Kind()
+	r.described[s.Name] = describeModel(m)
 	y, err := interrupt.Value(ctx, func() (y *yardstick, err error) {
 		defer xla.Recover(&err)
 		return finalYardstick(s), nil

@@ -24,8 +24,8 @@ type Opinion struct {
 	Second     *Result
 }
 
-// Verify solves the problem of a finished run's last stage again, from nothing, with another seed, a network of
-// another size and the default strategy. Errors that the two solutions do not share show as their difference.
+// Verify solves the problem of a finished run's last stage again, from nothing, with the default strategy: on other
+// patches, or with another seed and a network of another size. Errors that the two do not share show as their difference.
 //
 // The second solve lives in the run's folder "verify", resumes like any run, and ignores o.Out and o.TimeLimit. If the
 // two differ by more than the experiment accepts, Verify returns the Opinion with a *Failure.
@@ -76,25 +76,30 @@ func occupied(dir string) error {
 }
 
 func secondStage(first *experiments.Stage, m *models.Model) experiments.Stage {
-	spec := models.Spec{Kind: first.Model.Kind, Scales: first.Model.Scales, Features: first.Model.Features}
+	second := experiments.Stage{
+		Stage: stages.Stage{Name: "verify", Kind: stages.Pretrain, Problem: first.Problem, Automatic: true, Final: true,
+			Accept: first.Accept, Tolerance: first.Tolerance,
+			Seed: first.Seed + 1<<32}, // Far from any seed in a sweep.
+		Reference: first.Reference,
+		Settings:  map[string]string{firstSettings: key(first.Settings, "")},
+	}
+	if m.Patches != nil {
+		second.Model.Kind, second.SecondOpinion, second.Choice = models.Patched, true, "patches, on other boxes than the run's"
+		return second
+	}
+	second.Model = models.Spec{Kind: first.Model.Kind, Scales: first.Model.Scales, Features: first.Model.Features}.ForNetwork()
 	for _, width := range m.Networks[0].Hidden() {
 		other := max(width+width/4, 12+width/4)
 		if width > 32 { // A wider one would be slow.
 			other = width * 3 / 4
 		}
-		spec.Hidden = append(spec.Hidden, other)
+		second.Model.Hidden = append(second.Model.Hidden, other)
 	}
-	amplitudes := 0
 	if m.HasWaves() {
-		amplitudes = m.Widest() * len(m.Networks[len(m.Networks)-1].Outputs) * 7 / 8
+		second.Amplitudes = m.Widest() * len(m.Networks[len(m.Networks)-1].Outputs) * 7 / 8
 	}
-	return experiments.Stage{
-		Stage: stages.Stage{Name: "verify", Kind: stages.Pretrain, Problem: first.Problem, Model: spec, Automatic: true, Final: true,
-			Amplitudes: amplitudes, Accept: first.Accept, Tolerance: first.Tolerance,
-			Seed: first.Seed + 1<<32}, // Far from any seed in a sweep.
-		Reference: first.Reference,
-		Settings:  map[string]string{firstSettings: key(first.Settings, ""), "model.hidden": fmt.Sprint(spec.Hidden)},
-	}
+	second.Settings["model.hidden"] = fmt.Sprint(second.Model.Hidden)
+	return second
 }
 
 // compare scores a model against the answer of the finished run r.
@@ -115,8 +120,8 @@ func (o *Opinion) compare(ctx context.Context, r *runner, m *models.Model) error
 	if err != nil {
 		return err
 	}
-	for i, field := range problem.Fields {
-		y.sizes = append(y.sizes, solutionVariation(got[i], y.values[i], second.Output(field.Name).Scale))
+	for i, natural := range r.checkpoint.Stages[0].State.Sizes {
+		y.sizes = append(y.sizes, solutionVariation(got[i], y.values[i], natural.Scale))
 	}
 	o.Difference = *y.compare(got)
 	return nil

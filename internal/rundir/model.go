@@ -104,11 +104,21 @@ func EncodeModel(m *models.Model) (data []byte, checksum string, err error) {
 
 // ReadModel reads the model.safetensors in dir, which must have this checksum.
 func ReadModel(dir, checksum string) (*models.Model, error) {
-	header, tensors, err := readTensors(filepath.Join(dir, ModelFile), checksum)
+	path := filepath.Join(dir, ModelFile)
+	header, tensors, err := readTensors(path, checksum)
 	if err != nil {
 		return nil, err
 	}
-	return models.Assemble(header, tensors)
+	return assemble(path, header, tensors)
+}
+
+// assemble puts a model's faults down to its file.
+func assemble(path, header string, tensors []models.Tensor) (*models.Model, error) {
+	m, err := models.Assemble(header, tensors)
+	if err != nil {
+		return nil, damaged(path, err)
+	}
+	return m, nil
 }
 
 // Stored is a model kept among the checkpoints, in files that are named by their checksums. So the members of a family
@@ -175,7 +185,7 @@ func (s Stored) Load(dir string) (*models.Model, error) {
 		}
 		tensors = append(tensors, fixed...)
 	}
-	return models.Assemble(header, tensors)
+	return assemble(filepath.Join(dir, StoredPath(s.Trained)), header, tensors)
 }
 
 var storedName = regexp.MustCompile(`^([0-9a-f]{24})\.safetensors$`)

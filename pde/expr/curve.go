@@ -90,11 +90,16 @@ func NewCurve(name string, xs, ys []float64) (*Curve, error) {
 		[][]float64{{rows[len(rows)-1][1], end[1] + h*(2*end[2]+3*h*end[3]), 0, 0}})
 	c.findBreaks()
 	c.findRises(rows)
+	c.complete()
+	return c, nil
+}
+
+// complete gives a curve its ID and its derivative.
+func (c *Curve) complete() {
 	data, _ := binary.Append(nil, binary.LittleEndian, slices.Concat(c.Knots, slices.Concat(c.Coefficients...)))
 	sum := sha256.Sum256(data)
 	copy(c.id[:], sum[:])
 	c.derivative = sync.OnceValue(c.differentiate)
-	return c, nil
 }
 
 // interpolate appends the Hermite cubics through rows of increasing x.
