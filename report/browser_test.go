@@ -32,7 +32,10 @@ func TestReportsInABrowser(t *testing.T) {
 		Over: []string{"constants.c=2,-3", "model.hidden=[4],[5, 5]"}})
 	require.NoError(t, err)
 	runtest.RunBriefly(t, filepath.Join(dir, "long-numbers"), "heat", "domain.x=[1e6, 1.000002e6]")
-	names = append(names, "unfinished", "sweep", "long-numbers")
+	for _, name := range []string{"inclusion", "layer"} {
+		runtest.Finish(t, runtest.Testdata(t, name), filepath.Join(dir, name))
+	}
+	names = append(names, "inclusion", "layer", "unfinished", "sweep", "long-numbers")
 
 	faults := make(chan string, 1)
 	routes := http.NewServeMux()

@@ -17,6 +17,7 @@ type chart struct {
 	x, y   axis
 	series []series
 	marks  []mark
+	faces  []float64 // Of patches' boxes.
 }
 
 // series has a gap at each point that has no place on the axes.
@@ -80,7 +81,9 @@ func (ch *chart) draw(c draw.Canvas) error {
 	if len(legend) <= mostLabels {
 		c = drawLegend(c, legend)
 	}
-	ch.drawMarks(drawPlot(p, c), p)
+	c = drawPlot(p, c)
+	ch.drawMarks(c, p)
+	drawFaces(c, p, ch.faces)
 	return nil
 }
 

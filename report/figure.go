@@ -26,6 +26,7 @@ const (
 type figure struct {
 	Title, Caption string
 	SVG            template.HTML // Empty if it could not be drawn. The Caption then says why.
+	Boxes          bool          // It has those of patches, which are hidden until they are asked for.
 
 	drawing drawing
 }
@@ -58,7 +59,9 @@ func (f *figure) draw() (err error) {
 	f.SVG = template.HTML("<svg" + strings.NewReplacer(
 		"font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal", "font-family:Liberation Sans,Arial,sans-serif",
 		`"data:image/jpg;`, `"data:image/png;`,
+		boxStyle, `class="boxes" display="none" `+boxStyle,
 		"<image ", `<image preserveAspectRatio="none" `).Replace(body))
+	f.Boxes = strings.Contains(body, boxStyle)
 	return nil
 }
 

@@ -12,15 +12,17 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // heatmap is values over a rectangle, as colours. It is an image, since a shape for each cell would be megabytes.
 type heatmap struct {
 	x, y      pde.Axis
 	n         int
-	values    []float64 // At the centres of n × n cells, x fastest. One that is not finite is left blank.
-	low, high float64   // The ends of the colour bar.
-	signed    bool      // Zero is in the middle of it.
+	values    []float64      // At the centres of n × n cells, x fastest. One that is not finite is left blank.
+	low, high float64        // The ends of the colour bar.
+	signed    bool           // Zero is in the middle of it.
+	boxes     [][2]expr.Span // Of patches.
 }
 
 // shades is the number of colours. With the blank they fill an 8-bit palette, and zero has one of its own.
@@ -82,7 +84,9 @@ func (m *heatmap) draw(c draw.Canvas) error {
 		labels = max(labels, room(textStyle(10.5), tick.Label))
 	}
 	c = m.toScale(p, draw.Crop(c, 0, -(barGap+barWidth+labels), 0, -2))
-	m.drawBar(drawPlot(p, c), palette, ticks)
+	c = drawPlot(p, c)
+	drawBoxes(c, p, m.boxes)
+	m.drawBar(c, palette, ticks)
 	return nil
 }
 

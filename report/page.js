@@ -22,3 +22,10 @@ for (const button of document.querySelectorAll("figure button")) {
     link.click();
   });
 }
+
+// An attribute shows the boxes, so that a saved figure has them as the page does.
+for (const toggle of document.querySelectorAll("figure input")) {
+  toggle.addEventListener("change", () => {
+    toggle.closest("figure").querySelector(".boxes").setAttribute("display", toggle.checked ? "inline" : "none");
+  });
+}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -92,4 +93,43 @@ func BenchmarkReport(b *testing.B) {
 		_, err := gopinn.Report(result.Dir)
 		require.NoError(b, err)
 	}
+}
+
+// boxesIn counts the boxes or ticks in a figure.
+func boxesIn(t *testing.T, page, title string) int {
+	_, figure, found := strings.Cut(page, `<figure data-title="`+title)
+	require.True(t, found, title)
+	figure, _, _ = strings.Cut(figure, "</figure>")
+	path := regexp.MustCompile(`<path d="([^"]*)" class="boxes" display="none"`).FindStringSubmatch(figure)
+	if assert.Equal(t, path != nil, strings.Contains(figure, `<input type="checkbox"`)); path == nil {
+		return 0
+	}
+	return strings.Count(path[1], "M")
+}
+
+func TestAReportShowsTheBoxesOfPatches(t *testing.T) {
+	// The source switches on these planes, and the solution needs no more boxes than they make.
+	const slabs = `
+tolerance = 1e-6
+domain.x = [0, 1]
+define.exact = "max(x - 0.4, 0)^2 + max(x - 0.7, 0)^2"
+equations.poisson = "laplace(u) = if(x > 0.4, 2, 0) + if(x > 0.7, 2, 0)"
+conditions.walls = { at = "boundary", equation = "u = exact" }
+`
+	for _, c := range []struct {
+		more  string
+		boxes map[string]int
+	}{
+		{"", map[string]int{"u against x": 4, "residual of poisson": 0}},
+		{"domain.y = [0, 1]", map[string]int{"u(x, y)": 3, "u against x": 0}},
+		{"domain.y = [0, 1]\ndomain.z = [0, 1]", map[string]int{"u(x, y) at": 3, "u(y, z) at": 1}},
+	} {
+		page, _ := runtest.ReadReport(t, runtest.Solve(t, slabs+c.more).Dir)
+		assert.Regexp(t, `<dt>Model</dt><dd>patches: 3, of degree \d+<`, page)
+		for title, want := range c.boxes {
+			assert.Equal(t, want, boxesIn(t, page, title), title)
+		}
+	}
+	page, _ := runtest.ReadReport(t, runtest.RunBriefly(t, t.TempDir(), "heat"))
+	assert.Zero(t, boxesIn(t, page, "u(x, t)"))
 }

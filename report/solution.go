@@ -32,7 +32,11 @@ func (v *view) solution(s *section) error {
 	for i := range fields {
 		q := v.field(i)
 		for _, p := range v.profiles(q.axes) {
-			s.show(p.title(q), "", v.chart(q, p))
+			ch := v.chart(q, p)
+			if len(q.axes) == 1 && v.ball(q.axes[0]) == nil {
+				ch.faces = v.faces(q.axes[0])
+			}
+			s.show(p.title(q), "", ch)
 		}
 	}
 	return v.err
@@ -42,7 +46,10 @@ func (v *view) solution(s *section) error {
 func (v *view) maps(s *section, q quantity, planes []plane) {
 	var maps []*heatmap
 	for _, p := range planes {
-		maps = append(maps, v.heatmap(q, p))
+		m := v.heatmap(q, p)
+		if maps = append(maps, m); !q.signed {
+			m.boxes = v.boxesOn(p)
+		}
 	}
 	clipped := shareScale(q.signed, maps...)
 	for i, p := range planes {

@@ -91,6 +91,10 @@ func (v *view) values(q quantity, points pde.Points) []float64 {
 // that a report stays a small part of a run.
 func (v *view) resolution(q quantity) int {
 	const budget = 2.5e7 // Parameters times derivatives times cells.
+	const least, most = 40, 144
+	if v.model.Patches != nil { // A point costs only its own patch.
+		return most
+	}
 	parameters, channels := 0, 1
 	for _, b := range v.model.Blocks() {
 		parameters += len(b.Data())
@@ -100,7 +104,7 @@ func (v *view) resolution(q quantity) int {
 			channels += len(v.domain.Space()) - 1
 		}
 	}
-	return min(max(int(math.Sqrt(budget/float64(parameters*channels))), 40), 144)
+	return min(max(int(math.Sqrt(budget/float64(parameters*channels))), least), most)
 }
 
 // heatmap evaluates q on a plane.

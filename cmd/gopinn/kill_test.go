@@ -48,12 +48,14 @@ func requireSameRun(t *testing.T, dir, want, got string) {
 // TestKills kills a run as it starts and then in each of its stages, over and over. As every row has its checkpoint,
 // many of the kills land inside a write.
 func TestKills(t *testing.T) {
-	dir := workspace(t, "every-method.toml")
+	dir := workspace(t, "every-method.toml", "inclusion.toml", "layer.toml", "hand-over.toml")
 	random := rand.New(rand.NewPCG(*killSeed, 0))
 	jobs := [][]string{
 		{"run", "every-method.toml", "--backend", "go"},
 		{"run", "every-method.toml", "--backend", "cpu"},
 		{"run", "heat", "--backend", "go", "--set", "tolerance=1e-3"}, // The default strategy.
+		// Patches: linear, on the way through a homotopy, and before and after a network takes over.
+		{"run", "inclusion.toml"}, {"run", "layer.toml"}, {"run", "hand-over.toml"},
 	}
 	count := 0
 	for round := 0; count < *kills || round < len(jobs); round++ {
@@ -118,6 +120,14 @@ func TestStopsAndResumes(t *testing.T) {
 	t.Run("a folder that cannot be made", func(t *testing.T) {
 		gopinnIn(t, dir, append(job, "--out", "every-method.toml/run")...).expect(t, 1, "every-method.toml")
 	})
+}
+
+func TestASignalStopsPatches(t *testing.T) {
+	dir := workspace(t, "inclusion.toml")
+	cmd := begin(t, dir, "run", 0, 1, "run", "inclusion.toml", "--set", "tolerance=1e-14")
+	require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
+	await(t, cmd).expect(t, 143, "the same command resumes it")
+	gopinnIn(t, dir, "predict", "run", "--grid", "x=2,y=2").expect(t, 0, "has not finished")
 }
 
 func TestARedoThatCannotWriteRemovesNothing(t *testing.T) {

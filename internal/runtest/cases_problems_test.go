@@ -54,7 +54,8 @@ model.hidden = [8, 8]`)
 }
 
 func TestCaseAnUnknownOnlyInACondition(t *testing.T) {
-	done := runtest.Solve(t, fmt.Sprintf(`
+	forBothKinds(t, func(t *testing.T, kind string) {
+		done := runtest.Solve(t, fmt.Sprintf(`
 domain.x = [0, 1]
 unknowns.c = 0
 equations.fin = "u_xx = u"
@@ -63,18 +64,21 @@ conditions.tip = { at = "x = 1", equation = "u_x = 0" }
 data.probe.file = %q
 points.fin = 32
 model.hidden = [6, 6]
-tolerance = 1e-8`, runtest.Write(t, "x,u\n0,1\n", t.TempDir(), "probe.csv")))
-	assert.InEpsilon(t, math.Tanh(1), done.Unknowns["c"], 1e-7)
+tolerance = 1e-8`, runtest.Write(t, "x,u\n0,1\n", t.TempDir(), "probe.csv")), kind)
+		assert.InEpsilon(t, math.Tanh(1), done.Unknowns["c"], 1e-7)
+	})
 }
 
 func TestCaseAConditionAtOnePoint(t *testing.T) {
-	done := runtest.Solve(t, square+`
+	forBothKinds(t, func(t *testing.T, kind string) {
+		done := runtest.Solve(t, square+`
 equations.laplace = "laplace(u) = 0"
 conditions.walls = { at = "boundary", equation = "u_n = 0" }
 conditions.corner = { at = "x = 0 and y = 0", equation = "u = 1" }
 points = { laplace = 96, walls = 48 }
-reference.u = "1"`)
-	assert.Less(t, done.RelL2, 3e-4)
+reference.u = "1"`, kind)
+		assert.Less(t, done.RelL2, 3e-4)
+	})
 }
 
 func TestCaseAnInitialVelocity(t *testing.T) {
@@ -117,17 +121,19 @@ func TestCaseEachMeasurementMeetsItsOwnPoint(t *testing.T) {
 }
 
 func TestCasePeriodicInEveryDerivative(t *testing.T) {
-	done := runtest.Solve(t, square+`
+	forBothKinds(t, func(t *testing.T, kind string) {
+		done := runtest.Solve(t, square+`
 domain.periodic = ["x"]
 equations.poisson = "-laplace(u) = 1"
 conditions.plates = { at = ["y = 0", "y = 1"], equation = "u = 0" }
 points = { poisson = 128, plates = 48 }
-reference.u = "y*(1 - y)/2"`)
-	assert.Less(t, done.RelL2, 3e-4)
-	p := predicted(t, done.Dir, gopinn.Query{Grid: "x=2,y=@0.3", Expressions: []string{"u_x", "u_xx", "u_xxx"}})
-	for _, column := range p.Columns[p.Axes:] {
-		assert.InDelta(t, column[0], column[1], 1e-11)
-	}
+reference.u = "y*(1 - y)/2"`, kind)
+		assert.Less(t, done.RelL2, 3e-4)
+		p := predicted(t, done.Dir, gopinn.Query{Grid: "x=2,y=@0.3", Expressions: []string{"u_x", "u_xx", "u_xxx"}})
+		for _, column := range p.Columns[p.Axes:] {
+			assert.InDelta(t, column[0], column[1], 1e-11)
+		}
+	})
 }
 
 func TestCaseAWallThatChangesInTime(t *testing.T) {
@@ -145,24 +151,26 @@ reference.u = "wave"`)
 }
 
 func TestCaseNamesChangeNothing(t *testing.T) {
-	const fields = square + `
+	forBothKinds(t, func(t *testing.T, kind string) {
+		const fields = square + `
 fields = ["FIRST", "SECOND"]
 equations.bowl = "laplace(FIRST) = 4"
 equations.saddle = "diff(SECOND, x, x) + SECOND_yy = 0"
 conditions.walls = { at = "boundary", equation = ["FIRST = x^2 + y^2", "SECOND = x^2 - y^2"] }
 points = { bowl = 64, saddle = 64, walls = 48 }
 reference = { FIRST = "x^2 + y^2", SECOND = "x^2 - y^2" }`
-	var first [][]float64
-	// The later pairs sort the other way, look like derivatives, and begin alike.
-	for _, names := range [][2]string{{"ab", "cd"}, {"yx", "xy"}, {"flow_rate", "flow"}} {
-		done := runtest.Solve(t, strings.NewReplacer("FIRST", names[0], "SECOND", names[1]).Replace(fields))
-		assert.Less(t, max(done.ByField[names[0]], done.ByField[names[1]]), 3e-4)
-		columns := predicted(t, done.Dir, gopinn.Query{Grid: "x=3,y=3"}).Columns
-		if first == nil {
-			first = columns
+		var first [][]float64
+		// The later pairs sort the other way, look like derivatives, and begin alike.
+		for _, names := range [][2]string{{"ab", "cd"}, {"yx", "xy"}, {"flow_rate", "flow"}} {
+			done := runtest.Solve(t, strings.NewReplacer("FIRST", names[0], "SECOND", names[1]).Replace(fields), kind)
+			assert.Less(t, max(done.ByField[names[0]], done.ByField[names[1]]), 3e-4)
+			columns := predicted(t, done.Dir, gopinn.Query{Grid: "x=3,y=3"}).Columns
+			if first == nil {
+				first = columns
+			}
+			assert.Equal(t, first, columns, names)
 		}
-		assert.Equal(t, first, columns, names)
-	}
+	})
 }
 
 func TestCaseHighDerivativesAreExact(t *testing.T) {
@@ -175,7 +183,7 @@ points.third = 32
 model.hidden = [6, 6]
 tolerance = 1e-6
 reference.u = "sin(pi*x)"`
-	assert.Less(t, runtest.Solve(t, third).RelL2, 3e-6)
+	forBothKinds(t, func(t *testing.T, kind string) { assert.Less(t, runtest.Solve(t, third, kind).RelL2, 3e-6) })
 
 	// Whatever its weights, one neuron is b + a·tanh(w·x + c), whose derivatives are 1, 0, -2, 0, 16 times a·wⁿ at its centre.
 	done := runtest.Solve(t, poisson+"model.activation = 'tanh'\n"+optimizer("sgd", 1)+pretrain, "model.hidden=[1]", "model.init=xavier")

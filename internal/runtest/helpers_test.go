@@ -24,6 +24,12 @@ func requireRefusal(t *testing.T, text string, sets []string, words ...string) {
 	runtest.RequireStatus(t, 2, err, words...)
 }
 
+// forBothKinds runs a test of a steady problem whose file describes a network, with the override for each kind of model.
+func forBothKinds(t *testing.T, test func(t *testing.T, kind string)) {
+	t.Run("network", func(t *testing.T) { test(t, "model.kind=mlp") })
+	t.Run("patches", func(t *testing.T) { test(t, "model.kind=patches") })
+}
+
 func opened(t *testing.T, dir string) *gopinn.Solution {
 	t.Helper()
 	s, err := gopinn.Open(dir)

@@ -36,13 +36,19 @@ func Write(t *testing.T, text string, path ...string) string {
 // Heat returns testdata/heat.toml with more text at its end, and some keys overridden.
 func Heat(t *testing.T, more string, sets ...string) *gopinn.Experiment {
 	t.Helper()
-	e, err := gopinn.Parse("heat", heat(t)+more, sets...)
+	e, err := gopinn.Parse("heat", testdata(t, "heat")+more, sets...)
 	require.NoError(t, err)
 	return e
 }
 
-// heat finds the file from the folder of any package.
-func heat(t *testing.T) string {
+// Testdata returns an experiment of that folder, with some keys overridden.
+func Testdata(t *testing.T, name string, sets ...string) *gopinn.Experiment {
+	t.Helper()
+	return Parse(t, testdata(t, name), sets...)
+}
+
+// testdata finds an experiment's text from the folder of any package.
+func testdata(t *testing.T, name string) string {
 	dir, err := os.Getwd()
 	require.NoError(t, err)
 	for ; dir != "/"; dir = filepath.Dir(dir) {
@@ -50,7 +56,7 @@ func heat(t *testing.T) string {
 			break
 		}
 	}
-	return Read(t, dir, "testdata/heat.toml")
+	return Read(t, dir, "testdata", name+".toml")
 }
 
 // Turn is what one call of Run did.

@@ -185,6 +185,26 @@ func TestAFailureSaysWhatKindItIs(t *testing.T) {
 	}
 }
 
+func TestPatchesSayWhatKindAFailureIs(t *testing.T) {
+	for name, c := range map[string]struct {
+		more  string
+		words []string
+	}{
+		"contradiction": {`conditions.ends = { at = "boundary", equation = ["u = 0", "u_x = 1"] }`, []string{"not met together", "Check that the conditions agree"}},
+		"one end":       {`conditions.ends = { at = "x = 0", equation = "u = 0" }`, []string{"do not determine the solution", "Add the condition"}},
+		"two for one": {`conditions.ends = { at = "boundary", equation = "u = (a + b)*x" }
+unknowns = { a = 1, b = 2 }
+data.probes = { u = "x^2/2 + x", points = 8 }`, []string{"cannot determine", "Add measurements"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := runtest.Parse(t, "domain.x = [0, 1]\nmodel.kind = 'patches'\nequations.bowl = 'u_xx = 1'\n"+c.more)
+			done := runtest.Attempt(t, e, gopinn.Options{Out: t.TempDir()}, nil)
+			runtest.RequireStatus(t, 3, done.Outcome, c.words...)
+			assert.NotContains(t, done.Fault, "network")
+		})
+	}
+}
+
 func TestAJumpUnderADerivativeIsRefused(t *testing.T) {
 	const materials = poisson + `define = { k = "if(x < 0, 1, 10)", flux = "k*u_x" }`
 	for _, equation := range []string{
