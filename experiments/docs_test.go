@@ -21,7 +21,7 @@ func page(t *testing.T, name string) string {
 }
 
 func TestEveryFileInTheDocsLoads(t *testing.T) {
-	for _, name := range []string{"writing-a-problem.md", "experiment-file.md"} {
+	for _, name := range []string{"writing-a-problem.md", "experiment-file.md", "training.md"} {
 		blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(page(t, name), -1)
 		require.NotEmpty(t, blocks)
 		for _, block := range blocks {

@@ -3,11 +3,13 @@ package stages
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/scales"
+	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
 )
@@ -45,8 +47,9 @@ func (n *network) apply(change adapt.Change) (err error) {
 		}
 	case adapt.Restart:
 		p := n.problem()
-		n.randomise(n.stage, p, c.Spec, scales.FirstGuesses(n.stage.Problem))
+		n.randomise(n.stage, p, c.Spec, n.firstUnknowns())
 		n.resetRound(n.stage, p)
+		n.Round.Teacher = n.Lesson
 		damping = 0
 	case adapt.Restore:
 		n.restore(c.To)
@@ -64,6 +67,15 @@ func (n *network) apply(change adapt.Change) (err error) {
 	n.Round.Number, n.Round.Began = n.Round.Number+1, n.Step
 	n.close()
 	return err
+}
+
+// firstUnknowns returns those with which a new trial begins. Those that patches teach go on from the trial before,
+// since the first guesses may be of another solution.
+func (n *network) firstUnknowns() []models.Unknown {
+	if n.taughtByPatches() {
+		return slices.Clone(n.Model.Constants)
+	}
+	return scales.FirstGuesses(n.stage.Problem)
 }
 
 func (n *network) flatten() {
@@ -118,7 +130,7 @@ func (n *network) extendTime(from adapt.Candidate) (err error) {
 
 func (n *network) finishWith(c adapt.Finish) error {
 	if c.With.Model != nil {
-		if n.take(c.With); n.stage.Automatic { // The round's points and weights may be those of another attempt.
+		if n.take(c.With); n.stage.searches(n.State) { // The round's points and weights may be those of another attempt.
 			n.resetRound(n.stage, n.stage.Problem)
 		}
 		n.close()

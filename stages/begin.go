@@ -37,9 +37,7 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 // beginNetwork starts the training of a network at the state's step.
 func (s *State) beginNetwork(st *Stage, source *models.Model) (err error) {
 	n := &NetworkState{Memory: adapt.Memory{Phase: adapt.Training, Reviewed: s.Step, Since: s.Step}}
-	if s.Network = n; st.Automatic {
-		n.Memory.Phase, n.Memory.MostParameters = adapt.Trying, AffordableParameters()
-	}
+	s.Network = n
 	if source != nil {
 		if err := CheckSource(st, source); err != nil {
 			return err
@@ -61,8 +59,14 @@ func (s *State) beginNetwork(st *Stage, source *models.Model) (err error) {
 	switch st.Kind {
 	case Adapt:
 		n.Round.Teacher, err = st.teacherPoints(st.Problem, source.TrainedOn(), teacher)
+		if teacher.Patches != nil {
+			n.Lesson = n.Round.Teacher
+		}
 	case Finetune:
 		n.Source = s.Model.Clone()
+	}
+	if st.searches(s) {
+		n.Memory.Phase, n.Memory.MostParameters = adapt.Trying, AffordableParameters()
 	}
 	return err
 }

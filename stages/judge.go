@@ -45,7 +45,7 @@ func (st *Stage) advice(l learner) string {
 		if st.Tolerance > st.Accept {
 			return "Lower tolerance below accept, so that the patches are refined further."
 		}
-		return `If the solution is unbounded there, smooth the source or condition that makes it so. Or try a network, with kind = "mlp" under [model].`
+		return `Smooth any source or condition that makes the solution unbounded there, or try a network, with kind = "mlp" under [model].`
 	}
 	for _, o := range st.Optimizers {
 		if o.Steps > 0 {

@@ -30,9 +30,9 @@ type network struct {
 func newNetwork(b *xla.Backend, st *Stage, s *State) *network {
 	policy := adapt.Network{
 		Optimizers: st.Optimizers, Tolerance: st.Tolerance,
-		Fresh: st.Kind == Pretrain, KeepTeacher: st.KeepTeacher, Resample: st.Resample, PlainWeights: st.plainWeights(),
+		Fresh: st.Kind == Pretrain || s.taughtByPatches(), KeepTeacher: st.KeepTeacher, Resample: st.Resample, PlainWeights: st.plainWeights(),
 	}
-	if p := st.Problem; st.Automatic {
+	if p := st.Problem; st.searches(s) {
 		policy.Given, policy.Default = st.Model, st.spec()
 		policy.MayAddWaves, policy.Abandon = st.Model.Hidden == nil || st.Amplitudes > 0, st.abandons()
 		if discretise.Evolves(p) {
@@ -40,6 +40,12 @@ func newNetwork(b *xla.Backend, st *Stage, s *State) *network {
 		}
 	}
 	return &network{State: s, NetworkState: s.Network, stage: st, backend: b, policy: policy}
+}
+
+// searches says that the stage tries several networks and widens the best. One that patches teach does so where its size
+// is left open, since it has no source to take a good one from.
+func (st *Stage) searches(s *State) bool {
+	return st.Automatic || s.taughtByPatches() && st.Model.Hidden == nil
 }
 
 // abandons says that a search ends once the conditions prove not to determine the solution, since it could not pass.

@@ -9,11 +9,14 @@ import (
 	"github.com/gopinn/gopinn/pde"
 )
 
-// resetRound gives the round the points that training on a problem begins with, and no teacher.
+// resetRound gives the round the points that training on a problem begins with, and no teacher but patches that are kept.
 func (s *State) resetRound(st *Stage, p *pde.Problem) {
 	s.Network.Round = Round{
 		Number: s.Network.Round.Number + 1, Began: s.Step, Weights: st.weights(p, s),
 		Points: discretise.NewSampler(p).Draw(discretise.Seed(st.Seed, "training"), func(i int) int { return st.count(p, &p.Terms[i]) }),
+	}
+	if st.KeepTeacher {
+		s.Network.Round.Teacher = s.Network.Lesson
 	}
 }
 

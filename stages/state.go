@@ -26,6 +26,7 @@ type State struct {
 // NetworkState is the part of a State that a network needs while it trains. Its slices are replaced, never written into.
 type NetworkState struct {
 	Source *models.Model // What a finetune stage began from.
+	Lesson pde.Points    // What patches teach each fresh network of an adapt stage, as a Round's Teacher.
 	Round  Round
 
 	Optim   optim.State // It has no Theta until the round begins.
@@ -46,6 +47,8 @@ type Round struct {
 
 // Resumable says that the state has a model, and what training it needs.
 func (s *State) Resumable() bool { return s.Model != nil && (s.Network != nil || s.Patches != nil) }
+
+func (s *State) taughtByPatches() bool { return s.Network != nil && s.Network.Lesson.Len() > 0 }
 
 // clone returns a state that stays as it is while this one trains on.
 func (s *State) clone() *State {

@@ -42,7 +42,7 @@ func startSlurm(t *testing.T) {
 
 func TestASweepOnSlurmEqualsALocalOne(t *testing.T) {
 	startSlurm(t)
-	dir := workspace(t, "decay.toml")
+	dir := workspace(t, "decay.toml", "layer.toml")
 	sweep := []string{"sweep", "decay.toml", "--over", "seed=0,1,2", "--backend", "go",
 		"--set", `optimizer=[{method="adam",steps=6000},{method="lm",steps=20}]`}
 	gopinnIn(t, dir, slices.Concat(sweep, []string{"--out", "local"})...).expect(t, 0)
@@ -79,9 +79,14 @@ func TestASweepOnSlurmEqualsALocalOne(t *testing.T) {
 		assert.True(t, contents(t, dir, "local", folder, "model.safetensors") == contents(t, dir, out, folder, "model.safetensors"), folder)
 	}
 	table := func(out string) string {
-		return regexp.MustCompile(`,[\d.]+,(\d+-seed)`).ReplaceAllString(contents(t, dir, out, "sweep.csv"), ",$1")
+		return regexp.MustCompile(`,[\d.]+,(\d+-[a-z])`).ReplaceAllString(contents(t, dir, out, "sweep.csv"), ",$1")
 	}
 	assert.Equal(t, table("local"), table(out))
+
+	patches := []string{"sweep", "layer.toml", "--over", "tolerance=1e-4,1e-7"}
+	gopinnIn(t, dir, slices.Concat(patches, []string{"--out", "patches-here"})...).expect(t, 0)
+	gopinnIn(t, dir, slices.Concat(patches, []string{"--out", "patches-there", "--slurm", "--", "--wait"})...).expect(t, 0)
+	assert.Equal(t, table("patches-here"), table("patches-there"))
 
 	manual := shellBlocks(t, "docs/sweeps.md", "sh slurm")
 	assert.Regexp(t, `\n0,finished,0,.*\n1,finished,0,`, contents(t, manual, "runs/seeds/sweep.csv"))

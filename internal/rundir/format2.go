@@ -53,6 +53,7 @@ type size2 struct {
 
 type network2 struct {
 	Source        *model2
+	Lesson        points2
 	Round         round2
 	Optim         optim2
 	Damping, Work float64

@@ -58,7 +58,7 @@ func loadSize(s size2) models.Output {
 func (l *loader) network(n network2) stages.NetworkState {
 	r, o := n.Round, n.Optim
 	return stages.NetworkState{
-		Source: l.model(n.Source), Damping: n.Damping, Work: n.Work, Memory: l.memory(n.Memory),
+		Source: l.model(n.Source), Lesson: loadPoints(n.Lesson), Damping: n.Damping, Work: n.Work, Memory: l.memory(n.Memory),
 		Round: stages.Round{Number: r.Number, Began: r.Began, Points: each(r.Points, loadPoints), Weights: r.Weights, Teacher: loadPoints(r.Teacher)},
 		Optim: optim.State{
 			Theta: o.Theta, Residuals: o.Residuals, Gradient: o.Gradient, Mean: o.Mean, Square: o.Square,

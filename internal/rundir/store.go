@@ -35,7 +35,7 @@ func storeSize(o models.Output) size2 { return size2{o.Field, o.Shift, o.Scale, 
 func storeNetwork(n stages.NetworkState) network2 {
 	r, o := n.Round, n.Optim
 	return network2{
-		Source: ifSet(n.Source, storeModel), Damping: n.Damping, Work: n.Work, Memory: storeMemory(n.Memory),
+		Source: ifSet(n.Source, storeModel), Lesson: storePoints(n.Lesson), Damping: n.Damping, Work: n.Work, Memory: storeMemory(n.Memory),
 		Round: round2{Number: r.Number, Began: r.Began, Points: each(r.Points, storePoints), Weights: r.Weights, Teacher: storePoints(r.Teacher)},
 		Optim: optim2{
 			Theta: o.Theta, Residuals: o.Residuals, Gradient: o.Gradient, Mean: o.Mean, Square: o.Square,

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -209,4 +210,46 @@ func TestASweepOverBothKinds(t *testing.T) {
 	s, err = gopinn.Sweep(t.Context(), filepath.Join(dir, "rod.toml"), gopinn.SweepOptions{Out: filepath.Join(dir, "open"), Over: []string{"seed=0,1"}})
 	require.NoError(t, err)
 	runtest.RequireSameRun(t, runtest.Solve(t, rod).Dir, filepath.Join(dir, "open", s.Members[1].Folder))
+}
+
+// The fresh network dips below zero, where the patches never went.
+func TestPatchesTeachANetworkWhoseFirstLossIsNotFinite(t *testing.T) {
+	done := runtest.Solve(t, `
+tolerance = 1e-4
+domain.x = [0, 1]
+equations.growth = "u_xx = log(u) - log(0.01 + sin(pi*x)) - pi^2*sin(pi*x)"
+conditions.ends = { at = "boundary", equation = "u = 0.01" }
+reference.u = "0.01 + sin(pi*x)"
+model = { kind = "patches", hidden = [6, 6] }
+stages = [{ name = "solve" }, { kind = "adapt" }]`)
+	assert.Contains(t, runtest.Read(t, done.Dir, "log.txt"), "flattening")
+	assert.Less(t, done.NRMSE, 1e-3)
+}
+
+// A file of the first release took its network from the automatic run, and so gives no size.
+func TestPatchesTeachEachTrialOfANetworkThatIsLeftOpen(t *testing.T) {
+	source := runtest.Finish(t, runtest.Testdata(t, "layer"), t.TempDir())
+	e := runtest.Parse(t, runtest.Read(t, "../../testdata/layer.toml")+
+		fmt.Sprintf("points.burgers = 64\nstages = [{ kind = 'adapt', from = %q, optimizer.steps = 100 }]", source.Dir), "accept=inf")
+	done, dir := runtest.Finish(t, e, t.TempDir()), t.TempDir()
+	require.Contains(t, done.Notes, "network reached")
+	taught := slices.DeleteFunc(rowsOf(t, done, "adapt"), func(r gopinn.Row) bool { return r.Terms[stages.Teacher] == 0 })
+	second := taught[len(taught)-1].Step
+	assert.Greater(t, second, len(taught), "the teacher comes back after its release")
+
+	runtest.InterruptAt(t, e, gopinn.Options{Out: dir}, "adapt", 15)
+	runtest.Finish(t, e, dir)
+	runtest.RequireSameRun(t, done.Dir, dir)
+}
+
+func TestANetworkTakesWhatPatchesCannotTile(t *testing.T) {
+	const chequers = `
+domain = { x = [0, 1], y = [0, 1] }
+equations.poisson = "laplace(u) = sign(sin(800*x)) + sign(sin(800*y))"
+conditions.walls = { at = "boundary", equation = "u = 0" }
+`
+	done := runtest.Attempt(t, runtest.Parse(t, chequers), gopinn.Options{Out: t.TempDir()}, func(gopinn.Progress) bool { return true })
+	assert.Equal(t, "mlp", done.Model)
+	assert.Contains(t, done.Notes, "a network, since patches cannot tile")
+	runtest.RequireStatus(t, 2, gopinn.Check(runtest.Parse(t, chequers, "model.kind=patches")), "boxes", `kind = "mlp"`)
 }

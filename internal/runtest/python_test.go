@@ -3,6 +3,7 @@
 package runtest_test
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -25,8 +26,8 @@ func exportPython(t *testing.T, dir, program string) {
 }
 
 // exportDocs returns the Python of the manual that has these words in it.
-func exportDocs(t *testing.T, words string) string {
-	for _, block := range regexp.MustCompile("(?s)```python\n(.*?)```").FindAllStringSubmatch(runtest.Read(t, "../../docs/reports.md"), -1) {
+func exportDocs(t *testing.T, page, words string) string {
+	for _, block := range regexp.MustCompile("(?s)```python\n(.*?)```").FindAllStringSubmatch(runtest.Read(t, "../../docs", page), -1) {
 		if strings.Contains(block[1], words) {
 			return block[1]
 		}
@@ -78,7 +79,7 @@ func TestTheManualsPythonEvaluatesAModel(t *testing.T) {
 	heat := filepath.Join(dir, "runs/heat")
 	runtest.Finish(t, runtest.Heat(t, ""), heat) // It ends factored.
 	exportAll(t, heat, gopinn.Query{Grid: "x=101,t=51", Expressions: []string{"u_x"}}, dir, "heat.npz", "heat.vtk")
-	program := exportDocs(t, "meshio") + exportDocs(t, "safe_open") + `
+	program := exportDocs(t, "reports.md", "meshio") + exportDocs(t, "reports.md", "safe_open") + `
 def check(run, name, axes, within=1e-12):
     want = np.load(name + ".npz")
     got = evaluate(run + "/model.safetensors", **{axis: want[axis] for axis in axes})
@@ -103,4 +104,46 @@ check("runs/heat", "heat", "xt")
 	runtest.Finish(t, fastOscillator(t), filepath.Join(dir, "waves"))
 	exportAll(t, filepath.Join(dir, "waves"), gopinn.Query{Grid: "t=101"}, dir, "waves.npz")
 	exportPython(t, dir, program+"check('waves', 'waves', 't', 1e-10)\n")
+}
+
+func TestTheManualsPythonEvaluatesPatches(t *testing.T) {
+	dir := t.TempDir()
+	shipped, err := gopinn.Load("two-materials")
+	require.NoError(t, err)
+	program := exportDocs(t, "runs.md", "safe_open") + `
+def check(name, axes):
+    want = np.load(name + ".npz")
+    got = evaluate_patches(f"runs/{name}/model.safetensors", **{axis: want[axis] for axis in axes})
+    assert set(got) == set(want) - set(axes), got
+    for field, values in got.items():
+        inside = ~np.isnan(want[field])
+        assert np.ptp(values) > 1e-6 or field == "q", (name, field)
+        assert np.abs(values - want[field])[inside].max() < 1e-12, (name, field)
+`
+	for name, e := range map[string]*gopinn.Experiment{
+		"two-materials": shipped,
+		"inclusion":     runtest.Testdata(t, "inclusion"),
+		"bed": runtest.Parse(t, fmt.Sprintf(`
+tolerance = 1e-4
+fields = { u = ["x", "y"], k = ["y"] }
+domain = { x = [0, 1], y = [0, 1], inside = ["x^2 + y^2 >= 0.1"] }
+tables.bed = { file = %q, of = "x", column = "h" }
+equations = { kink = "u = abs(y - bed(x) - sech(x)*erf(x)/9)", layer = "k = exp(-20*y)" }`,
+			runtest.Write(t, "x,h\n0,0.5\n0.3,0.6\n0.7,0.64\n1,0.7\n", dir, "bed.csv"))),
+		"block": runtest.Parse(t, `
+tolerance = 1e-4
+domain = { x = [0, 1], y = [0, 1], z = [0, 1] }
+equations.given = "u = sin(5*x)*exp(y)*cos(z)"`),
+	} {
+		points, q := e.Problem.Domain.Sample(2000, 1), gopinn.Query{Points: map[string][]float64{}}
+		axes := ""
+		for i, axis := range e.Problem.Domain.Axes {
+			q.Points[axis.Name], axes = points.X[i], axes+axis.Name
+		}
+		done := runtest.Finish(t, e, filepath.Join(dir, "runs", name))
+		require.Equal(t, "patches", done.Model, name)
+		exportAll(t, done.Dir, q, dir, name+".npz")
+		program += fmt.Sprintf("check(%q, %q)\n", name, axes)
+	}
+	exportPython(t, dir, program)
 }
