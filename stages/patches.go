@@ -86,7 +86,7 @@ func (r *refiner) progress() Progress {
 func (r *refiner) review() (d adapt.Decision, _ error) {
 	o := adapt.PatchObservation{Present: r.Model, Step: r.Last}
 	if a := r.assessed; a != nil {
-		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score()}, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost}
+		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score()}, Noise: a.Noise, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost}
 	}
 	if r.examined != nil {
 		o.Estimate.Thorough, o.Estimate.Undetermined = true, r.examined.Undetermined()

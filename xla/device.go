@@ -15,6 +15,7 @@ import (
 type Device struct {
 	backend  compute.Backend
 	programs sync.Map // From a name and input shapes to a func() *graph.Graph, which compiles once.
+	staging  sync.Map // From a matrix's shape to a pool of arrays.
 
 	// A view runs the programs of another device until its context ends.
 	viewOf *Device

@@ -1,6 +1,9 @@
 package xla
 
 import (
+	"cmp"
+	"sync"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
@@ -8,8 +11,12 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 )
 
-// leastProduct is the number of multiplications below which calling a graph costs more than it saves.
-const leastProduct = 40_000
+const (
+	// leastProduct is the number of multiplications below which calling a graph costs more than it saves.
+	leastProduct = 40_000
+	// Longer sums than mostInner are taken in parts, whose factors stay in the cache.
+	mostInner = 512
+)
 
 // Gemm adds α·op(A)·op(B) to C, where op transposes or not, as in BLAS. It keeps to one core, and is safe for
 // concurrent use.
@@ -27,22 +34,74 @@ func (b *Backend) Gemm(tA, tB blas.Transpose, alpha float64, A, B, C blas64.Gene
 		}
 		return
 	}
-	equation := left + "," + right + "->ij"
-	in := []Array{b.Serial.putMatrix(A), b.Serial.putMatrix(B)}
-	product := b.Serial.Run(equation, func(in []*graph.Node) []*graph.Node {
-		return []*graph.Node{graph.Einsum(equation, in[0], in[1])}
-	}, in...)[0]
-	defer Free(in[0], in[1], product)
-	values := product.View()
-	for i := range C.Rows {
-		floats.AddScaled(C.Data[i*C.Stride:][:C.Cols], alpha, values[i*C.Cols:][:C.Cols])
+	parts := (inner + mostInner - 1) / mostInner
+	for from, size := 0, padded((inner+parts-1)/parts); from < inner; from += size {
+		to := min(from+size, inner)
+		b.Serial.addProduct(left+","+right+"->ij", alpha, part(A, tA == blas.Trans, from, to), part(B, tB == blas.NoTrans, from, to), C)
 	}
 }
 
-func (d *Device) putMatrix(a blas64.General) Array {
-	array, entries := d.Shared(a.Rows, a.Cols)
-	for i := range a.Rows {
-		copy(entries[i*a.Cols:][:a.Cols], a.Data[i*a.Stride:])
+// part returns some rows of a matrix, or some columns.
+func part(a blas64.General, rows bool, from, to int) blas64.General {
+	if rows {
+		a.Rows, a.Data = to-from, a.Data[from*a.Stride:]
+	} else {
+		a.Cols, a.Data = to-from, a.Data[from:]
 	}
-	return array
+	return a
+}
+
+func (d *Device) addProduct(equation string, alpha float64, A, B, C blas64.General) {
+	a := d.stage(A)
+	defer a.pool.Put(a)
+	in := []Array{a.Array}
+	if &A.Data[0] != &B.Data[0] || A.Rows != B.Rows || A.Cols != B.Cols {
+		b := d.stage(B)
+		defer b.pool.Put(b)
+		in = append(in, b.Array)
+	}
+	product := d.Run(equation, func(in []*graph.Node) []*graph.Node {
+		return []*graph.Node{graph.Einsum(equation, in[0], in[len(in)-1])}
+	}, in...)[0]
+	defer Free(product)
+	values := product.View()
+	for i := range C.Rows {
+		floats.AddScaled(C.Data[i*C.Stride:][:C.Cols], alpha, values[i*padded(C.Cols):][:C.Cols])
+	}
+}
+
+// padded rounds a dimension up, so that few shapes need a graph.
+func padded(n int) int {
+	if n > 128 {
+		return (n + 15) &^ 15
+	}
+	return (n + 7) &^ 7
+}
+
+// staged is a shared array that goes back to a pool. A new one would have to be cleared, and be collected after.
+type staged struct {
+	Array
+	entries []float64
+	pool    *sync.Pool
+}
+
+// stage returns a matrix padded with zeros.
+func (d *Device) stage(a blas64.General) *staged {
+	rows, cols := padded(a.Rows), padded(a.Cols)
+	pools := &cmp.Or(d.viewOf, d).staging
+	pool, found := pools.Load([2]int{rows, cols})
+	if !found {
+		pool, _ = pools.LoadOrStore([2]int{rows, cols}, new(sync.Pool))
+	}
+	s, found := pool.(*sync.Pool).Get().(*staged)
+	if !found {
+		s = &staged{pool: pool.(*sync.Pool)}
+		s.Array, s.entries = d.Shared(rows, cols)
+	}
+	for i := range a.Rows {
+		copy(s.entries[i*cols:][:a.Cols], a.Data[i*a.Stride:])
+		clear(s.entries[i*cols+a.Cols : (i+1)*cols])
+	}
+	clear(s.entries[a.Rows*cols:])
+	return s
 }

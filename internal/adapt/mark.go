@@ -19,10 +19,13 @@ func (p Patches) mark(present *models.Patches, indicators []patches.Indicator, g
 		total = math.Hypot(total, in.Error)
 	}
 	allowed, before, after := total/gain/math.Sqrt(float64(len(indicators))), 0, 0
+	layered := slices.ContainsFunc(indicators, func(in patches.Indicator) bool { return in.Error > allowed && hidesLayer(in) })
 	for i, in := range indicators {
 		patch := &present.List[i]
 		r := patches.Refinement{Degrees: patch.Degrees}
-		if in.Error > allowed {
+		if layered {
+			r = p.layered(patch, in)
+		} else if in.Error > allowed {
 			r = p.finer(patch, in, in.Error/allowed)
 		}
 		refinements = append(refinements, r)
@@ -37,6 +40,33 @@ func (p Patches) mark(present *models.Patches, indicators []patches.Indicator, g
 	return refinements, float64(after) / float64(before)
 }
 
+// hidesLayer says that a box is too wide for a layer at one of its walls. No other indicator can then be trusted.
+func hidesLayer(in patches.Indicator) bool {
+	return slices.ContainsFunc(in.Layers[:], func(ends [2]float64) bool { return max(ends[0], ends[1]) > hiddenLayer })
+}
+
+// layered grades a box towards each layer that it hides.
+func (p Patches) layered(patch *models.Patch, in patches.Indicator) patches.Refinement {
+	boxes := []expr.Box{patch.Box}
+	for axis, ends := range in.Layers[:len(patch.Box)] {
+		end, nesting := 0, [legendre.MaxAxes]int{}
+		if ends[1] > ends[0] {
+			end, nesting[axis] = 1, 1
+		}
+		if ends[end] > hiddenLayer {
+			var graded []expr.Box
+			for _, b := range boxes {
+				graded = append(graded, p.split(b, []int{axis}, nesting, int(math.Ceil(math.Log2(ends[end]/resolvedLayer))))...)
+			}
+			boxes = graded
+		}
+	}
+	if len(boxes) == 1 {
+		boxes = nil
+	}
+	return patches.Refinement{Degrees: patch.Degrees, Boxes: boxes}
+}
+
 // finer raises a patch's degrees where its solution is smooth, and splits its box where it is not, along the axes that
 // lack resolution, so that its error falls by a factor.
 func (p Patches) finer(patch *models.Patch, in patches.Indicator, factor float64) patches.Refinement {
@@ -46,28 +76,18 @@ func (p Patches) finer(patch *models.Patch, in patches.Indicator, factor float64
 			axes = append(axes, axis)
 		}
 	}
-	r, highest := patches.Refinement{Degrees: patch.Degrees}, highestDegrees()[len(patch.Box)-1]
-	decay := math.Sqrt(in.Reduction)
+	r, decay := patches.Refinement{Degrees: patch.Degrees}, math.Sqrt(in.Reduction)
 	if in.Decay > unresolvedDecay {
 		decay = max(decay, in.Decay)
 	}
-	switch by := math.Ceil(-math.Log(factor) / math.Log(decay)); {
-	case decay > smoothDecay && !in.Peak:
-		return r
-	case decay < fastDecay || decay < smoothDecay && by <= maxRaise:
-		axes = slices.DeleteFunc(axes, func(axis int) bool {
-			r.Degrees[axis] = max(min(patch.Degrees[axis]+int(min(max(by, 1), maxRaise)), highest), patch.Degrees[axis])
-			return patch.Degrees[axis] < highest
-		})
-		factor = 1
-	case decay < smoothDecay:
-		factor = 1
+	if decay < smoothDecay {
+		return p.smoother(patch, axes, max(decay, fastestDecay), factor)
 	}
 	levels := int(math.Ceil(math.Log(factor) / math.Log(levelGain)))
 	for _, axis := range axes {
 		levels = min(levels, 2*max(in.Nesting[axis], -in.Nesting[axis])-1)
 	}
-	if boxes := p.split(patch.Box, axes, in.Nesting, levels); len(boxes) > 1 {
+	if boxes := p.split(patch.Box, axes, in.Nesting, levels); in.Peak && len(boxes) > 1 {
 		r.Boxes = boxes
 		for _, axis := range axes {
 			if levels > 1 {
@@ -76,6 +96,35 @@ func (p Patches) finer(patch *models.Patch, in patches.Indicator, factor float64
 		}
 	}
 	return r
+}
+
+// smoother returns the cheaper way to lower the error of a smooth solution by a factor: more degrees on the same box, or
+// fewer on its halves, where the error falls faster with each.
+func (p Patches) smoother(patch *models.Patch, axes []int, decay, factor float64) patches.Refinement {
+	degree, kind := 0, raisings()[len(patch.Box)-1]
+	for _, axis := range axes {
+		degree = max(degree, patch.Degrees[axis])
+	}
+	raised := func(decay, factor float64) (r patches.Refinement, cost float64) {
+		by := max(int(math.Ceil(-math.Log(factor)/math.Log(decay))), 0)
+		r.Degrees = patch.Degrees
+		for _, axis := range axes {
+			r.Degrees[axis] += min(by, maxRaise)
+		}
+		return r, math.Pow(float64(degree+by+costOffset), kind.power*float64(len(axes)))
+	}
+	whole, wholeCost := raised(decay, factor)
+	halves, halfCost := raised(decay*halvingDecay, factor*math.Pow(halvingDecay, float64(degree+costOffset-1)))
+	halves.Boxes = p.split(patch.Box, axes, [legendre.MaxAxes]int{}, 1)
+	switch {
+	case slices.Max(whole.Degrees[:]) <= kind.highest && wholeCost <= halfCost*float64(len(halves.Boxes)):
+		return whole
+	case len(halves.Boxes) == 1:
+		return patches.Refinement{Degrees: patch.Degrees}
+	case slices.Max(halves.Degrees[:]) > kind.highest:
+		halves.Degrees = patch.Degrees
+	}
+	return halves
 }
 
 // split halves a box along some axes, and then for more levels the part at the ends that earlier halvings kept.

@@ -3,6 +3,7 @@ package adapt
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
@@ -32,9 +33,15 @@ type PatchObservation struct {
 type PatchEstimate struct {
 	Estimate
 	Thorough   bool
+	Noise      float64 // The error that the data's noise causes.
 	Richer     *models.Model
 	Indicators []patches.Indicator
 	Cost       patches.Cost
+}
+
+// contradicted says that the solution has settled, and yet leaves much of some equation or condition unmet.
+func (e *PatchEstimate) contradicted() bool {
+	return e.Error < contradicted*e.Score && !slices.ContainsFunc(e.Indicators, hidesLayer)
 }
 
 // PatchMemory is what the Patches policy remembers.
@@ -49,7 +56,11 @@ type PatchMemory struct {
 
 	Stalls          int // How many of the last estimates have not clearly improved on those before them.
 	Work, FirstWork float64
-	Best            Candidate // At the full load.
+	Least           float64 // The least of the estimates at the full load, or 0.
+	Contradicted    bool    // The last estimate was.
+	// Latest is the last model that was assessed at the full load. To end with the one of least estimate would be to pick
+	// the estimate that is most too low.
+	Latest Candidate
 
 	Why string // Set if it was told to end.
 }
@@ -76,7 +87,7 @@ type (
 // Next implements Policy.
 func (p Patches) Next(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
 	if m.Why != "" {
-		return Decision{Change: Finish{Why: m.Why, With: m.Best}}, m
+		return Decision{Change: Finish{Why: m.Why, With: m.Latest}}, m
 	}
 	d, m := firstChange(o, m, p.solve, p.record, p.load, p.stop, p.refine)
 	switch d.Change.(type) {
@@ -106,7 +117,7 @@ func (p Patches) solve(o PatchObservation, m PatchMemory) (Decision, PatchMemory
 	case stride < leastLoadStride || math.IsInf(s.Length, 1) || m.Work > mostPatchSeconds*workPerSecond:
 		return p.end(o, m, fmt.Sprintf("Newton's method finds no solution past %.0f%% of the way from its first guess", 100*m.AnchorLoad)), m
 	}
-	m.Next.Load, m.Next.Wanted, m.Stalls = m.AnchorLoad+stride, wantedOnTheWay, 0
+	m.Next.Load, m.Next.Wanted, m.Stalls, m.Least = m.AnchorLoad+stride, wantedOnTheWay, 0, 0
 	return routine(Retreat{To: m.Anchor}, "Newton's method does not converge; trying a load of %.3g", m.Next.Load), m
 }
 
@@ -120,10 +131,10 @@ func (p Patches) record(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 		m.FirstWork = e.Cost.Work
 	}
 	if m.Stalls++; m.Next.Load == 1 {
-		if m.Best.Model == nil || e.Score < m.Best.Score/leastCycleGain {
-			m.Stalls = 0
+		if m.Least == 0 || e.Score < m.Least/leastCycleGain {
+			m.Stalls, m.Least = 0, e.Score
 		}
-		m.Best = m.Best.orBetter(Candidate{Model: e.Richer}, e.Score)
+		m.Latest = Candidate{Model: e.Richer, Score: e.Score}
 	}
 	m.Next.Wanted = min(max(e.Score/cycleGain, leastWanted), wantedOnTheWay)
 	return Decision{Details: []string{fmt.Sprintf("%d patches with %d coefficients have an estimated error of %.1e",
@@ -134,7 +145,7 @@ func (p Patches) record(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 func (p Patches) load(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
 	if !(o.Estimate.Error < resolvedError) {
 		if m.Steps > easyNewtonSteps && m.AnchorLoad == 0 && m.Next.Load == 1 {
-			m.Next.Load, m.Best = firstLoad, Candidate{}
+			m.Next.Load, m.Least, m.Latest = firstLoad, 0, Candidate{}
 			return routine(Retreat{}, "the problem is far from linear and not yet resolved; beginning at a load of %.3g", firstLoad), m
 		}
 		return Decision{}, m
@@ -157,11 +168,14 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 		return p.end(o, m, fmt.Sprintf("the estimated error is below %g", p.Tolerance)), m
 	case e.Score <= roundingError:
 		return p.end(o, m, "the estimated error is that of rounding"), m
-	case m.Stalls > 0 && e.Error < contradicted*e.Score:
+	case e.Score < belowNoise*e.Noise && m.Next.Load == 1:
+		return p.end(o, m, "the error is now that of the data's noise"), m
+	case m.Contradicted && e.contradicted():
 		return p.end(o, m, "no patches would meet the equations and conditions together"), m
-	case m.Stalls >= maxStalls || m.Stalls > 0 && m.Best.Model != nil && m.Best.Score < nearRounding:
+	case m.Stalls >= mostStalls || m.Stalls >= maxStalls && m.Work > patientSeconds*workPerSecond || m.Stalls > 0 && e.Score < nearRounding:
 		return p.end(o, m, "finer patches no longer lower the estimated error"), m
 	}
+	m.Contradicted = o.Estimate.contradicted()
 	return Decision{}, m
 }
 
@@ -171,7 +185,11 @@ func (p Patches) refine(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 	enough := func(growth float64) float64 {
 		return p.goal(m, m.Work+cycleWork*math.Pow(growth, costExponent)*e.Cost.Work)
 	}
-	for gain := min(cycleGain, max(goalMargin*e.Score/enough(1), goalMargin)); ; gain = math.Sqrt(gain) {
+	gain := max(goalMargin*e.Score/enough(1), goalMargin)
+	if gain > lastCycleGain {
+		gain = cycleGain
+	}
+	for ; ; gain = math.Sqrt(gain) {
 		refinements, growth := p.mark(o.Present.Patches, e.Indicators, gain)
 		fits := math.Pow(growth, costExponent)*float64(e.Cost.Bytes) <= float64(p.MostBytes)
 		goal, last := enough(growth), gain < leastAimedGain
@@ -209,7 +227,7 @@ func (p Patches) goal(m PatchMemory, work float64) float64 {
 
 // end finishes with the best model, or leaves the search to a network if patches have failed and that might not.
 func (p Patches) end(o PatchObservation, m PatchMemory, why string) Decision {
-	finish, failed := Decision{Change: Finish{Why: why, With: m.Best}}, m.Best.Model == nil || !(m.Best.Score <= failedPatches)
+	finish, failed := Decision{Change: Finish{Why: why, With: m.Latest}}, m.Latest.Model == nil || !(m.Latest.Score <= failedPatches)
 	switch e := o.Estimate; {
 	case !p.MayHandOver || !failed && !p.Data:
 		return finish
@@ -218,7 +236,7 @@ func (p Patches) end(o PatchObservation, m PatchMemory, why string) Decision {
 		return ask(EstimateError{Thorough: true})
 	case e.Undetermined && p.Data: // A network's smoothness may settle what they leave open.
 		return announce(HandOver{}, "the data do not determine patches; trying a network")
-	case !failed || e.Undetermined || e.Error < contradicted*e.Score:
+	case !failed || e.Undetermined || e.contradicted():
 		return finish
 	}
 	return announce(HandOver{}, "patches have failed, as %s; trying a network", why)

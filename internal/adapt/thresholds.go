@@ -152,16 +152,19 @@ const (
 const (
 	// No patches do better than roundingError, and below nearRounding one cycle with no gain shows that they have met it.
 	roundingError, nearRounding = 2e-13, 1e-10
-	// A cycle that gains less than leastCycleGain is a stall. Grading towards a layer may take maxStalls before it shows.
-	leastCycleGain, maxStalls = 1.5, 6
+	// A cycle that gains less than leastCycleGain is a stall. Closing in on a front takes several before it shows, so the
+	// search ends at maxStalls only once it has taken patientSeconds, and else at mostStalls.
+	leastCycleGain, maxStalls, mostStalls, patientSeconds = 1.5, 6, 25, 1.0
 	// A solution whose error is below contradicted of what it leaves unmet is as near as any can come.
-	contradicted = 1e-5
+	contradicted = 1e-2
+	// An error of belowNoise of what the data's noise causes is as good as none.
+	belowNoise = 1e-3
 	// Patches whose error stays above failedPatches give way to a network.
 	failedPatches = 1e-2
 	// Two cores do about workPerSecond of the operations that patches count, and no search goes past mostPatchSeconds.
 	workPerSecond, mostPatchSeconds = 4e10, 180.0
 	// A problem whose first estimate takes longer than usualFirstSeconds is large, and gets more time in proportion.
-	usualFirstSeconds = 0.1
+	usualFirstSeconds = 0.03
 )
 
 // goalStep is an error that is good enough once a search would take more than so many seconds.
@@ -169,13 +172,15 @@ type goalStep struct{ seconds, error float64 }
 
 // goals gives every digit that is cheap, six in a few seconds, and more time only to a problem that lacks them.
 func goals() []goalStep {
-	return []goalStep{{0.5, 1e-11}, {0.8, 2e-9}, {1.5, 2e-7}, {6, 1e-5}, {9, 1e-4}, {30, 1e-3}}
+	return []goalStep{{0.3, 5e-12}, {1.4, 3e-9}, {1.7, 6e-7}, {7, 2e-5}, {9, 1e-4}, {30, 1e-3}}
 }
 
 // How patches are refined.
 const (
 	// A cycle aims to lower the error by cycleGain, or to a goalMargin'th of the goal.
-	cycleGain, goalMargin = 100.0, 4
+	cycleGain, goalMargin = 100.0, 2
+	// It aims at the goal if that is within lastCycleGain.
+	lastCycleGain = 1000
 	// It aims lower if it would multiply the coefficients by more than maxGrowth, but not below leastAimedGain.
 	maxGrowth, leastAimedGain = 4.5, 4
 	// Memory grows about as the number of coefficients to the power costExponent.
@@ -184,8 +189,15 @@ const (
 	cycleWork = 1.5
 	// An axis is refined if it has leastAxisShare as much of the error's square as the worst.
 	leastAxisShare = 0.1
-	// Where coefficients fall by smoothDecay a degree, up to maxRaise more degrees are cheaper than more boxes.
-	smoothDecay, fastDecay, unresolvedDecay, maxRaise = 0.7, 0.3, 0.75, 4
+	// A solution is smooth where each degree lowers the residual by smoothDecay, unless its coefficients fall by less
+	// than unresolvedDecay.
+	smoothDecay, unresolvedDecay = 0.7, 0.75
+	// No more than fastestDecay is counted on, and no more than maxRaise degrees are added at once.
+	fastestDecay, maxRaise = 0.15, 6
+	// Halving a box multiplies the decay by about halvingDecay. Its cost goes with its degree plus costOffset.
+	halvingDecay, costOffset = 0.68, 4
+	// A box that is hiddenLayer times as wide as a layer at its wall is graded until it is only resolvedLayer times.
+	hiddenLayer, resolvedLayer = 100, 12
 	// A box is halved until it is at most maxImbalance times as wide as the new boxes on its faces.
 	maxImbalance = 3
 	// Each halving towards a corner lowers its error by about levelGain.
@@ -194,5 +206,11 @@ const (
 	gradedDegree = 4
 )
 
-// highestDegrees returns, by the number of axes, the degree above which splitting is cheaper.
-func highestDegrees() []int { return []int{24, 20, 14} }
+// raising has the highest degree of a box, and the power of it by which its cost grows, for each axis that is raised.
+type raising struct {
+	highest int
+	power   float64
+}
+
+// raisings is by the number of axes.
+func raisings() []raising { return []raising{{24, 1}, {20, 1.3}, {15, 1.6}} }

@@ -19,9 +19,11 @@ type Mesh struct {
 
 // Cell is the domain's part of a patch's box. Weights are shares of the box, or of one of its sides.
 type Cell struct {
-	Inside   expr.Points
-	Whole    bool      // Nothing cuts the box.
-	Boundary []Surface // With outward normals.
+	Inside expr.Points
+	// Collocation is enough of those points to fit a polynomial. In three coordinates it is every other one.
+	Collocation expr.Points
+	Whole       bool      // Nothing cuts the box.
+	Boundary    []Surface // With outward normals.
 }
 
 // Surface is points on a graph along an axis, with unit normals that have a component along every axis.
@@ -147,11 +149,17 @@ func (c *builder) owns(sides []int, inside bool) bool {
 
 func (c *builder) cell() (cell Cell) {
 	orders := orders(c.patches[c.index].Degrees)
-	c.rule(c.box, c.cuts, orders).each(func(x []float64, weight float64) {
+	q := c.rule(c.box, c.cuts, orders)
+	q.each(func(x []float64, weight float64) {
 		if c.owns(c.sides(x)) {
-			add(&cell.Inside, x, nil, weight)
+			if add(&cell.Inside, x, nil, weight); len(x) == 3 && !q.odd {
+				add(&cell.Collocation, x, nil, 2*weight)
+			}
 		}
 	})
+	if 3*cell.Collocation.Len() < cell.Inside.Len() {
+		cell.Collocation = cell.Inside
+	}
 	cell.Whole = slices.Equal(c.patches[c.index].Frame, c.box) && whole(floats.Sum(cell.Inside.Weight))
 	for axis, s := range c.box {
 		cell.Boundary = append(cell.Boundary, c.side(axis, s.Low, -1, orders), c.side(axis, s.High, 1, orders))

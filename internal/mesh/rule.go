@@ -74,6 +74,7 @@ type rule struct {
 	traces [][]trace // By depth.
 	orders legendre.Index
 	x      []float64
+	odd    bool // The sum of the present node's indices is.
 }
 
 // rule returns that of a box within the region's. Its innermost axis is the one along which the first cut rises most.
@@ -135,7 +136,7 @@ func (q *rule) nodes(depth, end int, weight float64, visit func(weight float64))
 		return
 	}
 	axis := q.axes[depth]
-	line := q.box[axis]
+	line, odd := q.box[axis], q.odd
 	ends := slices.Concat([]float64{line.Low}, q.roots(depth), []float64{line.High})
 	for i := range len(ends) - 1 {
 		part, order := expr.Span{Low: ends[i], High: ends[i+1]}, q.orders[axis]
@@ -147,6 +148,7 @@ func (q *rule) nodes(depth, end int, weight float64, visit func(weight float64))
 		nodes, weights := q.gauss(order)
 		for k, t := range nodes {
 			q.x[axis] = part.At(t)
+			q.odd = odd != (k%2 == 1)
 			q.nodes(depth+1, end, weight*share*weights[k], visit)
 		}
 	}

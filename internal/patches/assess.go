@@ -21,6 +21,7 @@ type Assessment struct {
 	Richer     *models.Model
 	Indicators []Indicator // By patch.
 	Cost       Cost
+	Noise      float64 // How far other noise in the data would move the worst field. Error leaves that out.
 
 	plain *models.Model
 	rich  *linear
@@ -40,6 +41,8 @@ type Indicator struct {
 	Peak bool
 	// Nesting is how many halvings in a row have kept the box's upper end, or minus how many have kept its lower.
 	Nesting [legendre.MaxAxes]int
+	// Layers is, by axis and end, the box's width over that of the layer which the equations have at a wall there, or 0.
+	Layers [legendre.MaxAxes][2]float64
 }
 
 // raised returns the degrees with so many more along each of the problem's axes.
@@ -87,7 +90,7 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	}
 	var report Step
 	a.step = l.gaussNewton()
-	l.wanted = max(l.norm.of(a.step)*leastRemainder/10, rounding)
+	l.wanted = max(l.norm.of(a.step)*leastRemainder/5, rounding)
 	x, r := l.descend(a.step, 1, &report)
 	after := r
 	if report.Damping < 1 { // The step is then far from linear, and only shows where the error lies.
@@ -98,7 +101,8 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	misses := l.misses(x)
 	a.Richer, a.r, a.Unmet = with(rich, x), r, l.unmet(x, misses)
 	a.WorstTerm, a.WorstPoint = l.worst(misses, r)
-	a.Residual, a.Error = a.Unmet, max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), report.Left)
+	a.Residual, a.Error = a.Unmet, max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), report.Left, l.norm.rounding())
+	a.Noise = l.scatter(r)
 	return a, nil
 }
 
@@ -157,6 +161,7 @@ func (a *Assessment) indicate(after []float64) (left float64) {
 		before := l.residualOf(c, l.r)
 		in.Error = max(math.Sqrt(l.residualOf(c, mended)*l.residualOf(c, dual)), residualShare*before*math.Sqrt(c.volume))
 		in.Reduction = l.residualOf(c, after) / max(before, math.SmallestNonzeroFloat64)
+		in.Layers = l.layers(c, l.x)
 		in.Decay, in.Nesting = l.decay(c, solution, degrees, l.local[i]), l.nesting(c.Box)
 	})
 	total, tree := 0.0, l.patches.Tree()
@@ -168,10 +173,21 @@ func (a *Assessment) indicate(after []float64) (left float64) {
 	for i := range a.Indicators {
 		in := &a.Indicators[i]
 		total = math.Hypot(total, in.Error)
-		in.Error *= min(max(in.Reduction/math.Max(1-in.Reduction, 0), leastRemainder), mostRemainder)
+		in.Error *= in.remainder()
 		left = math.Hypot(left, in.Error)
 	}
 	return left / max(total, math.SmallestNonzeroFloat64)
+}
+
+// remainder returns the error that a step leaves, as a share of the step. A smooth solution's error falls as its residual
+// does, and a singular one's as the square of that.
+func (in *Indicator) remainder() float64 {
+	left := func(reduction float64) float64 { return reduction / max(1-reduction, 0) }
+	most := float64(mostRemainder)
+	if !in.Peak { // Its residual is not its own.
+		most = 2
+	}
+	return min(max(min(left(in.Reduction), 1), left(in.Reduction*in.Reduction), leastRemainder), most)
 }
 
 // residualOf returns the length of a cell's rows. It leaves out the data and the integrals, which the cell cannot meet

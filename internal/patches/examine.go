@@ -20,7 +20,7 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 	if a.step == nil {
 		return m, nil
 	}
-	m.Unknowns, m.Error = l.standardErrors(a.Richer.Constants, a.step, a.r), max(m.Error, l.scatter(a.r))
+	m.Unknowns, m.Error = l.standardErrors(a.Richer.Constants, a.step, a.r), max(m.Error, a.Noise)
 	m.Mode = l.weakest()
 	if m.Mode.Free = m.Mode.Sensitivity > singular; !m.Mode.Free && m.Mode.Sensitivity > sensitive {
 		y, err := s.systemOf(a.plain.Patches)
@@ -98,7 +98,7 @@ func (l *linear) peak(v []float64) (field, point string) {
 		c := &l.cells[i]
 		for j, value := range l.at(c, c.sites[0], v).Field(f, "") {
 			if math.Abs(value) > largest {
-				largest, at = math.Abs(value), c.Inside.Slice(j, j+1)
+				largest, at = math.Abs(value), c.Collocation.Slice(j, j+1)
 			}
 		}
 	}

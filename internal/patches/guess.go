@@ -18,16 +18,13 @@ type guess struct {
 	unknowns []models.Unknown
 }
 
-// newGuess returns the fields at their levels. If the problem cannot be linearised there, they are raised by their
+// newGuess returns the fields at rest. If the problem cannot be linearised there, they are raised by their
 // sizes and tilted.
 func newGuess(p *pde.Problem, prior []models.Output) guess {
 	const tilt = 0.3
 	whole := p.Domain.Box()
 	g := guess{centre: whole.Centre(), slopes: expr.Zeros(len(prior), len(whole)), unknowns: scales.FirstGuesses(p)}
-	for _, size := range prior {
-		g.values = append(g.values, size.Shift)
-	}
-	if !g.degenerate(p) {
+	if g.values = scales.Rests(p, g.unknowns); !g.degenerate(p) {
 		return g
 	}
 	for field, size := range prior {

@@ -23,9 +23,9 @@ type linear struct {
 	local   [][]float64       // By cell and field: the size that the weights assume.
 	norm    *norm
 
-	wanted float64 // The length below which a correction does not matter.
-	r      []float64
-	factor *frontal.Factor
+	wanted, relative float64 // A part of a correction does not matter below this length, or this share of it.
+	r                []float64
+	factor           *frontal.Factor
 }
 
 // at returns the values of a cell's fields at one of its sites, for one goroutine.
@@ -69,7 +69,7 @@ func (l *linear) misses(x []float64) [][][][]float64 {
 
 // linearise finds the slopes, the weights and the residuals at x.
 func (y *system) linearise(x []float64, load float64) *linear {
-	l := &linear{system: y, x: x, load: load, norm: y.newNorm(x)}
+	l := &linear{system: y, x: x, load: load, relative: conjugateTolerance, norm: y.newNorm(x)}
 	l.slopes = byPart(y, x, func(f *form, at expr.Values) [][]float64 { return f.slopes.Run(at) })
 	l.weigh()
 	l.norm.discount(x, l.local)
@@ -170,7 +170,7 @@ func (l *linear) addPart(transposed blas64.General, c *cell, s *site, p part, ta
 
 // correction returns the change of x that would best cancel these residuals.
 func (l *linear) correction(r []float64) []float64 {
-	return l.factor.Step(r, frontal.Tolerance{Norm: l.norm.of, Absolute: l.wanted, Relative: conjugateTolerance, Steps: maxConjugateSteps})
+	return l.factor.Step(r, frontal.Tolerance{Norm: l.norm.of, Absolute: l.wanted, Relative: l.relative, Steps: maxConjugateSteps})
 }
 
 // gaussNewton factors the Jacobian and returns the step. An unknown that it would take beyond its bound stays there.

@@ -25,7 +25,7 @@ func (c *cell) values(field int, coefficients []float64) []float64 {
 		return slices.Clone(coefficients)
 	}
 	values := legendre.NewTable(c.Frame, c.Degrees, c.Inside).Evaluate(c.terms[field], coefficients, legendre.Index{})
-	floats.Mul(values, c.sites[0].roots)
+	floats.Mul(values, c.roots)
 	return values
 }
 
@@ -34,7 +34,7 @@ func (c *cell) moments(field int, values []float64) []float64 {
 	if c.Whole {
 		return slices.Clone(values)
 	}
-	weighted := floats.MulTo(make([]float64, len(values)), values, c.sites[0].roots)
+	weighted := floats.MulTo(make([]float64, len(values)), values, c.roots)
 	return legendre.NewTable(c.Frame, c.Degrees, c.Inside).Moments(c.terms[field], weighted)
 }
 
@@ -44,8 +44,8 @@ func (c *cell) spread(x []float64, field int) (mean, variance, share float64) {
 	mean, coefficients[0], share = coefficients[0], 0, floats.Sum(c.Inside.Weight)
 	values := c.values(field, coefficients)
 	if !c.Whole {
-		rest := floats.Dot(values, c.sites[0].roots) / share
-		floats.AddScaled(values, -rest, c.sites[0].roots)
+		rest := floats.Dot(values, c.roots) / share
+		floats.AddScaled(values, -rest, c.roots)
 		mean += rest
 	}
 	return mean, floats.Dot(values, values) / share, share
@@ -67,7 +67,7 @@ func (y *system) newNorm(x []float64) *norm {
 			variances[i] += (mean - n.means[field]) * (mean - n.means[field])
 		}
 		n.sizes[field] = math.Sqrt(floats.Dot(variances, volumes))
-		reach = max(reach, math.Hypot(n.sizes[field], n.means[field]-prior.Shift)/prior.Scale)
+		reach = max(reach, math.Hypot(n.sizes[field], n.means[field]-y.guess.values[field])/prior.Scale)
 	}
 	for field, prior := range y.prior {
 		if n.sizes[field] = max(n.sizes[field], minVariation*reach*prior.Scale); reach < flat {
@@ -94,6 +94,15 @@ func (n *norm) discount(x []float64, local [][]float64) {
 			n.factors[i] = append(n.factors[i], math.Sqrt(c.volume)/size)
 		}
 	})
+}
+
+// rounding returns the error that rounding leaves in any model.
+func (n *norm) rounding() (largest float64) {
+	const roundings = 4 * 0x1p-53
+	for field, size := range n.sizes {
+		largest = max(largest, roundings*(1+math.Abs(n.means[field])/size))
+	}
+	return largest
 }
 
 // gram returns Bv, where vᵀBv is the square of the norm.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/lsq/frontal"
@@ -105,8 +106,8 @@ func (y *system) transfer(m *models.Model) ([]float64, error) {
 // fit returns the smoothest polynomial that has nearly these values inside a cell. It overwrites them.
 func (y *system) fit(c *cell, field int, values []float64) []float64 {
 	const highestDamping, steepness = 1e-7, 8
-	terms, roots := c.terms[field], c.sites[0].roots
-	level := c.sites[0].mean(values)
+	terms, roots := c.terms[field], c.roots
+	level := stat.Mean(values, c.Inside.Weight)
 	floats.AddConst(-level, values)
 	floats.Mul(values, c.Inside.Weight)
 	table := legendre.NewTable(c.Frame, c.Degrees, c.Inside)

@@ -45,6 +45,9 @@ func (s *Solver) Step(m *models.Model, a Attempt) (*models.Model, Step, error) {
 	l := y.linearise(columnsOf(m), a.Load)
 	report := Step{Length: math.Inf(1), Left: math.Inf(1), Exact: s.linear, Work: y.cost().Work}
 	x, r := l.x, l.r
+	if s.linear {
+		l.relative = cancellation
+	}
 	if l.wanted = a.Wanted; l.finite() {
 		x, r = l.descend(l.gaussNewton(), a.Damping, &report)
 	}
@@ -56,6 +59,10 @@ func (s *Solver) Step(m *models.Model, a Attempt) (*models.Model, Step, error) {
 // on the weights (Deuflhard, Newton Methods for Nonlinear Problems, 2004).
 func (l *linear) descend(step []float64, damping float64, report *Step) (x, r []float64) {
 	report.Length = l.norm.of(step)
+	if l.linear && report.Length*cancellation < l.wanted {
+		report.Damping, report.Left = 1, 0
+		return floats.AddTo(make([]float64, len(step)), l.x, step), floats.AddTo(make([]float64, len(l.r)), l.r, l.factor.Push(step))
+	}
 	var correction []float64
 	try := func(from []float64, share float64, step []float64) (x, r, correction []float64, left float64) {
 		x = l.bounded(floats.AddScaledTo(make([]float64, len(from)), from, share, step))

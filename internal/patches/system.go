@@ -31,6 +31,7 @@ type cell struct {
 	terms  [][]legendre.Index // By field.
 	first  []int              // The first column of each field, and then the end of the last.
 	volume float64            // Its box's, as a share of the domain.
+	roots  []float64          // Of the weights of its Inside.
 	sites  []*site            // The first is its inside.
 }
 
@@ -85,7 +86,7 @@ func (y *system) newBlocks(forms []*form, rows int) (parts []part) {
 	for _, f := range forms {
 		parts = append(parts, part{form: f, block: len(y.blocks)})
 		y.blocks = append(y.blocks, block{y.pattern.Rows, rows})
-		y.pattern.Rows += rows
+		y.pattern.Rows, y.pattern.Loose = y.pattern.Rows+rows, append(y.pattern.Loose, make([]bool, rows)...)
 	}
 	return parts
 }
@@ -99,7 +100,8 @@ func (y *system) addCells() {
 	d, forms := y.problem.Domain, make([][][]*form, len(y.cells))
 	xla.Parallel(len(y.cells), func(i int) {
 		c := &y.cells[i]
-		c.add(y.collocation(c.Inside, c.Box, -1), c.Inside, 1, nil)
+		c.roots = roots(c.Inside.Weight)
+		c.add(y.collocation(c.Collocation, c.Box, -1), c.Collocation, 1, nil)
 		forms[i] = [][]*form{y.equations}
 		for _, surface := range c.Boundary {
 			for t, place := range y.places {
@@ -143,6 +145,11 @@ func (y *system) addFaces(faces []mesh.Face) {
 		floats.AddConst(f.Shift, beyond.X[f.Axis])
 		join := func(forms []*form, q *quadrature) {
 			parts := y.newBlocks(forms, q.rows())
+			for _, p := range parts {
+				for k := coupledRows; k < q.rows() && len(y.whole) == 3; k++ {
+					y.pattern.Loose[y.blocks[p.block].first+k] = true
+				}
+			}
 			y.cells[f.Cells[0]].add(q, f.Points, 1, parts)
 			y.cells[f.Cells[1]].add(q, beyond, -1, parts)
 		}
@@ -240,11 +247,11 @@ func (y *system) firstUnknown() int { return y.pattern.Columns - len(y.problem.U
 // cost returns that of one linearisation and its factor.
 func (y *system) cost() Cost {
 	// Filling an entry of the Jacobian, and the passes of conjugate gradients over it, take as long as so many operations.
-	const perEntry = 400
+	const perEntry, perCell = 300, 1.5e7
 	bytes, work := y.plan.Cost()
 	for _, e := range y.pattern.Elements {
 		entries := len(e.Rows) * len(e.Columns)
-		bytes, work = bytes+8*entries, work+perEntry*float64(entries)
+		bytes, work = bytes+8*entries, work+perCell+perEntry*float64(entries)
 	}
 	return Cost{bytes, work}
 }

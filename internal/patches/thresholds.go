@@ -19,7 +19,12 @@ const (
 // The step.
 const (
 	// Conjugate gradients end when one moves the step by less than conjugateTolerance of it.
-	conjugateTolerance, maxConjugateSteps = 3e-2, 12
+	conjugateTolerance, maxConjugateSteps = 1e-2, 100
+	// In three coordinates the fronts would dwarf all else, so the factor couples only the coupledRows of a face that are
+	// of degree 3 or less. Conjugate gradients make up the rest.
+	coupledRows = 10
+	// Rounding leaves up to cancellation of a linear step undone. Where that matters it is corrected.
+	cancellation = 1e-8
 	// Newton's method is lost once it must shorten its step to less than minDamping.
 	minDamping = 1e-3
 	// A factor is used again, up to maxChordSteps times, while each correction is under chordContraction of the last.
@@ -31,7 +36,7 @@ const (
 	// The error is estimated by a step on patches with enrichment more degrees.
 	enrichment = 2
 	// The error after it is taken for at least leastRemainder of it. Beside a singularity it is up to mostRemainder.
-	leastRemainder, mostRemainder = 0.05, 2
+	leastRemainder, mostRemainder = 0.05, 20
 	// A change below rounding is none.
 	rounding = 2e-14
 	// A residual counts as residualShare of an error, so that a cell which the richer step cannot mend is still refined.

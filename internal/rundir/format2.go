@@ -79,7 +79,9 @@ type patchMemory2 struct {
 	Next                                attempt2
 	Steps, Stalls                       int
 	Length, AnchorLoad, Work, FirstWork float64
-	Anchor, Best                        candidate2
+	Contradicted                        bool
+	Least                               float64
+	Anchor, Latest                      candidate2
 	Why                                 string
 }
 

@@ -49,7 +49,7 @@ func storePatches(p stages.PatchState) patches2 {
 	m := p.Memory
 	return patches2{Last: step2(p.Last), Reviewed: p.Reviewed, Memory: patchMemory2{
 		Next: attempt2(m.Next), Steps: m.Steps, Length: m.Length, Anchor: storeCandidate(m.Anchor), AnchorLoad: m.AnchorLoad, Stalls: m.Stalls,
-		Work: m.Work, FirstWork: m.FirstWork, Best: storeCandidate(m.Best), Why: m.Why,
+		Work: m.Work, FirstWork: m.FirstWork, Least: m.Least, Contradicted: m.Contradicted, Latest: storeCandidate(m.Latest), Why: m.Why,
 	}}
 }
 

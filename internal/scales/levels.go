@@ -1,22 +1,33 @@
 package scales
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 )
+
+// Rests returns for each field the level nearest to zero that any residual of the best kind gives it. Nonlinear terms are
+// weakest there: a fluid is still, and a reactant is cold.
+func Rests(p *pde.Problem, unknowns []models.Unknown) (rests []float64) {
+	for _, level := range levels(p, slices.Concat(probes(p, unknowns)...), func(found []float64) float64 {
+		return slices.MinFunc(found, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
+	}) {
+		rests = append(rests, level.Shift)
+	}
+	return rests
+}
 
 // levels returns each field's level, with no scale: the constant that best meets the residuals that hold its value.
 // It moves with the field's offset, so that kelvins and degrees Celsius give the same network.
 //
 // Values that are given say most, then other conditions, such as Robin's, and last the equations. A field that is
 // only tied to others takes its level from theirs, and one whose value appears nowhere has the level zero.
-func levels(p *pde.Problem, all []probe) []models.Output {
+func levels(p *pde.Problem, all []probe, choose func(found []float64) float64) []models.Output {
 	flat, known := make([]models.Output, len(p.Fields)), make([]bool, len(p.Fields))
 	for i, f := range p.Fields {
 		flat[i].Field = f.Name
@@ -35,7 +46,7 @@ func levels(p *pde.Problem, all []probe) []models.Output {
 					}
 				}
 				if found != nil {
-					flat[i].Shift, known[i] = stat.Mean(found, nil), true
+					flat[i].Shift, known[i] = choose(found), true
 					return true
 				}
 			}

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 )
@@ -160,7 +162,7 @@ func FirstGuesses(p *pde.Problem) []models.Unknown {
 // Fields returns each field's level and size, from the problem alone.
 func Fields(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 	all := slices.Concat(probes(p, unknowns)...)
-	flat := levels(p, all)
+	flat := levels(p, all, func(found []float64) float64 { return stat.Mean(found, nil) })
 	largest := func(field int, sizes []models.Output) (size float64) {
 		for _, b := range all {
 			size = max(size, b.implies(field, sizes))

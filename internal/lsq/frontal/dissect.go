@@ -6,11 +6,11 @@ import (
 	"slices"
 )
 
-// dissect returns a binary tree over the elements, and its root. It joins next the two neighbouring clusters whose
+// dissect returns a tree over the elements, and its root. It joins next the two neighbouring clusters whose
 // front would be smallest, which builds a nested dissection from the leaves up and needs no geometry.
 func dissect(leaves []*front, sharers [][]int) *front {
 	clusters := slices.Clone(leaves)
-	shared, border := make([]map[int]int, len(leaves)), make([]int, len(leaves))
+	shared, border, pivots := make([]map[int]int, len(leaves)), make([]int, len(leaves)), make([]int, len(leaves))
 	for i := range shared {
 		shared[i] = map[int]int{}
 	}
@@ -49,7 +49,18 @@ func dissect(leaves []*front, sharers [][]int) *front {
 			delete(shared[c], p.b)
 			shared[c][joined] = rows
 		}
-		clusters = append(clusters, &front{children: []*front{clusters[p.a], clusters[p.b]}})
+		// A front with few pivots is not worth moving through memory, so its parent takes them over.
+		parent, size := &front{}, p.size
+		pivots = append(pivots, shared[p.a][p.b])
+		for _, c := range []int{p.a, p.b} {
+			k := pivots[c]
+			if k > 0 && frontWork(k+pivots[joined], size+k) < frontWork(k, border[c]+k)+frontWork(pivots[joined], size) {
+				parent.children, pivots[joined], size = append(parent.children, clusters[c].children...), pivots[joined]+k, size+k
+			} else {
+				parent.children = append(parent.children, clusters[c])
+			}
+		}
+		clusters = append(clusters, parent)
 		shared, border = append(shared, neighbours), append(border, border[p.a]+border[p.b]-2*shared[p.a][p.b])
 		clusters[p.a], clusters[p.b], shared[p.a], shared[p.b] = nil, nil, nil, nil
 		offer(joined)

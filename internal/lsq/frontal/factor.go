@@ -120,35 +120,40 @@ func (u *Factor) assemble(f *front, d dense, floors []float64) (triangle blas64.
 	for i, v := range positions {
 		positions[i] = u.plan.position[v]
 	}
-	slots, n := f.find(positions), len(e.Columns)
-	roots := make([]float64, len(e.Rows))
-	for k, r := range e.Rows {
-		roots[k] = math.Sqrt(float64(u.plan.sharers[r]))
+	slots, n, transposed := f.find(positions), len(e.Columns), e.Transposed
+	if e.Dependent > 0 {
+		transposed, triangle = u.orthogonal(e, floors)
 	}
-	m, rows := e.Dependent, len(e.Rows)
-	room := NewGeneral(n, m+rows+m)
-	weighted := block(room, 0, n, m, room.Cols)
-	for j := range n {
-		floats.MulTo(row(weighted, j)[:rows], row(e.Transposed, j), roots)
-	}
-	if m > 0 { // Cholesky's factor of [WWᵀ W] is [U U⁻ᵀW]. The deep ridge goes along, as more rows.
-		u.addGram(block(room, 0, m, 0, m), block(weighted, 0, m, 0, rows))
-		for j := range m {
-			row(weighted, j)[rows+j] = math.Sqrt(deepRidge / leastRidge * floors[j])
-			floors[j] *= shiftRidge / leastRidge
+	// The shared rows once more, for as many times more as they count.
+	again := NewGeneral(n, len(f.links))
+	for k, l := range f.links {
+		if k == 0 || f.links[k-1].row != l.row {
+			root := math.Sqrt(float64(u.plan.sharers[e.Rows[l.row]] - 1))
+			for i := range n {
+				again.Data[i*again.Stride+k] = root * transposed.Data[i*transposed.Stride+l.row]
+			}
 		}
-		u.cholesky(block(room, 0, m, 0, room.Cols), floors, 0, m)
-		triangle = upper(room, m)
-		copy(floors, slices.Repeat([]float64{u.ridge}, m))
 	}
-	gram := NewGeneral(n, n)
-	u.addGram(gram, weighted)
+	// The columns that no other element has are the front's first pivots, and nearly all of them.
+	own := 0
+	for own < min(n, f.pivots) && slots[own] == own {
+		own++
+	}
+	for _, a := range []blas64.General{transposed, again} {
+		u.addGram(block(d.top, 0, own, 0, own), block(a, 0, own, 0, a.Cols))
+		for i := range n {
+			for j := max(i, own); j < n; j++ {
+				d.add(slots[i], slots[j], floats.Dot(row(a, i), row(a, j)))
+			}
+		}
+	}
 	for i := range n {
-		for j, v := range row(gram, i)[i:] {
-			d.add(slots[i], slots[i+j], v)
-		}
 		for k, l := range f.links {
-			d.add(slots[i], slots[n+k], l.sign*roots[l.row]*weighted.Data[i*weighted.Stride+l.row])
+			if v := l.sign * float64(u.plan.sharers[e.Rows[l.row]]) * row(transposed, i)[l.row]; i < own {
+				row(d.top, i)[slots[n+k]] = v
+			} else {
+				d.add(slots[i], slots[n+k], v)
+			}
 		}
 	}
 	for k, l := range f.links {
@@ -161,10 +166,29 @@ func (u *Factor) assemble(f *front, d dense, floors []float64) (triangle blas64.
 	return triangle
 }
 
+// orthogonal returns an element's transpose W with U⁻ᵀW for its Dependent rows, and U, where UᵀU is about WWᵀ. The deep
+// ridge goes along as more columns of W, and the floors become those of the new rows.
+func (u *Factor) orthogonal(e *Element, floors []float64) (transposed, triangle blas64.General) {
+	n, m, rows := len(e.Columns), e.Dependent, len(e.Rows)
+	room := NewGeneral(n, m+rows+m)
+	transposed = block(room, 0, n, m, room.Cols)
+	for j := range n {
+		copy(row(transposed, j), row(e.Transposed, j))
+	}
+	u.addGram(block(room, 0, m, 0, m), block(transposed, 0, m, 0, rows))
+	for j := range m {
+		row(transposed, j)[rows+j] = math.Sqrt(deepRidge / leastRidge * floors[j])
+		floors[j] *= shiftRidge / leastRidge
+	}
+	u.cholesky(block(room, 0, m, 0, room.Cols), floors, 0, m) // That of [WWᵀ W] is [U U⁻ᵀW].
+	copy(floors, slices.Repeat([]float64{u.ridge}, m))
+	return transposed, upper(room, m)
+}
+
 // addGram adds AAᵀ to C, on and above its diagonal.
 func (u *Factor) addGram(c, a blas64.General) {
-	for from := 0; from < c.Rows; from += band {
-		to := min(from+band, c.Rows)
+	for from, size := 0, bandOf(c.Rows); from < c.Rows; from += size {
+		to := min(from+size, c.Rows)
 		u.backend.Gemm(blas.NoTrans, blas.Trans, 1, block(a, from, to, 0, a.Cols), block(a, from, a.Rows, 0, a.Cols), block(c, from, to, from, c.Cols))
 	}
 }
@@ -178,8 +202,13 @@ func upper(a blas64.General, n int) blas64.General {
 	return triangle
 }
 
-// band is how many rows of a triangle one product makes: more waste the part below the diagonal, and fewer are slow.
-const band = 160
+// bandOf returns how many of a triangle's rows one product makes: more waste the part below the diagonal, and fewer
+// copy their factors more often.
+func bandOf(rows int) int {
+	const usual = 256
+	bands := max((rows+usual/2)/usual, 1)
+	return (rows + bands - 1) / bands
+}
 
 // block returns rows i to j-1 and columns k to l-1 of a matrix.
 func block(a blas64.General, i, j, k, l int) blas64.General {
@@ -194,6 +223,7 @@ func (u *Factor) update(c, a blas64.General) {
 	if a.Rows == 0 || c.Rows == 0 {
 		return
 	}
+	band := bandOf(c.Rows)
 	product := func(i int) {
 		from, to := i*band, min((i+1)*band, c.Rows)
 		u.backend.Gemm(blas.Trans, blas.NoTrans, -1, block(a, 0, a.Rows, from, to), block(a, 0, a.Rows, from, a.Cols), block(c, from, to, from, c.Cols))

@@ -20,6 +20,8 @@ type Element struct {
 type Matrix struct {
 	Rows, Columns int
 	Elements      []Element
+	// Loose marks rows whose parts the factor takes for separate rows. It is then cheaper, and no longer exact.
+	Loose []bool
 }
 
 func row(a blas64.General, i int) []float64 { return a.Data[i*a.Stride:][:a.Cols] }

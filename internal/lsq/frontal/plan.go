@@ -42,7 +42,9 @@ func NewPlan(m *Matrix) *Plan {
 	p := &Plan{sharers: make([]int, m.Rows)}
 	for _, e := range m.Elements {
 		for _, r := range e.Rows {
-			p.sharers[r]++
+			if p.sharers[r]++; m.Loose != nil && m.Loose[r] {
+				p.sharers[r] = 1
+			}
 		}
 	}
 	for i, e := range m.Elements {
@@ -81,7 +83,7 @@ func (p *Plan) stretch(m *Matrix, leaves []*front) (variables int) {
 	seen, latest := make([]int, m.Rows), make([]int, m.Rows)
 	for _, f := range leaves {
 		for k, r := range m.Elements[f.element].Rows {
-			if seen[r] > 0 {
+			if seen[r] > 0 && p.sharers[r] > 1 {
 				f.links = append(f.links, link{k, latest[r], 1})
 			}
 			if seen[r]++; seen[r] < p.sharers[r] {
@@ -145,10 +147,15 @@ func (p *Plan) collect(m *Matrix, f *front) {
 	for _, child := range f.children {
 		child.slots = f.find(child.variables[child.pivots:])
 	}
-	// Moving an entry of the front through memory costs as much as some tens of operations in a product.
-	const move = 100
-	k, n := float64(f.pivots), float64(len(f.variables))
-	f.work += k*k*k/3 + k*n*(n-k) + move*n*n
+	f.work += frontWork(f.pivots, len(f.variables))
+}
+
+// frontWork returns the operations that eliminating some of a front's variables is worth. Moving an entry through memory
+// takes as long as some hundreds of operations in a product, and so do the solves with an entry of the factor.
+func frontWork(pivots, size int) float64 {
+	const move, keep = 150, 400
+	k, n := float64(pivots), float64(size)
+	return k*k*k/3 + k*n*(n-k) + move*n*n + keep*k*n
 }
 
 // find returns where positions stand among the front's variables.

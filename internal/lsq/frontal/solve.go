@@ -57,6 +57,7 @@ type Tolerance struct {
 // Step returns the δ that minimises ‖r + Jδ‖, by conjugate gradients. They end when one moves δ by less than the
 // tolerance allows. So they undo the damping, in all but the directions that it alone holds.
 func (u *Factor) Step(r []float64, t Tolerance) []float64 {
+	const noise = 1e-13 // A smaller gain is the rounding of a residual that no step can mend.
 	step, r := make([]float64, u.Columns), slices.Clone(r)
 	var directions, images [][]float64
 	for range t.Steps {
@@ -67,13 +68,16 @@ func (u *Factor) Step(r []float64, t Tolerance) []float64 {
 			floats.AddScaled(image, -along, earlier)
 			floats.AddScaled(direction, -along, directions[i])
 		}
-		length := floats.Norm(image, 2)
+		length := math.Sqrt(floats.Dot(image, image))
 		if !(length > 0) {
 			break
 		}
 		floats.Scale(1/length, image)
 		floats.Scale(1/length, direction)
 		along := floats.Dot(image, r)
+		if math.Abs(along) < noise*math.Sqrt(floats.Dot(r, r)) {
+			break
+		}
 		floats.AddScaled(r, -along, image)
 		floats.AddScaled(step, -along, direction)
 		directions, images = append(directions, direction), append(images, image)
