@@ -3,6 +3,8 @@ package predict_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,4 +44,14 @@ func TestExportRefusesAndLeavesNothing(t *testing.T) {
 	four := &gopinn.Prediction{Names: []string{"x", "y", "z", "t"}, Axes: 4, Shape: []int{2, 2, 2, 2}}
 	runtest.RequireStatus(t, 2, gopinn.Export(four, filepath.Join(dir, "u.vtk"), false), "three dimensions", "t=@0")
 	assert.Empty(t, runtest.Snapshot(t, dir))
+}
+
+func TestALongTableKeepsItsRowsInOrder(t *testing.T) {
+	p, want := &gopinn.Prediction{Names: []string{"x"}, Columns: [][]float64{nil}}, []byte("x\n")
+	for i := range 300_001 {
+		p.Columns[0], want = append(p.Columns[0], float64(i)), append(strconv.AppendInt(want, int64(i), 10), '\n')
+	}
+	var got strings.Builder
+	require.NoError(t, p.WriteCSV(&got))
+	assert.True(t, string(want) == got.String())
 }

@@ -1,12 +1,12 @@
 package predict
 
 import (
-	"bufio"
 	"encoding/csv"
 	"fmt"
 	"io"
 	"maps"
 	"math"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -190,17 +190,28 @@ func (p *Prediction) WriteCSV(w io.Writer) error {
 	if err := csv.NewWriter(w).WriteAll([][]string{names}); err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(w, 1<<16)
-	var line []byte
-	for i := range p.Len() {
-		line = line[:0]
-		for _, column := range p.Columns {
-			line = append(strconv.AppendFloat(line, column[i], 'g', -1, 64), ',')
-		}
-		line[len(line)-1] = '\n'
-		if _, err := out.Write(line); err != nil {
-			return err
+	// Finding the digits is a large part of a prediction, so the cores share blocks of rows.
+	const numbers = 1 << 14
+	rows, blocks := max(numbers/len(p.Columns), 1), make([][]byte, 4*runtime.GOMAXPROCS(0))
+	for from := 0; from < p.Len(); from += rows * len(blocks) {
+		xla.Parallel(len(blocks), func(b int) {
+			blocks[b] = p.appendRows(blocks[b][:0], from+b*rows, min(from+(b+1)*rows, p.Len()))
+		})
+		for _, text := range blocks {
+			if _, err := w.Write(text); err != nil {
+				return err
+			}
 		}
 	}
-	return out.Flush()
+	return nil
+}
+
+func (p *Prediction) appendRows(text []byte, from, to int) []byte {
+	for i := from; i < to; i++ {
+		for _, column := range p.Columns {
+			text = append(strconv.AppendFloat(text, column[i], 'g', -1, 64), ',')
+		}
+		text[len(text)-1] = '\n'
+	}
+	return text
 }
