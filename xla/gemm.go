@@ -55,7 +55,7 @@ func (d *Device) addProduct(equation string, alpha float64, A, B, C blas64.Gener
 	a := d.stage(A)
 	defer a.pool.Put(a)
 	in := []Array{a.Array}
-	if &A.Data[0] != &B.Data[0] || A.Rows != B.Rows || A.Cols != B.Cols {
+	if &A.Data[0] != &B.Data[0] || A.Rows != B.Rows || A.Cols != B.Cols || A.Stride != B.Stride {
 		b := d.stage(B)
 		defer b.pool.Put(b)
 		in = append(in, b.Array)
