@@ -19,6 +19,8 @@ type level struct {
 	choices [2]*expr.Expr
 	jumps   bool // The choices disagree where the test is zero.
 
+	radicands []*expr.Expr // Where one is negative the level has no value, and so its zeros end.
+
 	slopes []slope // By axis, once wanted.
 }
 
@@ -30,10 +32,26 @@ type slope struct {
 }
 
 // levels makes each level once.
-type levels map[expr.ID]*level
+type levels map[levelKey]*level
 
+type levelKey struct {
+	id   expr.ID
+	tame bool
+}
+
+// of returns the level of one of the problem's expressions.
 func (all levels) of(e *expr.Expr) *level {
-	if l := all[e.ID()]; l != nil {
+	key := levelKey{e.ID(), false}
+	if all[key] == nil {
+		all[key] = all.part(tamed(e))
+	}
+	return all[key]
+}
+
+// part returns the level of an expression that is tame.
+func (all levels) part(e *expr.Expr) *level {
+	key := levelKey{e.ID(), true}
+	if l := all[key]; l != nil {
 		return l
 	}
 	l := &level{Expr: e, axes: expr.AxesOf(e), value: expr.Scalar(e), bound: expr.Enclose(e)}
@@ -41,6 +59,9 @@ func (all levels) of(e *expr.Expr) *level {
 	expr.Walk(func(node *expr.Expr) {
 		if test, _ := node.Switch(); test != nil {
 			outermost = node
+		}
+		if isRoot(node) {
+			l.radicands = append(l.radicands, node.Args[0])
 		}
 	}, e)
 	if outermost != nil {
@@ -55,7 +76,7 @@ func (all levels) of(e *expr.Expr) *level {
 			}, e)[0]
 		}
 	}
-	all[e.ID()] = l
+	all[key] = l
 	return l
 }
 
@@ -65,15 +86,21 @@ func (all levels) branches(l *level, b expr.Box, found []*level) []*level {
 		return found
 	}
 	if l.test == nil {
-		return append(found, l)
+		found = append(found, l)
+		for _, e := range l.radicands {
+			if radicand := all.part(e); radicand.bound(b).Low < 0 {
+				found = all.branches(radicand, b, found)
+			}
+		}
+		return found
 	}
-	test := all.of(l.test)
+	test := all.part(l.test)
 	sign := test.bound(b)
 	if !(sign.Low > 0) {
-		found = all.branches(all.of(l.choices[0]), b, found)
+		found = all.branches(all.part(l.choices[0]), b, found)
 	}
 	if !(sign.High < 0) {
-		found = all.branches(all.of(l.choices[1]), b, found)
+		found = all.branches(all.part(l.choices[1]), b, found)
 	}
 	if l.jumps {
 		found = all.branches(test, b, found)
@@ -114,9 +141,42 @@ func (l *level) rises(b expr.Box) (least, most []float64) {
 	return least, most
 }
 
-// isGraph says that the level's zeros in a box are a graph over the other axes, and nowhere near upright.
-func (l *level) isGraph(b expr.Box) bool {
-	const leastRise = 0.15
+// heights returns by axis how well the level's zeros in a box are a graph along it: the least that the level rises that
+// way, as a share of the most that it rises any way. Where a line along the axis may meet them twice, that is 0.
+func (l *level) heights(b expr.Box) []float64 {
 	least, most := l.rises(b)
-	return slices.Max(least) >= leastRise*slices.Max(most)
+	shares := make([]float64, len(b))
+	for _, axis := range l.axes {
+		steepest := least[axis]
+		for other, rise := range most {
+			// Where a root ends its slope is all but infinite, and yet it is a graph that way.
+			if other != axis || l.radicands == nil || rise < 1e3*least[axis] {
+				steepest = max(steepest, rise)
+			}
+		}
+		if share := least[axis] / steepest; share > 0 {
+			shares[axis] = share
+		}
+	}
+	return shares
+}
+
+// isGraph says that zeros with these heights are a graph over the other axes, and nowhere near upright.
+func isGraph(heights []float64) bool {
+	const leastRise = 0.15
+	return slices.Max(heights) >= leastRise
+}
+
+// commonHeights returns by axis the worst of the heights of those levels that vary along it. It is 0 if none does.
+func commonHeights(ls []*level, b expr.Box) []float64 {
+	common, seen := make([]float64, len(b)), make([]bool, len(b))
+	for _, l := range ls {
+		heights := l.heights(b)
+		for _, axis := range l.axes {
+			if !seen[axis] || heights[axis] < common[axis] {
+				common[axis], seen[axis] = heights[axis], true
+			}
+		}
+	}
+	return common
 }

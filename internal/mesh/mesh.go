@@ -164,8 +164,8 @@ func (c *builder) cell() (cell Cell) {
 	for axis, s := range c.box {
 		cell.Boundary = append(cell.Boundary, c.side(axis, s.Low, -1, orders), c.side(axis, s.High, 1, orders))
 	}
-	for _, l := range c.cuts {
-		cell.Boundary = append(cell.Boundary, c.curved(l, orders))
+	for k, l := range c.cuts {
+		cell.Boundary = append(cell.Boundary, c.curved(l, c.cuts[:k], orders))
 	}
 	cell.Boundary = slices.DeleteFunc(cell.Boundary, func(s Surface) bool { return s.Len() == 0 })
 	return cell
@@ -176,20 +176,35 @@ func (c *builder) side(axis int, at, direction float64, orders legendre.Index) S
 	s, normal := Surface{Axis: axis, Flat: true}, make([]float64, len(c.box))
 	normal[axis] = direction
 	outermost := at == c.whole[axis].Low || at == c.whole[axis].High
-	if outermost && c.problem.Domain.Axes[axis].Periodic || !outermost && c.walls == nil {
+	beyond, entry := c.region, at
+	if outermost && c.problem.Domain.Axes[axis].Periodic {
+		if entry = c.whole[axis].Low; direction < 0 {
+			entry = c.whole[axis].High
+		}
+		span := expr.Between(entry, entry+direction*c.box[axis].Width())
+		beyond, outermost = c.Geometry.region(c.all, with(c.box, axis, span.Low, span.High)), false
+	}
+	if !outermost && beyond.walls == nil {
 		return s
 	}
+	y := make([]float64, len(c.box))
 	c.rule(with(c.box, axis, at, at), c.cuts, orders).each(func(x []float64, weight float64) {
-		if _, beyond := c.beside(x, axis, direction); (outermost || !beyond) && c.owns(c.beside(x, axis, -direction)) {
+		copy(y, x)
+		y[axis] = entry
+		if _, goesOn := beyond.beside(y, axis, direction); (outermost || !goesOn) && c.owns(c.beside(x, axis, -direction)) {
 			add(&s.Points, x, normal, weight)
 		}
 	})
 	return s
 }
 
-// curved returns what is boundary of a level's zeros, and adds what is interface to the faces.
-func (c *builder) curved(l *level, orders legendre.Index) (boundary Surface) {
+// curved returns what is boundary of a level's zeros, and adds what is interface to the faces. It leaves out what
+// they share with those of earlier levels.
+func (c *builder) curved(l *level, earlier []*level, orders legendre.Index) (boundary Surface) {
 	c.surface(l, orders, func(x, normal []float64, axis int, weight float64) {
+		if slices.ContainsFunc(earlier, func(other *level) bool { return c.crosses(other, x, axis) }) {
+			return
+		}
 		below, in := c.beside(x, axis, -1)
 		above, alsoIn := c.beside(x, axis, 1)
 		floats.Scale(math.Copysign(1/floats.Norm(normal, 2), normal[axis]), normal)

@@ -59,6 +59,16 @@ func (r *region) beside(x []float64, axis int, direction float64) (sides []int, 
 	return r.sides(x)
 }
 
+// crosses says that a level has one sign just below a point along an axis, and the other just above it.
+func (r *region) crosses(l *level, x []float64, axis int) bool {
+	on, slack := x[axis], r.slack(r.box, axis)
+	defer func() { x[axis] = on }()
+	x[axis] = on - slack
+	below := l.value(x)
+	x[axis] = on + slack
+	return below*l.value(x) < 0
+}
+
 // trace is a level with the axes that a rule has not yet reached held at the ends of a box.
 type trace struct {
 	*level
@@ -74,10 +84,11 @@ type rule struct {
 	traces [][]trace // By depth.
 	orders legendre.Index
 	x      []float64
+	steep  bool // The cuts may cross all of the box within a short part of an outer axis.
 	odd    bool // The sum of the present node's indices is.
 }
 
-// rule returns that of a box within the region's. Its innermost axis is the one along which the first cut rises most.
+// rule returns that of a box within the region's. Its innermost axis is the one along which the cuts are the best graphs.
 func (r *region) rule(b expr.Box, cuts []*level, orders legendre.Index) *rule {
 	q := &rule{region: r, box: b, orders: orders, x: b.Centre()}
 	for axis, s := range b {
@@ -86,14 +97,19 @@ func (r *region) rule(b expr.Box, cuts []*level, orders legendre.Index) *rule {
 		}
 	}
 	var traces []trace
+	var graphs []*level
 	for _, l := range cuts {
 		if l.bound(b).HoldsZero() {
-			traces = append(traces, trace{l, b})
+			if traces = append(traces, trace{l, b}); !l.flat() || len(cuts) == 1 {
+				graphs = append(graphs, l)
+			}
 		}
 	}
-	if i := slices.IndexFunc(traces, func(t trace) bool { return !t.flat() || t.level == cuts[0] && len(cuts) == 1 }); i >= 0 {
-		least, most := traces[i].rises(b)
-		slices.SortStableFunc(q.axes, func(a, b int) int { return cmp.Or(cmp.Compare(least[a], least[b]), cmp.Compare(most[a], most[b])) })
+	if graphs != nil {
+		heights := commonHeights(graphs, b)
+		_, most := graphs[0].rises(b)
+		q.steep = !isGraph(heights)
+		slices.SortStableFunc(q.axes, func(a, b int) int { return cmp.Or(cmp.Compare(heights[a], heights[b]), cmp.Compare(most[a], most[b])) })
 	}
 	q.traces = make([][]trace, len(q.axes))
 	for depth, axis := range slices.Backward(q.axes) {
@@ -129,6 +145,32 @@ func (q *rule) roots(depth int) (roots []float64) {
 	return slices.CompactFunc(roots, func(a, b float64) bool { return math.Abs(a-b) < slack })
 }
 
+// withTurns adds to the ends of an axis's parts where a cut turns back, and so the roots along the next axis change in
+// number. It finds one in each part, which is enough for the tip of a cusp.
+func (q *rule) withTurns(depth int, ends []float64) []float64 {
+	const margin, halvings = 1e-3, 20
+	count := func(at float64) int {
+		q.x[q.axes[depth]] = at
+		return len(q.roots(depth + 1))
+	}
+	for i := range len(ends) - 1 {
+		part := expr.Span{Low: ends[i], High: ends[i+1]}
+		low, high := part.At(margin), part.At(1-margin)
+		if first := count(low); first != count(high) {
+			for range halvings {
+				if middle := (low + high) / 2; count(middle) == first {
+					low = middle
+				} else {
+					high = middle
+				}
+			}
+			ends = append(ends, low)
+		}
+	}
+	slices.Sort(ends)
+	return ends
+}
+
 // nodes sets x to each node of the axes from one depth to before another, and visits it with its share of them.
 func (q *rule) nodes(depth, end int, weight float64, visit func(weight float64)) {
 	if depth == end {
@@ -138,11 +180,14 @@ func (q *rule) nodes(depth, end int, weight float64, visit func(weight float64))
 	axis := q.axes[depth]
 	line, odd := q.box[axis], q.odd
 	ends := slices.Concat([]float64{line.Low}, q.roots(depth), []float64{line.High})
+	if q.steep && depth+2 == len(q.axes) {
+		ends = q.withTurns(depth, ends)
+	}
 	for i := range len(ends) - 1 {
 		part, order := expr.Span{Low: ends[i], High: ends[i+1]}, q.orders[axis]
 		share := part.Width() / line.Width()
 		// Gauss points crowd towards the ends, so a short part has its due with the root of its share of them.
-		if depth+1 < len(q.axes) && q.extent != nil {
+		if depth+1 < len(q.axes) && q.extent != nil && !q.steep {
 			order = min(order, max(3, int(math.Ceil(float64(order)*math.Sqrt(part.Width()/q.extent[axis])))))
 		}
 		nodes, weights := q.gauss(order)

@@ -14,7 +14,8 @@ const (
 	maxAspect = 4
 	// maxCrossing is how many curved surfaces a box may have, since corners are sought between each pair.
 	maxCrossing = 6
-	// A surface that is no graph on boxes of leastGraph of the domain has a cusp or a tip there, which no halving mends.
+	// A surface that is no graph on boxes of leastGraph of the domain has a cusp or a tip there, which no halving mends,
+	// unless it is a speck.
 	leastGraph = 1e-5
 	// MaxBoxes limits the first tiling.
 	MaxBoxes = 50_000
@@ -110,17 +111,42 @@ func (t *tiler) choose(b expr.Box, features []feature) (axis int, at float64, fo
 		return axis, at, true
 	}
 	var axes []int
+	crowded := len(curved) > maxCrossing || t.tangled(b, curved)
 	for _, s := range curved {
-		if len(curved) > maxCrossing || !s.isGraph(b) {
-			axes = append(axes, s.axes...)
+		if !crowded && isGraph(s.heights(b)) {
+			continue
+		}
+		for _, axis := range s.axes {
+			if width := b[axis].Width(); width >= leastGraph*t.whole[axis].Width() || width >= 2*t.LeastWidth(axis) && t.speck(s, b) {
+				axes = append(axes, axis)
+			}
 		}
 	}
-	axes = slices.DeleteFunc(axes, func(axis int) bool { return b[axis].Width() < leastGraph*t.whole[axis].Width() })
 	if axes = append(axes, t.thinAxes(b)...); len(axes) == 0 {
 		return 0, 0, false
 	}
 	axis = t.longest(b, axes)
 	return axis, b[axis].At(0.5), true
+}
+
+// speck says that a surface closes on itself near a box, as a pinhole does and a cusp does not.
+func (t *tiler) speck(s surface, b expr.Box) bool {
+	for _, axis := range s.axes {
+		reach := 4 * leastGraph * t.whole[axis].Width()
+		b = with(b, axis, b[axis].Low-reach, b[axis].High+reach)
+	}
+	return !slices.ContainsFunc(s.axes, func(axis int) bool {
+		return s.bound(with(b, axis, b[axis].Low, b[axis].Low)).HoldsZero() || s.bound(with(b, axis, b[axis].High, b[axis].High)).HoldsZero()
+	})
+}
+
+// tangled says that no one axis serves a box's rule for all of its surfaces. The rule could then miss a part of the box.
+func (t *tiler) tangled(b expr.Box, curved []surface) bool {
+	var ls []*level
+	for _, s := range curved {
+		ls = append(ls, s.level)
+	}
+	return len(ls) > 1 && slices.Max(commonHeights(ls, t.grown(b, -100))) == 0
 }
 
 // thinAxes returns those along which a box is too wide to see a narrow feature in it or beside it.
@@ -230,7 +256,7 @@ func (t *tiler) cornerPlanes(b expr.Box, curved, flat []surface) (planes []plane
 // crossings returns the points of a box at which two levels of the first's two axes cross, by Newton's method from each
 // part of the box that both may pass through. Where they only touch there is no corner.
 func crossings(f, g *level, b expr.Box) (points [][]float64) {
-	const parts, leastSine = 4, 1e-3
+	const parts, leastSine = 4, 1e-6
 	i, j := f.axes[0], f.axes[1]
 	for k := range parts * parts {
 		u, v := float64(k/parts), float64(k%parts)

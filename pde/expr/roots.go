@@ -32,9 +32,13 @@ func RootFinder(e *Expr, axis int) func(x []float64, within Span) []float64 {
 				return
 			}
 			budget--
-			switch slope := boundSlope(b); {
-			case slope.Low > 0 || slope.High < 0:
-				if low, high := f(s.Low), f(s.High); Between(low, high).HoldsZero() {
+			low, high := math.NaN(), math.NaN()
+			if slope := boundSlope(b); slope.Low > 0 || slope.High < 0 {
+				low, high = f(s.Low), f(s.High)
+			}
+			switch {
+			case !math.IsNaN(low) && !math.IsNaN(high): // A square root may have no value at one end.
+				if Between(low, high).HoldsZero() {
 					roots = append(roots, RefineRoot(f, s.Low, s.High, low, high))
 				}
 			case s.Width() < 1e-12*within.Width():
