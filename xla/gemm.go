@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 )
 
@@ -16,10 +17,13 @@ const (
 	leastProduct = 40_000
 	// Longer sums than mostInner are taken in parts, whose factors stay in the cache.
 	mostInner = 512
+	// A product of leastResident multiplications repays its way to a GPU and back. Compiling for one is slow, so its
+	// dimensions are rounded up to residentSide.
+	leastResident, residentSide = 1 << 25, 128
 )
 
-// Gemm adds α·op(A)·op(B) to C, where op transposes or not, as in BLAS. It keeps to one core, and is safe for
-// concurrent use.
+// Gemm adds α·op(A)·op(B) to C, where op transposes or not, as in BLAS. It keeps to one core, or if large
+// goes to a GPU, and is safe for concurrent use.
 func (b *Backend) Gemm(tA, tB blas.Transpose, alpha float64, A, B, C blas64.General) {
 	left, right, inner := "ik", "kj", A.Cols
 	if tA == blas.Trans {
@@ -34,10 +38,17 @@ func (b *Backend) Gemm(tA, tB blas.Transpose, alpha float64, A, B, C blas64.Gene
 		}
 		return
 	}
+	equation := left + "," + right + "->ij"
+	if b.Resident && C.Rows*C.Cols*inner >= leastResident {
+		in := []Array{b.Graphs.putPadded(A), b.Graphs.putPadded(B)}
+		defer Free(in...)
+		b.Graphs.addProduct(equation, alpha, C, in...)
+		return
+	}
 	parts := (inner + mostInner - 1) / mostInner
 	for from, size := 0, padded((inner+parts-1)/parts); from < inner; from += size {
 		to := min(from+size, inner)
-		b.Serial.addProduct(left+","+right+"->ij", alpha, part(A, tA == blas.Trans, from, to), part(B, tB == blas.NoTrans, from, to), C)
+		b.Serial.addStaged(equation, alpha, part(A, tA == blas.Trans, from, to), part(B, tB == blas.NoTrans, from, to), C)
 	}
 }
 
@@ -51,7 +62,7 @@ func part(a blas64.General, rows bool, from, to int) blas64.General {
 	return a
 }
 
-func (d *Device) addProduct(equation string, alpha float64, A, B, C blas64.General) {
+func (d *Device) addStaged(equation string, alpha float64, A, B, C blas64.General) {
 	a := d.stage(A)
 	defer a.pool.Put(a)
 	in := []Array{a.Array}
@@ -60,13 +71,18 @@ func (d *Device) addProduct(equation string, alpha float64, A, B, C blas64.Gener
 		defer b.pool.Put(b)
 		in = append(in, b.Array)
 	}
+	d.addProduct(equation, alpha, C, in...)
+}
+
+// addProduct adds to C the product of two padded arrays, or of one with itself.
+func (d *Device) addProduct(equation string, alpha float64, C blas64.General, in ...Array) {
 	product := d.Run(equation, func(in []*graph.Node) []*graph.Node {
 		return []*graph.Node{graph.Einsum(equation, in[0], in[len(in)-1])}
 	}, in...)[0]
 	defer Free(product)
 	values := product.View()
 	for i := range C.Rows {
-		floats.AddScaled(C.Data[i*C.Stride:][:C.Cols], alpha, values[i*padded(C.Cols):][:C.Cols])
+		floats.AddScaled(C.Data[i*C.Stride:][:C.Cols], alpha, values[i*product.Dims()[1]:][:C.Cols])
 	}
 }
 
@@ -98,10 +114,23 @@ func (d *Device) stage(a blas64.General) *staged {
 		s = &staged{pool: pool.(*sync.Pool)}
 		s.Array, s.entries = d.Shared(rows, cols)
 	}
-	for i := range a.Rows {
-		copy(s.entries[i*cols:][:a.Cols], a.Data[i*a.Stride:])
-		clear(s.entries[i*cols+a.Cols : (i+1)*cols])
-	}
-	clear(s.entries[a.Rows*cols:])
+	pad(s.entries, cols, a)
 	return s
+}
+
+// putPadded copies a matrix to a device that shares no memory.
+func (d *Device) putPadded(a blas64.General) Array {
+	rows, cols := (a.Rows+residentSide-1)&^(residentSide-1), (a.Cols+residentSide-1)&^(residentSide-1)
+	entries := make([]float64, rows*cols)
+	pad(entries, cols, a)
+	return d.Put(dtypes.Float64, entries, rows, cols)
+}
+
+// pad fills a matrix of so many columns with a smaller one, and zeros.
+func pad(entries []float64, cols int, a blas64.General) {
+	for i := range a.Rows {
+		copy(entries[i*cols:][:a.Cols], a.Data[i*a.Stride:])
+		clear(entries[i*cols+a.Cols : (i+1)*cols])
+	}
+	clear(entries[a.Rows*cols:])
 }

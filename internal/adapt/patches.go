@@ -182,8 +182,11 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 // refine marks the patches that add most to the error, unless the finer ones would cost too much.
 func (p Patches) refine(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
 	e := o.Estimate
+	smooth := !slices.ContainsFunc(e.Indicators, func(in patches.Indicator) bool {
+		return max(slices.Max(in.Nesting[:]), -slices.Min(in.Nesting[:])) >= gradedNesting
+	})
 	enough := func(growth float64) float64 {
-		return p.goal(m, m.Work+cycleWork*math.Pow(growth, costExponent)*e.Cost.Work)
+		return p.goal(m, m.Work+cycleWork*math.Pow(growth, costExponent)*e.Cost.Work, smooth)
 	}
 	gain := max(goalMargin*e.Score/enough(1), goalMargin)
 	if gain > lastCycleGain {
@@ -207,7 +210,7 @@ func (p Patches) refine(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 }
 
 // goal returns the error that is good enough for a search that would take this much work.
-func (p Patches) goal(m PatchMemory, work float64) float64 {
+func (p Patches) goal(m PatchMemory, work float64, smooth bool) float64 {
 	seconds, goal := work/workPerSecond, roundingError
 	switch {
 	case seconds > mostPatchSeconds:
@@ -218,7 +221,12 @@ func (p Patches) goal(m PatchMemory, work float64) float64 {
 		return p.Tolerance
 	}
 	for _, step := range goals() {
-		if seconds > step.seconds*max(1, m.FirstWork/workPerSecond/usualFirstSeconds) {
+		if step.error > sixDigits {
+			step.seconds *= max(1, m.FirstWork/workPerSecond/usualFirstSeconds)
+		} else if smooth {
+			step.seconds *= smoothPatience
+		}
+		if seconds > step.seconds {
 			goal = step.error
 		}
 	}

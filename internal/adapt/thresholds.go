@@ -163,8 +163,11 @@ const (
 	failedPatches = 1e-2
 	// Two cores do about workPerSecond of the operations that patches count, and no search goes past mostPatchSeconds.
 	workPerSecond, mostPatchSeconds = 4e10, 180.0
-	// A problem whose first estimate takes longer than usualFirstSeconds is large, and gets more time in proportion.
-	usualFirstSeconds = 0.03
+	// A problem whose first estimate takes longer than usualFirstSeconds is large, and gets more time in proportion to
+	// reach sixDigits.
+	usualFirstSeconds, sixDigits = 0.03, 6e-7
+	// One with no box of gradedNesting is smooth. Its further digits come steadily, and get smoothPatience times as long.
+	gradedNesting, smoothPatience = 4, 1.7
 )
 
 // goalStep is an error that is good enough once a search would take more than so many seconds.
@@ -172,7 +175,7 @@ type goalStep struct{ seconds, error float64 }
 
 // goals gives every digit that is cheap, six in a few seconds, and more time only to a problem that lacks them.
 func goals() []goalStep {
-	return []goalStep{{0.3, 5e-12}, {1.4, 3e-9}, {1.7, 6e-7}, {7, 2e-5}, {9, 1e-4}, {30, 1e-3}}
+	return []goalStep{{0.3, 5e-12}, {1.4, 3e-9}, {1.7, sixDigits}, {7, 2e-5}, {9, 1e-4}, {30, 1e-3}}
 }
 
 // How patches are refined.

@@ -64,15 +64,6 @@ func (s *Solver) regraded(m *models.Model, by int) *models.Model {
 	return next
 }
 
-// Cost returns what Assess would take.
-func (s *Solver) Cost(m *models.Model) (Cost, error) {
-	y, err := s.systemOf(s.regraded(m, enrichment).Patches)
-	if err != nil {
-		return Cost{}, err
-	}
-	return y.cost(), nil
-}
-
 // Assess takes a step from a solved model on patches of higher degrees. The step is most of that model's error. Where it
 // lowers the residual by a factor ρ, so does it the error, and what is left is ρ/(1 - ρ) of the step.
 func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {

@@ -7,8 +7,10 @@ import (
 
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/lsq/frontal"
+	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/internal/mesh"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -78,6 +80,9 @@ func (s *Solver) newSystem(p *models.Patches) (*system, error) {
 	}
 	y.addElements()
 	y.plan = frontal.NewPlan(&y.pattern)
+	if err := memory.Check(y.cost().Bytes); err != nil {
+		return nil, pde.Invalid("a step on %d patches %v: simplify the domain, or use a larger machine", len(p.List), err)
+	}
 	return y, nil
 }
 
