@@ -244,7 +244,7 @@ func (p Patches) end(o PatchObservation, m PatchMemory, why string) Decision {
 		return ask(EstimateError{Thorough: true})
 	case e.Undetermined && p.Data: // A network's smoothness may settle what they leave open.
 		return announce(HandOver{}, "the data do not determine patches; trying a network")
-	case !failed || e.Undetermined || e.contradicted():
+	case !failed || e.Undetermined || e.contradicted() && o.Step.Exact: // A nonlinear fit may be only a local minimum.
 		return finish
 	}
 	return announce(HandOver{}, "patches have failed, as %s; trying a network", why)

@@ -25,7 +25,7 @@ func (c Estimator) Examine(m *models.Model, criteria Criteria) (_ Measurements, 
 			return Measurements{}, err
 		}
 		if moved != nil {
-			a.Error, a.Mode.Growth, a.Mode.Unresolved = max(a.Error, a.relative(moved)), true, false
+			a.Error, a.Mode.Bounded, a.Mode.Unresolved = max(a.Error, a.relative(moved)), true, false
 		}
 	}
 	// Waves take a second or two, so a run that stopped at its tolerance has them only if it could fail.

@@ -29,8 +29,8 @@ type Mode struct {
 	Free bool
 	// Unresolved says that rounding hides the weakest modes from the estimate of the error.
 	Unresolved bool
-	// Growth says that it is sensitive only because errors grow in time, and that the estimate includes that growth.
-	Growth       bool
+	// Bounded says that it is known to be held, however sensitive, and that the estimate includes what it magnifies.
+	Bounded      bool
 	Field, Point string // Where it peaks.
 }
 
@@ -74,7 +74,7 @@ func (m Measurements) Score() float64 {
 
 // Undetermined says that the conditions leave the solution free.
 func (m Measurements) Undetermined() bool {
-	return !m.Mode.Growth && (m.Mode.Free || m.Mode.Sensitivity > maxSensitivity)
+	return !m.Mode.Bounded && (m.Mode.Free || m.Mode.Sensitivity > maxSensitivity)
 }
 
 // Decide returns the verdict on a solution.
@@ -118,7 +118,7 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 			"Add the condition or the data that is missing. If none is, small errors grow too fast on this domain: shorten it."
 	case !accurate:
 		return fmt.Sprintf("the estimated error is %.1e, above the %.1e accepted; %s", m.Score(), c.Accept, worst), c.Advice
-	case !m.Mode.Growth && m.Mode.Sensitivity > sensitive && m.Mode.Sensitivity*m.Unmet > c.Accept:
+	case !m.Mode.Bounded && m.Mode.Sensitivity > sensitive && m.Mode.Sensitivity*m.Unmet > c.Accept:
 		return moves + ", and is too large for that; " + worst, "Look for a missing condition there. " + c.Advice
 	case m.Mode.Unresolved && sensitive*m.Unmet > c.Accept:
 		return "the network is too steep for its error to be estimated, and its residual is not small; " + worst, c.Advice

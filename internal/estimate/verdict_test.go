@@ -29,7 +29,7 @@ func TestDecide(t *testing.T) {
 		"free, and well fitted": {Measurements{Error: 3, Residual: 1e-8, Mode: free}, 1e-2, "the conditions do not determine", 3},
 		"free, and ill fitted":  {Measurements{Error: 3, Residual: 0.1, Mode: free}, 1e-2, "the estimated error is 3.0e+00", 3},
 		"far too sensitive":     {Measurements{Mode: Mode{Sensitivity: 1e8}}, 1e-2, "the conditions do not determine", 0},
-		"growth, followed":      {Measurements{Error: 1e-3, Unmet: 1e-6, Mode: Mode{Sensitivity: 1e8, Growth: true}}, 1e-2, "", 1e-3},
+		"growth, followed":      {Measurements{Error: 1e-3, Unmet: 1e-6, Mode: Mode{Sensitivity: 1e8, Bounded: true}}, 1e-2, "", 1e-3},
 		"sensitive":             {Measurements{Unmet: 1e-9, Mode: Mode{Sensitivity: 1e5}}, 1e-2, "", 0},
 		"sensitive, and unmet":  {Measurements{Unmet: 1e-6, Mode: Mode{Sensitivity: 1e5}}, 1e-2, "a residual moves", 0},
 		"unresolved":            {Measurements{Unmet: 1e-7, Mode: Mode{Unresolved: true}}, 1e-2, "", 0},

@@ -118,8 +118,10 @@ func (s *Solver) Reassess(m *models.Model) (*Assessment, error) {
 	a, err := s.Assess(plain, 1)
 	if err == nil && a.step != nil {
 		own := columnsOf(m)
-		a.Error = max(a.Error, slices.Max(a.rich.norm.byField(floats.SubTo(make([]float64, len(own)), own, columnsOf(a.Richer)))))
-		a.Richer = m
+		apart := slices.Max(a.rich.norm.byField(floats.SubTo(make([]float64, len(own)), own, columnsOf(a.Richer))))
+		if a.Richer, a.Error = m, max(a.Error, apart); apart > a.Unmet { // It is unfinished, and its conditions are not to blame.
+			a.Unmet = 0
+		}
 	}
 	return a, err
 }

@@ -31,7 +31,9 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 		plain.factorise(nil)
 		m.Mode.Free = m.Mode.Sensitivity > maxModeGrowth*plain.weakest().Sensitivity
 	}
-	m.Mode.Growth = !m.Mode.Free
+	if m.Mode.Bounded = !m.Mode.Free; m.Mode.Bounded {
+		m.Error = max(m.Error, residualRounding*m.Mode.Sensitivity)
+	}
 	return m, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/mesh"
 	"github.com/gopinn/gopinn/models"
@@ -57,6 +58,8 @@ func Unsuited(p *pde.Problem) string {
 		return fmt.Sprintf("has more than %d coordinates", legendre.MaxAxes)
 	case p.Domain.Time() >= 0:
 		return "has time"
+	case discretise.Evolves(p):
+		return "has all its conditions at the start"
 	case len(equationsOf(p)) < len(p.Fields): // A field with none needs a network's smoothness to settle it.
 		return "has fewer equations than fields"
 	}

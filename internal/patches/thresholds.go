@@ -53,6 +53,8 @@ const (
 	sensitive, singular = 300, 1e12
 	// Between them it is free if enrichment makes it maxModeGrowth times as sensitive. That of a well-posed problem stays.
 	maxModeGrowth = 3
+	// Rounding leaves a residual of about residualRounding, which a sensitive problem magnifies.
+	residualRounding = 2e-17
 	// An unknown's entry of (JᵀJ)⁻¹ nears the inverse of its ridge where only that holds it.
 	maxRidgeShareOfUnknown = 1e-3
 	// noiseDraws of the data's noise give its effect on a field to about a quarter.
