@@ -70,29 +70,34 @@ func (p Patches) layered(patch *models.Patch, in patches.Indicator) patches.Refi
 // finer raises a patch's degrees where its solution is smooth, and splits its box where it is not, along the axes that
 // lack resolution, so that its error falls by a factor.
 func (p Patches) finer(patch *models.Patch, in patches.Indicator, factor float64) patches.Refinement {
-	var axes []int
-	for axis := range patch.Box {
-		if in.Shares[axis] >= leastAxisShare*slices.Max(in.Shares[:]) {
-			axes = append(axes, axis)
+	lacking := func(share float64) (axes []int) {
+		for axis := range patch.Box {
+			if in.Shares[axis] >= share*slices.Max(in.Shares[:]) {
+				axes = append(axes, axis)
+			}
 		}
+		return axes
 	}
 	r, decay := patches.Refinement{Degrees: patch.Degrees}, math.Sqrt(in.Reduction)
 	if in.Decay > unresolvedDecay {
 		decay = max(decay, in.Decay)
 	}
 	if decay < smoothDecay {
-		return p.smoother(patch, axes, max(decay, fastestDecay), factor)
+		return p.smoother(patch, lacking(leastAxisShare), max(decay, fastestDecay), factor)
 	}
-	levels := int(math.Ceil(math.Log(factor) / math.Log(levelGain)))
+	kind := economies()[len(patch.Box)-1]
+	axes, levels := lacking(kind.roughShare), int(math.Ceil(math.Log(factor)/math.Log(levelGain)))
 	for _, axis := range axes {
 		levels = min(levels, 2*max(in.Nesting[axis], -in.Nesting[axis])-1)
 	}
 	if boxes := p.split(patch.Box, axes, in.Nesting, levels); in.Peak && len(boxes) > 1 {
 		r.Boxes = boxes
+		above := kind.rough
+		if levels > 1 {
+			above = min(above, gradedDegree)
+		}
 		for _, axis := range axes {
-			if levels > 1 {
-				r.Degrees[axis] = min(r.Degrees[axis], p.Order+gradedDegree)
-			}
+			r.Degrees[axis] = min(r.Degrees[axis], p.Order+above)
 		}
 	}
 	return r
@@ -101,7 +106,7 @@ func (p Patches) finer(patch *models.Patch, in patches.Indicator, factor float64
 // smoother returns the cheaper way to lower the error of a smooth solution by a factor: more degrees on the same box, or
 // fewer on its halves, where the error falls faster with each.
 func (p Patches) smoother(patch *models.Patch, axes []int, decay, factor float64) patches.Refinement {
-	degree, kind := 0, raisings()[len(patch.Box)-1]
+	degree, kind := 0, economies()[len(patch.Box)-1]
 	for _, axis := range axes {
 		degree = max(degree, patch.Degrees[axis])
 	}

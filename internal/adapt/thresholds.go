@@ -165,7 +165,7 @@ const (
 	workPerSecond, mostPatchSeconds = 4e10, 180.0
 	// A problem whose first estimate takes longer than usualFirstSeconds is large, and gets more time in proportion to
 	// reach sixDigits.
-	usualFirstSeconds, sixDigits = 0.03, 6e-7
+	usualFirstSeconds, sixDigits = 0.03, 9e-7
 	// One with no box of gradedNesting is smooth. Its further digits come steadily, and get smoothPatience times as long.
 	gradedNesting, smoothPatience = 4, 1.7
 )
@@ -190,7 +190,7 @@ const (
 	costExponent = 1.5
 	// A cycle takes cycleWork times the work of its estimate.
 	cycleWork = 1.5
-	// An axis is refined if it has leastAxisShare as much of the error's square as the worst.
+	// An axis is refined if it has leastAxisShare as large a share of the error as the worst.
 	leastAxisShare = 0.1
 	// A solution is smooth where each degree lowers the residual by smoothDecay, unless its coefficients fall by less
 	// than unresolvedDecay.
@@ -209,11 +209,15 @@ const (
 	gradedDegree = 4
 )
 
-// raising has the highest degree of a box, and the power of it by which its cost grows, for each axis that is raised.
-type raising struct {
-	highest int
-	power   float64
+// economy says what refinement pays.
+type economy struct {
+	highest    int     // The highest degree.
+	rough      int     // A box that is split for not being smooth keeps at most this much above the order of the equations.
+	power      float64 // A box's cost grows by this power of the degree, for each axis that is raised.
+	roughShare float64 // It stands for leastAxisShare where the solution is not smooth.
 }
 
-// raisings is by the number of axes.
-func raisings() []raising { return []raising{{24, 1}, {20, 1.3}, {15, 1.6}} }
+// economies is by the number of axes.
+func economies() []economy {
+	return []economy{{24, 12, 1, 0}, {20, 8, 1.3, 0.1}, {11, 3, 2, 0.3}}
+}
