@@ -14,7 +14,7 @@ import (
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -126,7 +126,7 @@ func TestStagesTakeTheRestFromTheTop(t *testing.T) {
 	assert.Equal(t, models.SVD, other.Train)
 	assert.Equal(t, 1e-5, other.Tolerance)
 
-	at := pde.Points{X: [][]float64{{0.5}, {1}}}
+	at := expr.Points{X: [][]float64{{0.5}, {1}}}
 	_, top, _ := e.Reference.At(at)
 	_, own, _ := other.Reference.At(at)
 	assert.InDelta(t, 0.3727078388534379, top[0][0], 1e-15)
@@ -203,7 +203,7 @@ name = "only"
 	assert.Equal(t, "u=1", s.Settings["conditions.walls.equation"])
 	assert.Equal(t, []optim.Settings{{Method: "lm"}}, s.Optimizers)
 	assert.Equal(t, map[string]float64{"alpha": 0.1}, e.Reference.Unknowns)
-	_, values, _ := e.Reference.At(pde.Points{X: [][]float64{{0.5}, {1}}})
+	_, values, _ := e.Reference.At(expr.Points{X: [][]float64{{0.5}, {1}}})
 	assert.InDelta(t, 0.3727078388534379, values[0][0], 1e-15)
 	requireReloads(t, e)
 

@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // explanation is a text of headed parts, each with aligned rows.
@@ -54,9 +56,9 @@ func (e *Experiment) explainDomain(x *explanation) {
 	x.heading = "Domain"
 	d := e.Problem.Domain
 	for i, axis := range d.Axes {
-		b := slices.IndexFunc(d.Balls, func(b pde.Ball) bool { return slices.Contains(b.Axes, i) })
+		b := slices.IndexFunc(d.Balls, func(b geometry.Ball) bool { return slices.Contains(b.Axes, i) })
 		if b < 0 {
-			role := map[pde.Role]string{pde.Space: "space", pde.Time: "time", pde.Parameter: "a parameter"}[axis.Role]
+			role := map[geometry.Role]string{geometry.Space: "space", geometry.Time: "time", geometry.Parameter: "a parameter"}[axis.Role]
 			if axis.Periodic {
 				role += ", periodic"
 			}
@@ -136,13 +138,13 @@ func explainTerm(x *explanation, p *pde.Problem, i int) {
 			formula = append(formula[:longest], []rune(" ...")...)
 		}
 		if t.Integral { // What stands outside the integral is spread over the volume, by the term's one measured column.
-			x.row("residual", "integral(%s)", strings.ReplaceAll(string(formula), p.Format(pde.Measured(0)), "(1/volume)"))
+			x.row("residual", "integral(%s)", strings.ReplaceAll(string(formula), p.Format(expr.Measured(0)), "(1/volume)"))
 		} else {
 			x.row("residual", "%s", string(formula))
 		}
 	}
 	var needs []string
-	for _, leaf := range slices.Concat(pde.Leaves(pde.OpField, t.Residuals...), pde.Leaves(pde.OpUnknown, t.Residuals...)) {
+	for _, leaf := range slices.Concat(expr.Leaves(expr.OpField, t.Residuals...), expr.Leaves(expr.OpUnknown, t.Residuals...)) {
 		needs = append(needs, p.Format(leaf))
 	}
 	x.row("uses", "%s", strings.Join(needs, ", "))

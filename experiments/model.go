@@ -3,6 +3,7 @@ package experiments
 import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 func modelKeys() []string {
@@ -42,7 +43,7 @@ func (l *loader) model(n *node, p *pde.Problem) models.Spec {
 	}
 	for _, feature := range n.get("features").items() {
 		e, err := p.Parse(feature.string())
-		if l.check(feature, err); err == nil && (e.Has(pde.OpField, pde.OpUnknown) || !e.Has(pde.OpCoordinate)) {
+		if l.check(feature, err); err == nil && (e.Has(expr.OpField, expr.OpUnknown) || !e.Has(expr.OpCoordinate)) {
 			l.fail(feature, "a feature is a function of the coordinates alone, such as norm(x)")
 		}
 	}

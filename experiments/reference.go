@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // Reference is a known solution. It is for scoring, and is kept apart from all that training sees.
@@ -13,8 +15,8 @@ type Reference struct {
 	Unknowns map[string]float64 // The true values, where they are given.
 
 	fields      []int
-	expressions []*pde.Expr // One for each of the fields,
-	rows        pde.Points  // or else a file's rows, with the fields' values as Measured.
+	expressions []*expr.Expr // One for each of the fields,
+	rows        expr.Points  // or else a file's rows, with the fields' values as Measured.
 }
 
 // scoringSeed is not an experiment's seed, so that all runs are scored on the same points.
@@ -26,7 +28,7 @@ const defaultScoringPoints = 10_000
 // Sample returns points of d, the fields that the reference covers, and for each of those its values. For expressions
 // they are always the same n points. For a file they are its rows inside d, thinned to n if n is above 0.
 // There are no fields if the reference gives only unknowns.
-func (r *Reference) Sample(d *pde.Domain, n int) (p pde.Points, fields []int, values [][]float64) {
+func (r *Reference) Sample(d *geometry.Domain, n int) (p expr.Points, fields []int, values [][]float64) {
 	if len(r.fields) == 0 {
 		return p, nil, nil
 	}
@@ -39,20 +41,20 @@ func (r *Reference) Sample(d *pde.Domain, n int) (p pde.Points, fields []int, va
 		return p, fields, values
 	}
 	p = thin(r.rows, d, n)
-	return pde.Points{X: p.X}, r.fields, p.Measured
+	return expr.Points{X: p.X}, r.fields, p.Measured
 }
 
 // At returns the fields that the reference covers, and their values at any points. Only expressions can do that.
-func (r *Reference) At(p pde.Points) (fields []int, values [][]float64, ok bool) {
+func (r *Reference) At(p expr.Points) (fields []int, values [][]float64, ok bool) {
 	if r.expressions == nil {
 		return nil, nil, false
 	}
-	return r.fields, pde.Evaluate(pde.Values{Points: p}, r.expressions...), true
+	return r.fields, expr.Evaluate(expr.Values{Points: p}, r.expressions...), true
 }
 
 // thin returns the rows inside d, at most n of them if n is above 0. It takes one at random from each of n equal
 // runs of rows: a fixed stride could fall on a single line of a grid.
-func thin(rows pde.Points, d *pde.Domain, n int) pde.Points {
+func thin(rows expr.Points, d *geometry.Domain, n int) expr.Points {
 	var kept []int
 	for i, inside := range d.Contains(rows) {
 		if inside {
@@ -116,10 +118,10 @@ func (l *loader) referenceValues(p *pde.Problem) *Reference {
 			r.Unknowns[unknown.Name] = l.constant(p, n)
 		}
 	}
-	withTrueValues := func(e *pde.Expr) *pde.Expr {
-		if e.Op == pde.OpUnknown {
+	withTrueValues := func(e *expr.Expr) *expr.Expr {
+		if e.Op == expr.OpUnknown {
 			if v, ok := r.Unknowns[p.Unknowns[e.Index].Name]; ok {
-				return pde.Number(v)
+				return expr.Number(v)
 			}
 		}
 		return nil
@@ -133,7 +135,7 @@ func (l *loader) referenceValues(p *pde.Problem) *Reference {
 		if l.check(n, err); l.err != nil {
 			return nil
 		}
-		e = pde.Replace(withTrueValues, e)[0]
+		e = expr.Replace(withTrueValues, e)[0]
 		l.checkKnown(p, n, e)
 		r.fields, r.expressions = append(r.fields, i), append(r.expressions, e)
 	}
@@ -141,17 +143,17 @@ func (l *loader) referenceValues(p *pde.Problem) *Reference {
 }
 
 // checkKnown refuses a reference that cannot be evaluated.
-func (l *loader) checkKnown(p *pde.Problem, n *node, e *pde.Expr) {
-	if unknowns := pde.Leaves(pde.OpUnknown, e); len(unknowns) > 0 {
+func (l *loader) checkKnown(p *pde.Problem, n *node, e *expr.Expr) {
+	if unknowns := expr.Leaves(expr.OpUnknown, e); len(unknowns) > 0 {
 		l.fail(n, "it depends on the unknown %s; give its true value in [reference] too", p.Unknowns[unknowns[0].Index].Name)
 		return
 	}
-	if e.Has(pde.OpField) {
+	if e.Has(expr.OpField) {
 		l.fail(n, "a reference cannot depend on a field; write it in the coordinates and constants")
 		return
 	}
 	points := p.Domain.Sample(128, scoringSeed)
-	for i, v := range pde.Evaluate(pde.Values{Points: points}, e)[0] {
+	for i, v := range expr.Evaluate(expr.Values{Points: points}, e)[0] {
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			l.fail(n, "it is %v at %s; it must be finite all over the domain", v, p.Domain.Describe(points, i))
 			return

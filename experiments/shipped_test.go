@@ -13,6 +13,7 @@ import (
 
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // Every stage's reference must solve that stage's problem: equations, conditions and data.
@@ -44,17 +45,17 @@ func largestResidual(t *testing.T, s experiments.Stage, term *pde.Term, saved st
 	decodeTOML(t, saved, &file)
 	points := p.Sample(term, 200, 1)
 	require.Positive(t, points.Len())
-	v := pde.Values{Points: points, Field: func(field int, d pde.Derivative) []float64 {
+	v := expr.Values{Points: points, Field: func(field int, d expr.Derivative) []float64 {
 		exact, err := p.Parse(file.Reference[p.Fields[field].Name].(string))
 		require.NoError(t, err)
-		return pde.Evaluate(pde.Values{Points: points}, p.Differentiate(exact, d))[0]
+		return expr.Evaluate(expr.Values{Points: points}, p.Differentiate(exact, d))[0]
 	}}
 	for _, unknown := range p.Unknowns {
 		require.Contains(t, s.Reference.Unknowns, unknown.Name)
 		v.Unknowns = append(v.Unknowns, s.Reference.Unknowns[unknown.Name])
 	}
 	largest := 0.0
-	for _, residual := range pde.Evaluate(v, term.Residuals...) {
+	for _, residual := range expr.Evaluate(v, term.Residuals...) {
 		if term.Integral {
 			residual = []float64{floats.Dot(residual[:points.Group], points.Weight[:points.Group])}
 		}
@@ -147,8 +148,8 @@ func TestPublishedProblemsCanBeTypedAndScored(t *testing.T) {
 				return
 			}
 			initial := e.Problem.Terms[len(e.Problem.Fields)]
-			v := pde.Values{Points: points, Field: func(field int, _ pde.Derivative) []float64 { return values[field] }}
-			for _, residual := range pde.Evaluate(v, initial.Residuals...) {
+			v := expr.Values{Points: points, Field: func(field int, _ expr.Derivative) []float64 { return values[field] }}
+			for _, residual := range expr.Evaluate(v, initial.Residuals...) {
 				assert.InDeltaSlice(t, make([]float64, 256), residual[:256], 1e-9)
 			}
 		})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/geometry"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -139,7 +140,7 @@ func (l *loader) stageProblem(s *Stage, n *node, e *Experiment) {
 }
 
 // narrow reads one key of a stage's domain.
-func (l *loader) narrow(p *pde.Problem, n *node) *pde.Domain {
+func (l *loader) narrow(p *pde.Problem, n *node) *geometry.Domain {
 	d := p.Domain
 	var intervals []string
 	for _, axis := range d.Axes {
@@ -153,7 +154,7 @@ func (l *loader) narrow(p *pde.Problem, n *node) *pde.Domain {
 	if l.interval(n); l.err != nil {
 		return d
 	}
-	i := slices.IndexFunc(d.Axes, func(axis pde.Axis) bool { return axis.Name == n.key })
+	i := slices.IndexFunc(d.Axes, func(axis geometry.Axis) bool { return axis.Name == n.key })
 	axis, low, high := d.Axes[i], l.constant(p, n.children[0]), l.constant(p, n.children[1])
 	switch {
 	case low == axis.Low && high == axis.High:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -23,14 +24,14 @@ type batch struct {
 func (b batch) rowCount() int { return b.count * len(b.residuals) }
 
 // inputJets returns each derivative of each of a network's scaled inputs.
-func inputJets(p *pde.Problem, n models.Network, channels []pde.Derivative) (jets [][]*pde.Expr) {
+func inputJets(p *pde.Problem, n models.Network, channels []expr.Derivative) (jets [][]*expr.Expr) {
 	for _, in := range n.Inputs {
 		e, err := p.Parse(in.Expression)
 		if err != nil {
 			panic(err)
 		}
-		e = pde.Div(pde.Sub(e, pde.Number(in.Centre)), pde.Number(in.Radius))
-		var derivatives []*pde.Expr
+		e = expr.Div(expr.Sub(e, expr.Number(in.Centre)), expr.Number(in.Radius))
+		var derivatives []*expr.Expr
 		for _, d := range channels {
 			derivatives = append(derivatives, p.Differentiate(e, d))
 		}
@@ -40,13 +41,13 @@ func inputJets(p *pde.Problem, n models.Network, channels []pde.Derivative) (jet
 }
 
 // Inputs returns the scaled inputs of a network at some points, by input.
-func Inputs(p *pde.Problem, n models.Network, points pde.Points) [][]float64 {
-	return pde.Evaluate(pde.Values{Points: points}, slices.Concat(inputJets(p, n, []pde.Derivative{""})...)...)
+func Inputs(p *pde.Problem, n models.Network, points expr.Points) [][]float64 {
+	return expr.Evaluate(expr.Values{Points: points}, slices.Concat(inputJets(p, n, []expr.Derivative{""})...)...)
 }
 
 // put returns a batch of the points, each residual times its factor. Up to size it is filled with copies of the last
 // point, which have no weight.
-func (g *program) put(dtype dtypes.DType, points pde.Points, size int, factors []float64) batch {
+func (g *program) put(dtype dtypes.DType, points expr.Points, size int, factors []float64) batch {
 	count, rows := points.Len(), len(factors)+len(g.rows)
 	table := make([]float64, len(factors)*size, rows*size)
 	for k, factor := range factors {
@@ -57,7 +58,7 @@ func (g *program) put(dtype dtypes.DType, points pde.Points, size int, factors [
 			}
 		}
 	}
-	for _, column := range pde.Evaluate(pde.Values{Points: points}, g.rows...) {
+	for _, column := range expr.Evaluate(expr.Values{Points: points}, g.rows...) {
 		table = append(table, column...)
 		for range size - count {
 			table = append(table, column[count-1])

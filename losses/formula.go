@@ -8,15 +8,15 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // formula is a term's residuals and their partial derivatives, as arithmetic on the network's outputs.
 type formula struct {
-	residuals []*pde.Expr
-	leaves    []*pde.Expr   // The fields' derivatives and the unknowns that appear.
-	partials  [][]*pde.Expr // By residual, then by leaf.
-	columns   []*pde.Expr   // What training cannot change: computed once, in Go.
+	residuals []*expr.Expr
+	leaves    []*expr.Expr   // The fields' derivatives and the unknowns that appear.
+	partials  [][]*expr.Expr // By residual, then by leaf.
+	columns   []*expr.Expr   // What training cannot change: computed once, in Go.
 
 	// Numbers are inputs, and key tells formulas apart by all else.
 	numbers []float64
@@ -24,22 +24,22 @@ type formula struct {
 	key     string
 }
 
-func newFormula(residuals []*pde.Expr) *formula {
+func newFormula(residuals []*expr.Expr) *formula {
 	f := &formula{number: map[string]int{}}
-	f.residuals, f.columns = pde.Split(residuals...)
-	f.leaves = append(pde.Leaves(pde.OpField, f.residuals...), pde.Leaves(pde.OpUnknown, f.residuals...)...)
+	f.residuals, f.columns = expr.Split(residuals...)
+	f.leaves = append(expr.Leaves(expr.OpField, f.residuals...), expr.Leaves(expr.OpUnknown, f.residuals...)...)
 	for _, r := range f.residuals {
-		var partials []*pde.Expr
+		var partials []*expr.Expr
 		for _, leaf := range f.leaves {
-			partials = append(partials, pde.PartialBy(r, leaf))
+			partials = append(partials, expr.PartialBy(r, leaf))
 		}
 		f.partials = append(f.partials, partials)
 	}
 
 	var key strings.Builder
 	seen := map[string]int{}
-	var describe func(e *pde.Expr) int
-	describe = func(e *pde.Expr) int {
+	var describe func(e *expr.Expr) int
+	describe = func(e *expr.Expr) int {
 		id := e.Key()
 		if i, found := seen[id]; found {
 			return i
@@ -50,11 +50,11 @@ func newFormula(residuals []*pde.Expr) *formula {
 		}
 		fmt.Fprintf(&key, "%d %d %q %s %v", e.Op, e.Index, e.Derivative, e.Name, args)
 		switch e.Op {
-		case pde.OpNumber:
+		case expr.OpNumber:
 			f.number[id], f.numbers = len(f.numbers), append(f.numbers, e.Value)
-		case pde.OpCurve:
+		case expr.OpCurve:
 			key.WriteString(id)
-		case pde.OpPow:
+		case expr.OpPow:
 			fmt.Fprint(&key, wholePower(e))
 		}
 		seen[id] = len(seen)
@@ -68,8 +68,8 @@ func newFormula(residuals []*pde.Expr) *formula {
 }
 
 // wholePower returns a power's exponent if it is a small whole number, and otherwise 0.
-func wholePower(e *pde.Expr) int {
-	if n := e.Args[1]; n.Op == pde.OpNumber && n.Value == math.Trunc(n.Value) && math.Abs(n.Value) <= 16 {
+func wholePower(e *expr.Expr) int {
+	if n := e.Args[1]; n.Op == expr.OpNumber && n.Value == math.Trunc(n.Value) && math.Abs(n.Value) <= 16 {
 		return int(n.Value)
 	}
 	return 0
@@ -77,11 +77,11 @@ func wholePower(e *pde.Expr) int {
 
 // lowering turns expressions into graph nodes, each of the shape of one row of points.
 type lowering struct {
-	leaf func(e *pde.Expr) *graph.Node
+	leaf func(e *expr.Expr) *graph.Node
 	done map[string]*graph.Node
 }
 
-func (l lowering) node(e *pde.Expr) *graph.Node {
+func (l lowering) node(e *expr.Expr) *graph.Node {
 	id := e.Key()
 	if l.done[id] == nil {
 		l.done[id] = l.build(e)
@@ -89,33 +89,33 @@ func (l lowering) node(e *pde.Expr) *graph.Node {
 	return l.done[id]
 }
 
-func (l lowering) build(e *pde.Expr) *graph.Node {
+func (l lowering) build(e *expr.Expr) *graph.Node {
 	arg := func(i int) *graph.Node { return l.node(e.Args[i]) }
 	switch e.Op {
-	case pde.OpAdd:
+	case expr.OpAdd:
 		return graph.Add(arg(0), arg(1))
-	case pde.OpSub:
+	case expr.OpSub:
 		return graph.Sub(arg(0), arg(1))
-	case pde.OpMul:
+	case expr.OpMul:
 		return graph.Mul(arg(0), arg(1))
-	case pde.OpDiv:
+	case expr.OpDiv:
 		return graph.Div(arg(0), arg(1))
-	case pde.OpNeg:
+	case expr.OpNeg:
 		return graph.Neg(arg(0))
-	case pde.OpPow:
+	case expr.OpPow:
 		if n := wholePower(e); n != 0 {
 			return power(arg(0), n)
 		}
 		return graph.Pow(arg(0), arg(1))
-	case pde.OpLess:
+	case expr.OpLess:
 		return graph.LessThan(arg(0), arg(1))
-	case pde.OpLessEqual:
+	case expr.OpLessEqual:
 		return graph.LessOrEqual(arg(0), arg(1))
-	case pde.OpIf:
+	case expr.OpIf:
 		return graph.Where(arg(0), arg(1), arg(2))
-	case pde.OpCurve:
+	case expr.OpCurve:
 		return curve(e.Curve, arg(0))
-	case pde.OpCall:
+	case expr.OpCall:
 		return call(e.Name, arg)
 	}
 	return l.leaf(e)
@@ -173,7 +173,7 @@ func call(name string, arg func(int) *graph.Node) *graph.Node {
 }
 
 // curve evaluates a piecewise polynomial, whose end pieces run on for ever.
-func curve(c *pde.Curve, x *graph.Node) *graph.Node {
+func curve(c *expr.Curve, x *graph.Node) *graph.Node {
 	pieces := len(c.Coefficients)
 	column := func(values []float64) *graph.Node { return graph.Reshape(graph.ConstAs(x, values), pieces, 1) }
 	starts := append([]float64{math.Inf(-1)}, c.Knots[1:pieces]...)

@@ -11,16 +11,17 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
 // Term is a named part of a loss: the sum over its residuals of a weight times the mean square at its points.
 type Term struct {
 	Name      string
-	Residuals []*pde.Expr
+	Residuals []*expr.Expr
 	Weights   []float64
 	// Points may have a Weight each, which multiplies the residuals there.
-	Points pde.Points
+	Points expr.Points
 }
 
 // rows returns how many rows each of the term's residuals has.

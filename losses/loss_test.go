@@ -16,6 +16,7 @@ import (
 	"github.com/gopinn/gopinn/internal/testbed"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -144,10 +145,10 @@ func TestWavesAddToANetwork(t *testing.T) {
 	require.NoError(t, err)
 	points := p.Domain.Sample(50, 0)
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
-		for _, d := range []pde.Derivative{"", pde.Partial(1), pde.Partial(0, 0, 1)} {
-			want, err := Predict(b, plain, p, points, pde.Add(pde.FieldValue(0, d), p.Differentiate(added, d)))
+		for _, d := range []expr.Derivative{"", expr.Partial(1), expr.Partial(0, 0, 1)} {
+			want, err := Predict(b, plain, p, points, expr.Add(expr.FieldValue(0, d), p.Differentiate(added, d)))
 			require.NoError(t, err)
-			got, err := Predict(b, waved, p, points, pde.FieldValue(0, d))
+			got, err := Predict(b, waved, p, points, expr.FieldValue(0, d))
 			require.NoError(t, err)
 			assertClose(t, want[0], got[0], 1e-13, string(d))
 		}
@@ -182,7 +183,7 @@ func TestGraphsAgreeWithTheHost(t *testing.T) {
 		Tables:      []pde.TableStatement{{Name: "measured", X: knots, Y: []float64{1, 2, 0, 3, 1, 5, 4}}},
 		Equations:   []pde.Named{{Name: "e", Text: "u = x"}},
 	})
-	var es []*pde.Expr
+	var es []*expr.Expr
 	for _, text := range []string{
 		"u", "sin(u)", "cos(u)", "tan(u)", "sinh(u)", "cosh(u)", "tanh(u)", "sech(u)", "exp(u)", "log(9 + u)", "sqrt(9 + u)", "abs(u)",
 		"min(u, x)", "max(u, x)", "atan(u)", "erf(u)", "if(u < x, u^3, 2)", "(9 + u)^-2", "(9 + u)^x", "measured(u)", "-u/(3 + x)", "x", "7",
@@ -195,7 +196,7 @@ func TestGraphsAgreeWithTheHost(t *testing.T) {
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
 		got, err := Predict(b, newModel(t, p, models.Spec{Hidden: []int{4}, Activation: "tanh"}), p, points, es...)
 		require.NoError(t, err)
-		want := pde.Evaluate(pde.Values{Points: points, Field: func(int, pde.Derivative) []float64 { return got[0] }}, es...)
+		want := expr.Evaluate(expr.Values{Points: points, Field: func(int, expr.Derivative) []float64 { return got[0] }}, es...)
 		for i, e := range es {
 			tolerance := 1e-12
 			if e.Name == "erf" { // The Go backend's is no better.
@@ -213,15 +214,15 @@ func TestPredictedDerivativesMatchFiniteDifferences(t *testing.T) {
 	})
 	m := newModel(t, p, models.Spec{Hidden: []int{6, 6}, Activation: "tanh", Features: []string{"exp(y)"}})
 	b, rng := testbed.Open(t, "go"), rand.New(rand.NewPCG(1, 1))
-	at := func(d pde.Derivative) func([]float64) float64 {
+	at := func(d expr.Derivative) func([]float64) float64 {
 		return func(x []float64) float64 {
-			values, err := Predict(b, m, p, pde.Points{X: slices.Collect(slices.Chunk(x, 1))}, pde.FieldValue(0, d))
+			values, err := Predict(b, m, p, expr.Points{X: slices.Collect(slices.Chunk(x, 1))}, expr.FieldValue(0, d))
 			require.NoError(t, err)
 			return values[0][0]
 		}
 	}
 	x := []float64{rng.Float64(), rng.Float64()}
-	assert.InDelta(t, fd.Laplacian(at(""), x, &fd.Settings{Formula: fd.Central2nd, Step: 1e-4}), at(pde.Laplacian)(x), 1e-5)
-	assert.InDelta(t, fd.Gradient(nil, at(pde.Partial(0)), x, &fd.Settings{Formula: fd.Central})[1], at(pde.Partial(0, 1))(x), 1e-8)
-	assert.InDelta(t, at(pde.Partial(0, 0))([]float64{0, 0.3}), at(pde.Partial(0, 0))([]float64{3, 0.3}), 1e-12, "periodic")
+	assert.InDelta(t, fd.Laplacian(at(""), x, &fd.Settings{Formula: fd.Central2nd, Step: 1e-4}), at(expr.Laplacian)(x), 1e-5)
+	assert.InDelta(t, fd.Gradient(nil, at(expr.Partial(0)), x, &fd.Settings{Formula: fd.Central})[1], at(expr.Partial(0, 1))(x), 1e-8)
+	assert.InDelta(t, at(expr.Partial(0, 0))([]float64{0, 0.3}), at(expr.Partial(0, 0))([]float64{3, 0.3}), 1e-12, "periodic")
 }

@@ -7,11 +7,12 @@ import (
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
 // Predict returns the values at the points of expressions of a model's fields, their derivatives and its unknowns.
-func Predict(b *xla.Backend, m *models.Model, p *pde.Problem, points pde.Points, es ...*pde.Expr) (values [][]float64, err error) {
+func Predict(b *xla.Backend, m *models.Model, p *pde.Problem, points expr.Points, es ...*expr.Expr) (values [][]float64, err error) {
 	defer xla.Recover(&err)
 	if m.Patches != nil && points.Len() > 0 {
 		return m.EvaluatePatches(p, points, es...)

@@ -12,6 +12,7 @@ import (
 	"github.com/gopinn/gopinn/internal/jet"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -30,22 +31,22 @@ const (
 type program struct {
 	*formula
 	model    *models.Model // For its shape alone.
-	fields   []pde.Field
-	bases    []*jet.Basis    // By network; nil for one that the term does not use.
-	inputs   [][][]*pde.Expr // By network, input and channel; those that are not zero have a row in the table.
-	rows     []*pde.Expr     // The table's, after the weights.
-	integral bool            // A batch is one residual: the sum over its points.
+	fields   []expr.Field
+	bases    []*jet.Basis     // By network; nil for one that the term does not use.
+	inputs   [][][]*expr.Expr // By network, input and channel; those that are not zero have a row in the table.
+	rows     []*expr.Expr     // The table's, after the weights.
+	integral bool             // A batch is one residual: the sum over its points.
 	device   *xla.Device
 	name     string
 }
 
-func newProgram(device *xla.Device, m *models.Model, p *pde.Problem, residuals []*pde.Expr, integral bool) *program {
+func newProgram(device *xla.Device, m *models.Model, p *pde.Problem, residuals []*expr.Expr, integral bool) *program {
 	g := &program{formula: newFormula(residuals), model: m, fields: p.Fields, integral: integral, device: device}
 	g.rows = slices.Clone(g.columns)
 	g.name = fmt.Sprint(g.key, integral, p.Domain.Space(), len(m.Constants))
 	for i, n := range m.Networks {
-		var needs []pde.Derivative
-		for _, leaf := range pde.Leaves(pde.OpField, g.residuals...) {
+		var needs []expr.Derivative
+		for _, leaf := range expr.Leaves(expr.OpField, g.residuals...) {
 			if unit := n.Unit(p.Fields[leaf.Index].Name); unit >= 0 {
 				needs = append(needs, leaf.Derivative)
 				g.name += fmt.Sprint(leaf.Index, i, unit, ";")
@@ -160,13 +161,13 @@ func (g *program) build(want output, in []*graph.Node) []*graph.Node {
 	}
 	zero := graph.ZerosLike(row(table, 0))
 	everywhere := func(x *graph.Node) *graph.Node { return graph.BroadcastToDims(x, 1, table.Shape().Dim(1)) }
-	lower := lowering{done: map[string]*graph.Node{}, leaf: func(e *pde.Expr) *graph.Node {
+	lower := lowering{done: map[string]*graph.Node{}, leaf: func(e *expr.Expr) *graph.Node {
 		switch e.Op {
-		case pde.OpNumber:
+		case expr.OpNumber:
 			return everywhere(row(numbers, g.number[e.Key()]))
-		case pde.OpColumn:
+		case expr.OpColumn:
 			return row(table, len(g.residuals)+e.Index)
-		case pde.OpUnknown:
+		case expr.OpUnknown:
 			return everywhere(u.unknowns[e.Index][0])
 		}
 		var sum *graph.Node
@@ -228,8 +229,8 @@ func (g *program) build(want output, in []*graph.Node) []*graph.Node {
 
 // differentiate carries the gains from the leaves back to θ: for each point, or summed over them.
 func (g *program) differentiate(u unpacked, gains []*graph.Node, zero *graph.Node, summed bool) *graph.Node {
-	gainFrom := func(leaf *pde.Expr, scale *graph.Node) *graph.Node {
-		i := slices.IndexFunc(g.leaves, func(e *pde.Expr) bool {
+	gainFrom := func(leaf *expr.Expr, scale *graph.Node) *graph.Node {
+		i := slices.IndexFunc(g.leaves, func(e *expr.Expr) bool {
 			return e.Op == leaf.Op && e.Index == leaf.Index && e.Derivative == leaf.Derivative
 		})
 		if i < 0 || gains[i] == nil {
@@ -255,8 +256,8 @@ func (g *program) differentiate(u unpacked, gains []*graph.Node, zero *graph.Nod
 				for _, d := range p.basis.Channels {
 					var byUnit []*graph.Node
 					for unit, o := range g.model.Networks[b.Network].Outputs {
-						field := slices.IndexFunc(g.fields, func(f pde.Field) bool { return f.Name == o.Field })
-						byUnit = append(byUnit, gainFrom(pde.FieldValue(field, d), u.outputs[b.Network][unit][1]))
+						field := slices.IndexFunc(g.fields, func(f expr.Field) bool { return f.Name == o.Field })
+						byUnit = append(byUnit, gainFrom(expr.FieldValue(field, d), u.outputs[b.Network][unit][1]))
 					}
 					gain = append(gain, graph.Concatenate(byUnit, 0))
 				}
@@ -266,7 +267,7 @@ func (g *program) differentiate(u unpacked, gains []*graph.Node, zero *graph.Nod
 		}
 	}
 	for i, unknown := range u.unknowns {
-		gain := gainFrom(pde.UnknownValue(i), unknown[1])
+		gain := gainFrom(expr.UnknownValue(i), unknown[1])
 		if summed {
 			gain = sumPoints(gain)
 		}

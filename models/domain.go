@@ -1,6 +1,6 @@
 package models
 
-import "github.com/gopinn/gopinn/pde"
+import "github.com/gopinn/gopinn/pde/geometry"
 
 // Interval bounds one coordinate.
 type Interval struct {
@@ -10,7 +10,7 @@ type Interval struct {
 }
 
 // Bounds returns the intervals of a domain's coordinates, but for the periodic ones.
-func Bounds(d *pde.Domain) (bounds []Interval) {
+func Bounds(d *geometry.Domain) (bounds []Interval) {
 	for _, a := range d.Axes {
 		if !a.Periodic {
 			bounds = append(bounds, Interval{a.Name, a.Low, a.High})

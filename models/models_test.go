@@ -12,6 +12,7 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 func heat(t *testing.T, axes ...string) *pde.Problem {
@@ -44,7 +45,7 @@ func TestCountAgreesWithTheModel(t *testing.T) {
 func TestReshapingKeepsTheFunction(t *testing.T) {
 	p, b := heat(t, "x:-1:1", "t:0:2"), testbed.Open(t, "go")
 	values := func(m *models.Model) []float64 {
-		v, err := losses.Predict(b, m, p, p.Domain.Sample(100, 1), pde.FieldValue(0, ""))
+		v, err := losses.Predict(b, m, p, p.Domain.Sample(100, 1), expr.FieldValue(0, ""))
 		require.NoError(t, err)
 		return v[0]
 	}

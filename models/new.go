@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // New returns a model of a problem's fields with random weights. The spec must give Hidden and Activation.
@@ -61,12 +63,12 @@ func unitOf(u pde.Unknown) float64 {
 }
 
 // groups sorts the fields by the coordinates that they depend on.
-func groups(p *pde.Problem) (groups [][]pde.Field) {
+func groups(p *pde.Problem) (groups [][]expr.Field) {
 	for _, f := range p.Fields {
-		if i := slices.IndexFunc(groups, func(g []pde.Field) bool { return slices.Equal(g[0].Axes, f.Axes) }); i >= 0 {
+		if i := slices.IndexFunc(groups, func(g []expr.Field) bool { return slices.Equal(g[0].Axes, f.Axes) }); i >= 0 {
 			groups[i] = append(groups[i], f)
 		} else {
-			groups = append(groups, []pde.Field{f})
+			groups = append(groups, []expr.Field{f})
 		}
 	}
 	return groups
@@ -90,14 +92,14 @@ func inputsFor(p *pde.Problem, axes []int, features []string) (inputs []Input, e
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(pde.Leaves(pde.OpCoordinate, e), func(x *pde.Expr) bool { return !slices.Contains(axes, x.Index) }) {
+		if slices.ContainsFunc(expr.Leaves(expr.OpCoordinate, e), func(x *expr.Expr) bool { return !slices.Contains(axes, x.Index) }) {
 			continue
 		}
-		if e.Has(pde.OpField, pde.OpUnknown, pde.OpNormal) {
+		if e.Has(expr.OpField, expr.OpUnknown, expr.OpNormal) {
 			return nil, pde.Invalid("the model's feature %q must depend on the coordinates alone", text)
 		}
 		points := p.Domain.Sample(1024, 0)
-		values := pde.Evaluate(pde.Values{Points: points}, e)[0]
+		values := expr.Evaluate(expr.Values{Points: points}, e)[0]
 		low, high := floats.Min(values), floats.Max(values)
 		if floats.HasNaN(values) || low == high || math.IsInf(high-low, 0) {
 			return nil, pde.Invalid("the model's feature %q must be finite on the domain, and not constant", text)
@@ -107,7 +109,7 @@ func inputsFor(p *pde.Problem, axes []int, features []string) (inputs []Input, e
 				continue
 			}
 			floats.AddConst(a.High-a.Low, points.X[i])
-			if !floats.EqualApprox(values, pde.Evaluate(pde.Values{Points: points}, e)[0], 1e-9*(high-low)) {
+			if !floats.EqualApprox(values, expr.Evaluate(expr.Values{Points: points}, e)[0], 1e-9*(high-low)) {
 				return nil, pde.Invalid("the model's feature %q must be periodic in %s, as the solution is", text, a.Name)
 			}
 		}
@@ -116,7 +118,7 @@ func inputsFor(p *pde.Problem, axes []int, features []string) (inputs []Input, e
 	return inputs, nil
 }
 
-func coordinateInput(a pde.Axis) Input {
+func coordinateInput(a geometry.Axis) Input {
 	return Input{a.Name, (a.Low + a.High) / 2, (a.High - a.Low) / 2, false}
 }
 
@@ -181,7 +183,7 @@ func (m *Model) Fits(p *pde.Problem, spec Spec) error {
 			has, want any
 			asked     bool
 		}{
-			{"fields", names(n.Outputs, func(o Output) string { return o.Field }), names(wanted[i], func(f pde.Field) string { return f.Name }), true},
+			{"fields", names(n.Outputs, func(o Output) string { return o.Field }), names(wanted[i], func(f expr.Field) string { return f.Name }), true},
 			{"inputs", names(has, expression), names(inputs, expression), true},
 			{"hidden", n.Hidden(), spec.Hidden, len(spec.Hidden) > 0},
 			{"activation", n.Activation, spec.Activation, spec.Activation != ""},

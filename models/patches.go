@@ -8,6 +8,7 @@ import (
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // Patches is the second kind of model: boxes that tile the domain, with a polynomial for each field on each.
@@ -44,7 +45,7 @@ func NewPatches(problem *pde.Problem, interfaces []*expr.Expr) *Patches {
 
 // fit says how the patches' coordinates or fields differ from a problem's.
 func (p *Patches) fit(problem *pde.Problem) error {
-	coordinates := names(problem.Domain.Axes, func(a pde.Axis) string { return a.Name })
+	coordinates := names(problem.Domain.Axes, func(a geometry.Axis) string { return a.Name })
 	if !slices.Equal(p.Coordinates, coordinates) {
 		return pde.Invalid("the patches have coordinates %v, and this experiment has %v", p.Coordinates, coordinates)
 	}
@@ -52,7 +53,7 @@ func (p *Patches) fit(problem *pde.Problem) error {
 		return name + "(" + strings.Join(names(axes, func(axis int) string { return coordinates[axis] }), ", ") + ")"
 	}
 	has := names(p.Fields, func(f PatchField) string { return describe(f.Name, f.Axes) })
-	if want := names(problem.Fields, func(f pde.Field) string { return describe(f.Name, f.Axes) }); !slices.Equal(has, want) {
+	if want := names(problem.Fields, func(f expr.Field) string { return describe(f.Name, f.Axes) }); !slices.Equal(has, want) {
 		return pde.Invalid("the patches have fields %v, and this experiment has %v", has, want)
 	}
 	return nil

@@ -7,13 +7,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // The methods here change a model and leave its function as it is, to rounding.
 
 // MoveTo records that the model is trained on another domain, and scales the inputs to that if the first layer trains.
-func (m *Model) MoveTo(d *pde.Domain) {
+func (m *Model) MoveTo(d *geometry.Domain) {
 	m.Domain = Bounds(d)
 	for _, n := range m.Networks {
 		if !m.trains(&n, 0, Weight) {
@@ -21,7 +21,7 @@ func (m *Model) MoveTo(d *pde.Domain) {
 		}
 		l := n.Layers[0]
 		for i, old := range n.Inputs {
-			axis := slices.IndexFunc(d.Axes, func(a pde.Axis) bool { return a.Name == old.Expression })
+			axis := slices.IndexFunc(d.Axes, func(a geometry.Axis) bool { return a.Name == old.Expression })
 			if axis < 0 || old.Feature {
 				continue
 			}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // wave is the activation of a network of waves: one layer of sines whose frequencies and phases never train. Its
@@ -16,7 +16,7 @@ func (n *Network) Waves() bool { return n.Activation == wave }
 
 // AddWaves adds to a network's fields the sine and cosine of each wave vector, with no amplitude yet. The vectors are
 // over these axes of the domain, each scaled to [-1, 1].
-func (m *Model) AddWaves(network int, d *pde.Domain, axes []int, vectors [][]float64) {
+func (m *Model) AddWaves(network int, d *geometry.Domain, axes []int, vectors [][]float64) {
 	n := Network{Activation: wave}
 	for _, axis := range axes {
 		n.Inputs = append(n.Inputs, coordinateInput(d.Axes[axis]))

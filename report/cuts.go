@@ -8,7 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // point has a value for each axis.
@@ -21,8 +22,8 @@ func (p point) with(axis int, value float64) point {
 }
 
 // repeat returns n copies of the point. Equal columns share their memory, so replace a column and never write to it.
-func (p point) repeat(n int) pde.Points {
-	var points pde.Points
+func (p point) repeat(n int) expr.Points {
+	var points expr.Points
 	columns := map[float64][]float64{}
 	for _, value := range p {
 		if columns[value] == nil {
@@ -33,7 +34,7 @@ func (p point) repeat(n int) pde.Points {
 	return points
 }
 
-func part(a pde.Axis, share float64) float64 { return a.Low*(1-share) + a.High*share }
+func part(a geometry.Axis, share float64) float64 { return a.Low*(1-share) + a.High*share }
 
 // plane is where two axes vary and the others are as in a point.
 type plane struct {
@@ -42,7 +43,7 @@ type plane struct {
 }
 
 // cells returns the centres of n × n cells, a fastest.
-func (p plane) cells(d *pde.Domain, n int) pde.Points {
+func (p plane) cells(d *geometry.Domain, n int) expr.Points {
 	points := p.at.repeat(n * n)
 	points.X[p.a], points.X[p.b] = make([]float64, n*n), make([]float64, n*n)
 	for i := range n * n {
@@ -63,7 +64,7 @@ type profile struct {
 type path struct {
 	label  string
 	s      []float64 // The position along it.
-	points pde.Points
+	points expr.Points
 }
 
 func (p profile) title(q quantity) string { return q.name + " against " + p.along + p.where }
@@ -72,8 +73,8 @@ func (p profile) title(q quantity) string { return q.name + " against " + p.alon
 const pathPoints = 1000
 
 // ball returns the ball that an axis belongs to, or nil.
-func (v *view) ball(axis int) *pde.Ball {
-	if i := slices.IndexFunc(v.domain.Balls, func(b pde.Ball) bool { return slices.Contains(b.Axes, axis) }); i >= 0 {
+func (v *view) ball(axis int) *geometry.Ball {
+	if i := slices.IndexFunc(v.domain.Balls, func(b geometry.Ball) bool { return slices.Contains(b.Axes, axis) }); i >= 0 {
 		return &v.domain.Balls[i]
 	}
 	return nil
@@ -84,9 +85,9 @@ func (v *view) ball(axis int) *pde.Ball {
 func (v *view) centre() (p point) {
 	for i, a := range v.domain.Axes {
 		switch {
-		case a.Role == pde.Time:
+		case a.Role == geometry.Time:
 			p = append(p, a.High)
-		case a.Role == pde.Space && v.ball(i) == nil && len(v.domain.Inside()) == 0:
+		case a.Role == geometry.Space && v.ball(i) == nil && len(v.domain.Inside()) == 0:
 			p = append(p, part(a, 0.3))
 		default:
 			p = append(p, part(a, 0.5))
@@ -96,7 +97,7 @@ func (v *view) centre() (p point) {
 }
 
 // origin returns the centre, or some point of the domain if the cut that the centre gives would miss it.
-func (v *view) origin(cut func(point) pde.Points) point {
+func (v *view) origin(cut func(point) expr.Points) point {
 	p := v.centre()
 	if !slices.Contains(v.domain.Contains(cut(p)), true) {
 		for i, column := range v.domain.Sample(1, 0).X {
@@ -109,7 +110,7 @@ func (v *view) origin(cut func(point) pde.Points) point {
 // arrange sorts axes into space, then time, then parameters, and says how many are space.
 func (v *view) arrange(axes []int) (order []int, space int) {
 	order = slices.SortedStableFunc(slices.Values(axes), func(a, b int) int { return cmp.Compare(v.domain.Axes[a].Role, v.domain.Axes[b].Role) })
-	for space < len(order) && v.domain.Axes[order[space]].Role == pde.Space {
+	for space < len(order) && v.domain.Axes[order[space]].Role == geometry.Space {
 		space++
 	}
 	return order, space
@@ -120,7 +121,7 @@ func (v *view) arrange(axes []int) (order []int, space int) {
 func (v *view) planes(axes []int, evolving bool) (planes []plane) {
 	order, space := v.arrange(axes)
 	add := func(a, b int) {
-		at := v.origin(func(at point) pde.Points { return plane{a, b, at}.cells(v.domain, 24) })
+		at := v.origin(func(at point) expr.Points { return plane{a, b, at}.cells(v.domain, 24) })
 		planes = append(planes, plane{a, b, at})
 	}
 	add(order[0], order[1])
@@ -152,14 +153,14 @@ func (v *view) profiles(axes []int) (profiles []profile) {
 	if ball != nil {
 		along, trace = "radius", func(at point, n int) path { return ray(at, ball, []float64{1}, n) }
 	}
-	at := v.origin(func(at point) pde.Points { return trace(at, 64).points })
+	at := v.origin(func(at point) expr.Points { return trace(at, 64).points })
 	across := order[max(space, 1):]
 	if len(across) == 0 && ball == nil {
 		across = order[1:min(2, len(order))]
 	}
 	for _, axis := range across[:min(len(across), 3)] {
 		a, shares := v.domain.Axes[axis], []float64{0, 0.25, 0.5, 0.75, 1}
-		if a.Role == pde.Space {
+		if a.Role == geometry.Space {
 			shares = []float64{0.1, 0.3, 0.5, 0.6, 0.8} // Lopsided, so that no curve hides its mirror image.
 		}
 		p := profile{along: along, where: v.where(at, axes, first, axis)}
@@ -183,7 +184,7 @@ func (v *view) profiles(axes []int) (profiles []profile) {
 }
 
 // directions is a profile along several rays of a ball, which coincide if the solution is radial.
-func (v *view) directions(at point, axes []int, ball *pde.Ball) profile {
+func (v *view) directions(at point, axes []int, ball *geometry.Ball) profile {
 	dim := len(ball.Axes)
 	p := profile{along: "radius", where: v.where(at, axes, ball.Axes...), unordered: true}
 	first, last := v.domain.Axes[ball.Axes[0]].Name, v.domain.Axes[ball.Axes[dim-1]].Name
@@ -203,7 +204,7 @@ func (v *view) line(at point, axis, n int) path {
 }
 
 // ray runs from a ball's centre to its edge, along a unit vector whose missing components are zero.
-func ray(at point, ball *pde.Ball, direction []float64, n int) path {
+func ray(at point, ball *geometry.Ball, direction []float64, n int) path {
 	p := path{s: floats.Span(make([]float64, n), 0, ball.Radius), points: at.repeat(n)}
 	for k, axis := range ball.Axes {
 		p.points.X[axis] = make([]float64, n)

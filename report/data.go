@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // data sets each field's measurements beside the solution.
@@ -29,7 +30,7 @@ func (v *view) data(s *section) error {
 			continue
 		}
 		points = points.Take(spaced(points.Len(), mostPoints))
-		q := v.field(pde.Leaves(pde.OpField, m.term.Residuals[m.column])[0].Index)
+		q := v.field(expr.Leaves(expr.OpField, m.term.Residuals[m.column])[0].Index)
 		q.reference = nil
 		values, fit := points.Measured[m.column], v.values(q, points)
 		if ch := v.traces(q, points, values); ch != nil {
@@ -44,7 +45,7 @@ func (v *view) data(s *section) error {
 }
 
 // traces draws measurements that lie on a few lines, such as the records of some sensors. For others it returns nil.
-func (v *view) traces(q quantity, points pde.Points, values []float64) *chart {
+func (v *view) traces(q quantity, points expr.Points, values []float64) *chart {
 	var best [][]int
 	along := -1
 	for _, axis := range q.axes {
@@ -82,7 +83,7 @@ func (v *view) traces(q quantity, points pde.Points, values []float64) *chart {
 }
 
 // linesAlong groups the points by the line along an axis that each lies on. It returns nil if there are many.
-func linesAlong(along int, axes []int, points pde.Points) (lines [][]int) {
+func linesAlong(along int, axes []int, points expr.Points) (lines [][]int) {
 	for i := range points.Len() {
 		k := slices.IndexFunc(lines, func(line []int) bool {
 			return !slices.ContainsFunc(axes, func(a int) bool { return a != along && points.X[a][i] != points.X[a][line[0]] })

@@ -19,7 +19,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"pgregory.net/rapid"
 
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 func TestTicksSayWhereTheyAre(t *testing.T) {
@@ -47,7 +47,7 @@ func TestTicksSayWhereTheyAre(t *testing.T) {
 }
 
 func TestAMapIsUprightAndItsHolesAreBlank(t *testing.T) {
-	m := &heatmap{x: pde.Axis{Name: "x", High: 1}, y: pde.Axis{Name: "y", High: 1}, n: 2, values: []float64{0, 1, math.NaN(), 4}}
+	m := &heatmap{x: geometry.Axis{Name: "x", High: 1}, y: geometry.Axis{Name: "y", High: 1}, n: 2, values: []float64{0, 1, math.NaN(), 4}}
 	shareScale(false, m)
 	f := &figure{drawing: m}
 	require.NoError(t, f.draw())

@@ -11,13 +11,13 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // heatmap is values over a rectangle, as colours. It is an image, since a shape for each cell would be megabytes.
 type heatmap struct {
-	x, y      pde.Axis
+	x, y      geometry.Axis
 	n         int
 	values    []float64      // At the centres of n × n cells, x fastest. One that is not finite is left blank.
 	low, high float64        // The ends of the colour bar.
@@ -93,7 +93,7 @@ func (m *heatmap) draw(c draw.Canvas) error {
 // toScale narrows the canvas so that a circle in space is round, unless the map would become a sliver.
 func (m *heatmap) toScale(p *plot.Plot, c draw.Canvas) draw.Canvas {
 	shape := vg.Length((m.x.High - m.x.Low) / (m.y.High - m.y.Low))
-	if m.x.Role != pde.Space || m.y.Role != pde.Space || shape > 3 || shape < 0.5 {
+	if m.x.Role != geometry.Space || m.y.Role != geometry.Space || shape > 3 || shape < 0.5 {
 		return c
 	}
 	size := p.DataCanvas(c).Size()
@@ -165,7 +165,7 @@ func (m *heatmap) sharpen(inside []bool, n int) {
 }
 
 // scatterMap paints values at scattered points as discs. A cell takes the nearest point whose disc covers it.
-func scatterMap(d *pde.Domain, a, b int, points pde.Points, values []float64) *heatmap {
+func scatterMap(d *geometry.Domain, a, b int, points expr.Points, values []float64) *heatmap {
 	const n = 256
 	m := &heatmap{x: d.Axes[a], y: d.Axes[b], n: n, values: slices.Repeat([]float64{math.NaN()}, n*n)}
 	radius := 2.5

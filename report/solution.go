@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 const (
@@ -103,7 +104,7 @@ func (v *view) deviation(s *section, q quantity) {
 }
 
 // cloud draws the size of values at scattered points, against the radius of a ball or else the first axis.
-func (v *view) cloud(s *section, q quantity, points pde.Points, values []float64, where string) {
+func (v *view) cloud(s *section, q quantity, points expr.Points, values []float64, where string) {
 	order, _ := v.arrange(q.axes)
 	ch := &chart{x: axis{label: v.domain.Axes[order[0]].Name}, y: axis{label: "absolute value", log: true}}
 	cloud := series{colour: distinct(1)[0], style: dots}
@@ -123,7 +124,7 @@ func (v *view) cloud(s *section, q quantity, points pde.Points, values []float64
 }
 
 // scattered draws something that should be zero and is known only at some points.
-func (v *view) scattered(s *section, q quantity, points pde.Points, values []float64, where string) {
+func (v *view) scattered(s *section, q quantity, points expr.Points, values []float64, where string) {
 	if len(q.axes) != 2 {
 		v.cloud(s, q, points, values, where)
 		return

@@ -9,14 +9,15 @@ import (
 
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 	"github.com/gopinn/gopinn/xla"
 )
 
 // view looks at one stage's model.
 type view struct {
 	*Stage
-	domain *pde.Domain
+	domain *geometry.Domain
 	host   *xla.Backend
 	model  *models.Model
 	masks  map[string][]bool // By plane.
@@ -35,20 +36,20 @@ func newView(host *xla.Backend, s *Stage) (*view, error) {
 type quantity struct {
 	name      string
 	axes      []int // Those that it depends on.
-	expr      *pde.Expr
-	less      func(pde.Points) []float64 // What to subtract from it; may be nil.
-	reference func(pde.Points) []float64 // What to draw beside it; may be nil.
-	signed    bool                       // It should be zero.
+	expr      *expr.Expr
+	less      func(expr.Points) []float64 // What to subtract from it; may be nil.
+	reference func(expr.Points) []float64 // What to draw beside it; may be nil.
+	signed    bool                        // It should be zero.
 }
 
 func (v *view) field(i int) quantity {
 	f := v.Problem.Fields[i]
-	q := quantity{name: f.Name, axes: f.Axes, expr: pde.FieldValue(i, "")}
+	q := quantity{name: f.Name, axes: f.Axes, expr: expr.FieldValue(i, "")}
 	if v.Reference == nil {
 		return q
 	}
 	if fields, _, ok := v.Reference.At(v.domain.Sample(1, 0)); ok && slices.Contains(fields, i) {
-		q.reference = func(p pde.Points) []float64 {
+		q.reference = func(p expr.Points) []float64 {
 			_, values, _ := v.Reference.At(p)
 			return values[slices.Index(fields, i)]
 		}
@@ -57,7 +58,7 @@ func (v *view) field(i int) quantity {
 }
 
 // within evaluates f at those of the points that are in the domain, and gives NaN for the others.
-func (v *view) within(p pde.Points, f func(pde.Points) []float64) []float64 {
+func (v *view) within(p expr.Points, f func(expr.Points) []float64) []float64 {
 	var inside []int
 	for i, in := range v.domain.Contains(p) {
 		if in {
@@ -73,8 +74,8 @@ func (v *view) within(p pde.Points, f func(pde.Points) []float64) []float64 {
 	return values
 }
 
-func (v *view) values(q quantity, points pde.Points) []float64 {
-	return v.within(points, func(p pde.Points) []float64 {
+func (v *view) values(q quantity, points expr.Points) []float64 {
+	return v.within(points, func(p expr.Points) []float64 {
 		values, err := losses.Predict(v.host, v.model, v.Problem, p, q.expr)
 		if err != nil {
 			v.err = err
@@ -99,8 +100,8 @@ func (v *view) resolution(q quantity) int {
 	for _, b := range v.model.Blocks() {
 		parameters += len(b.Data())
 	}
-	for _, leaf := range pde.Leaves(pde.OpField, q.expr) {
-		if channels += leaf.Derivative.Order(); leaf.Derivative == pde.Laplacian {
+	for _, leaf := range expr.Leaves(expr.OpField, q.expr) {
+		if channels += leaf.Derivative.Order(); leaf.Derivative == expr.Laplacian {
 			channels += len(v.domain.Space()) - 1
 		}
 	}

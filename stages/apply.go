@@ -12,6 +12,7 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 func (n *network) apply(change adapt.Change) (err error) {
@@ -31,7 +32,7 @@ func (n *network) apply(change adapt.Change) (err error) {
 	case adapt.Flatten:
 		n.flatten()
 	case adapt.ReleaseTeacher:
-		n.Round.Teacher = pde.Points{}
+		n.Round.Teacher = expr.Points{}
 	case adapt.NextOptimizer:
 		n.Optim, damping = optim.State{}, 0
 	case adapt.Resample:
@@ -121,7 +122,7 @@ func (n *network) extendTime(from adapt.Candidate) (err error) {
 	for i, term := range p.Terms { // The points that resampling found are still worth having.
 		if first, points := n.Round.Points[i].Len(), old.Points[i]; term.Kind == pde.Equation && points.Len() > first {
 			found := points.Slice(first, points.Len())
-			n.Round.Points[i] = pde.Join(n.Round.Points[i], found.Keep(p.Domain.Contains(found)))
+			n.Round.Points[i] = expr.Join(n.Round.Points[i], found.Keep(p.Domain.Contains(found)))
 		}
 	}
 	n.Round.Teacher, err = n.stage.teacherPoints(p, known, n.Model)

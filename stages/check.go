@@ -9,6 +9,7 @@ import (
 	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -87,17 +88,17 @@ func (st *Stage) trainsSomething(trained int) error {
 }
 
 // undefinedAt returns the first point at which a residual is not finite for any of a few values of the fields, or -1.
-func undefinedAt(p *pde.Problem, residual *pde.Expr, points pde.Points) int {
-	values := pde.Values{Points: points}
+func undefinedAt(p *pde.Problem, residual *expr.Expr, points expr.Points) int {
+	values := expr.Values{Points: points}
 	for _, u := range p.Unknowns {
 		values.Unknowns = append(values.Unknowns, u.Start)
 	}
 	defined := make([]bool, points.Len())
 	for _, guess := range []float64{0.37, -0.37, 1e-9, 37, 1e9} {
-		values.Field = func(field int, d pde.Derivative) []float64 {
+		values.Field = func(field int, d expr.Derivative) []float64 {
 			return slices.Repeat([]float64{guess * (1 + 0.1*float64(field+d.Order()))}, points.Len())
 		}
-		for i, v := range pde.Evaluate(values, residual)[0] {
+		for i, v := range expr.Evaluate(values, residual)[0] {
 			defined[i] = defined[i] || finite(v)
 		}
 		if !slices.Contains(defined, false) {

@@ -11,6 +11,7 @@ import (
 	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -53,9 +54,9 @@ func AffordableParameters() int {
 
 // addTerm counts a term's graphs, and its points, input jets and residuals: in the state, in a checkpoint and on the device.
 func (f *footprint) addTerm(p *pde.Problem, t *pde.Term, count, layers int) {
-	for _, leaf := range pde.Leaves(pde.OpField, t.Residuals...) {
+	for _, leaf := range expr.Leaves(expr.OpField, t.Residuals...) {
 		// The chain rule has about as many products as the square of a derivative's channels.
-		lower := len(jet.Channels([]pde.Derivative{leaf.Derivative}, nil))
+		lower := len(jet.Channels([]expr.Derivative{leaf.Derivative}, nil))
 		f.held += 16 << 10 * layers * lower * lower
 	}
 	channels := channels(p, t)

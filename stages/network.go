@@ -10,6 +10,7 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -106,12 +107,12 @@ func (n *network) open() (err error) {
 }
 
 // lossAt returns the loss of the problem's terms at these points, and of any more. The caller frees it.
-func (n *network) lossAt(points []pde.Points, more ...losses.Term) *losses.Loss {
+func (n *network) lossAt(points []expr.Points, more ...losses.Term) *losses.Loss {
 	p := n.sampler.Problem
 	return losses.New(n.backend, n.Model, p, append(discretise.Terms(p, n.faded(points), n.Round.Weights), more...), n.stage.Float32)
 }
 
-func (n *network) heldOutPoints() []pde.Points {
+func (n *network) heldOutPoints() []expr.Points {
 	return n.sampler.Draw(discretise.Seed(n.stage.Seed, "held out"), n.heldOutCount)
 }
 

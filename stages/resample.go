@@ -8,7 +8,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/discretise"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // resample draws each term's new points from a pool, by their residuals.
@@ -21,16 +21,16 @@ func (n *network) resample(c adapt.Resample) {
 	n.Round.Points = slices.Clone(n.Round.Points)
 	for _, more := range c.Terms {
 		i := more.Term
-		points := pde.Join(n.Round.Points[i], worst(pool[i], discretise.Squares(loss.Of(r, i)), more.Add, seed))
+		points := expr.Join(n.Round.Points[i], worst(pool[i], discretise.Squares(loss.Of(r, i)), more.Add, seed))
 		if extra := points.Len() - more.Most; extra > 0 {
-			points = pde.Join(points.Slice(0, more.Keep), points.Slice(more.Keep+extra, points.Len()))
+			points = expr.Join(points.Slice(0, more.Keep), points.Slice(more.Keep+extra, points.Len()))
 		}
 		n.Round.Points[i] = points
 	}
 }
 
 // worst draws n of the points without replacement, each with odds in proportion to its squared residual.
-func worst(points pde.Points, squares []float64, n int, seed uint64) pde.Points {
+func worst(points expr.Points, squares []float64, n int, seed uint64) expr.Points {
 	odds := slices.Clone(squares)
 	for i, v := range odds {
 		if !finite(v) {

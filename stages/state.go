@@ -6,7 +6,7 @@ import (
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // State is all that a stage's next step depends on.
@@ -26,7 +26,7 @@ type State struct {
 // NetworkState is the part of a State that a network needs while it trains. Its slices are replaced, never written into.
 type NetworkState struct {
 	Source *models.Model // What a finetune stage began from.
-	Lesson pde.Points    // What patches teach each fresh network of an adapt stage, as a Round's Teacher.
+	Lesson expr.Points   // What patches teach each fresh network of an adapt stage, as a Round's Teacher.
 	Round  Round
 
 	Optim   optim.State // It has no Theta until the round begins.
@@ -39,10 +39,10 @@ type NetworkState struct {
 // Round is a loss that stays fixed for some steps.
 type Round struct {
 	Number  int
-	Began   int          // The stage's step when it did.
-	Points  []pde.Points // By term of the problem.
-	Weights [][]float64  // By term and residual.
-	Teacher pde.Points   // With the teacher's fields as Measured; empty once it is released.
+	Began   int           // The stage's step when it did.
+	Points  []expr.Points // By term of the problem.
+	Weights [][]float64   // By term and residual.
+	Teacher expr.Points   // With the teacher's fields as Measured; empty once it is released.
 }
 
 // Resumable says that the state has a model, and what training it needs.

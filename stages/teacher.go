@@ -8,11 +8,13 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 	"github.com/gopinn/gopinn/xla"
 )
 
 // overlap returns the part of a domain that lies within the bounds on which a teacher was trained.
-func (st *Stage) overlap(d *pde.Domain, known []models.Interval, m *models.Model) (*pde.Domain, error) {
+func (st *Stage) overlap(d *geometry.Domain, known []models.Interval, m *models.Model) (*geometry.Domain, error) {
 	instead := Finetune
 	if m.Patches != nil {
 		instead = Pretrain
@@ -35,7 +37,7 @@ func (st *Stage) overlap(d *pde.Domain, known []models.Interval, m *models.Model
 }
 
 // sharedPoints returns points of a problem at which a model that was trained within the known bounds can teach.
-func (st *Stage) sharedPoints(p *pde.Problem, known []models.Interval, m *models.Model) (points pde.Points, err error) {
+func (st *Stage) sharedPoints(p *pde.Problem, known []models.Interval, m *models.Model) (points expr.Points, err error) {
 	domain, err := st.overlap(p.Domain, known, m)
 	if err != nil {
 		return points, err
@@ -51,7 +53,7 @@ func (st *Stage) sharedPoints(p *pde.Problem, known []models.Interval, m *models
 }
 
 // teacherPoints returns the shared points, with the model's fields there.
-func (st *Stage) teacherPoints(p *pde.Problem, known []models.Interval, m *models.Model) (points pde.Points, err error) {
+func (st *Stage) teacherPoints(p *pde.Problem, known []models.Interval, m *models.Model) (points expr.Points, err error) {
 	if points, err = st.sharedPoints(p, known, m); err != nil {
 		return points, err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // A network is slow to learn many short waves, which some equations carry far and never damp. The waves that such
@@ -43,7 +43,7 @@ func (n *network) addWaves(c adapt.Candidate) {
 }
 
 // faded returns the points, with weights that fall with time while waves correct a network.
-func (n *network) faded(points []pde.Points) []pde.Points {
+func (n *network) faded(points []expr.Points) []expr.Points {
 	p := n.sampler
 	if !n.stage.Automatic || !n.Model.HasWaves() || n.Model.Train != models.All || !discretise.Evolves(p.Problem) {
 		return points

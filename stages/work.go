@@ -8,6 +8,7 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -51,8 +52,8 @@ func Work(st *Stage) (w xla.Work) {
 
 // channels counts the derivatives that a term's jets carry, with the value.
 func channels(p *pde.Problem, t *pde.Term) int {
-	var needs []pde.Derivative
-	for _, leaf := range pde.Leaves(pde.OpField, t.Residuals...) {
+	var needs []expr.Derivative
+	for _, leaf := range expr.Leaves(expr.OpField, t.Residuals...) {
 		needs = append(needs, leaf.Derivative)
 	}
 	return len(jet.Channels(needs, p.Domain.Space()))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // Network is the policy of a stage that trains a network. Its fields are what the stage asks for.
@@ -21,7 +21,7 @@ type Network struct {
 	// The rest matters only to a search, which a Memory begins in the phase Trying.
 	Given, Default models.Spec // What the file fixes of the network, and that with the rest chosen.
 	MayAddWaves    bool
-	Time           *pde.Axis // The axis to march along; nil unless the problem evolves from its start.
+	Time           *geometry.Axis // The axis to march along; nil unless the problem evolves from its start.
 	// Abandon ends the search if the conditions prove not to determine the solution.
 	Abandon bool
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // review is all that one decision depends on.
@@ -234,7 +235,7 @@ func TestTrials(t *testing.T) {
 			given:  func(r *review) { last(r, 0.1); r.MayAddWaves = true },
 			change: FindWaves{Beside: candidate(t, 0.1, 16, 16), Far: true}},
 		"there are none, so a march": {
-			given:  func(r *review) { last(r, 0.1); r.MayAddWaves, r.Waves, r.Time = true, &Waves{}, &pde.Axis{} },
+			given:  func(r *review) { last(r, 0.1); r.MayAddWaves, r.Waves, r.Time = true, &Waves{}, &geometry.Axis{} },
 			change: Restart{Spec: small}, memory: func(m Memory) bool { return m.Phase == Marching && m.Reach == 1.0/16 }},
 
 		"a condition may be missing": {given: loose, change: EstimateError{Thorough: true}},
@@ -304,7 +305,7 @@ func TestFittingWaves(t *testing.T) {
 func TestMarching(t *testing.T) {
 	// at has half of the time trained for so many steps, a quarter having been solved.
 	at := func(r *review, steps int, score float64) {
-		r.Time = &pde.Axis{Name: "t", High: 8}
+		r.Time = &geometry.Axis{Name: "t", High: 8}
 		m := &r.Memory
 		m.Since, m.Reach, m.Stride, m.Anchor, m.AnchorReach = 100-steps, 0.5, 0.125, candidate(t, 0, 8), 0.375
 		r.estimates(score)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn/internal/testbed"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 func TestAKinkIsAsSmoothAsTheEquationNeeds(t *testing.T) {
@@ -22,7 +22,7 @@ func TestAKinkIsAsSmoothAsTheEquationNeeds(t *testing.T) {
 		for _, text := range features(p) {
 			e, err := p.Parse(text)
 			require.NoError(t, err)
-			got = append(got, pde.Evaluate(pde.Values{Points: pde.Points{X: [][]float64{{0.75}}}}, e)[0]...)
+			got = append(got, expr.Evaluate(expr.Values{Points: expr.Points{X: [][]float64{{0.75}}}}, e)[0]...)
 		}
 		assert.Equal(t, want, got, equation)
 	}

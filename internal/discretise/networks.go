@@ -8,6 +8,7 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -38,7 +39,7 @@ func NewModel(p *pde.Problem, spec models.Spec, sizes []models.Output, seed uint
 }
 
 // Sharpen adds to each network a first-layer unit at each centre, that many times as steep as those that it has.
-func Sharpen(p *pde.Problem, m *models.Model, centres pde.Points, factor float64, seed uint64) {
+func Sharpen(p *pde.Problem, m *models.Model, centres expr.Points, factor float64, seed uint64) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for i := range m.Perceptrons() {
 		n := &m.Networks[i]

@@ -12,6 +12,7 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -47,7 +48,7 @@ func (s Sampler) Fixed(term int) bool {
 }
 
 // draw returns n points spread evenly, and more on each feature of the term that is too thin for those.
-func (s Sampler) draw(term, n int, seed uint64) pde.Points {
+func (s Sampler) draw(term, n int, seed uint64) expr.Points {
 	t := &s.Terms[term]
 	points := s.Sample(t, n, Seed(seed, term))
 	if s.Fixed(term) {
@@ -66,13 +67,13 @@ func (s Sampler) draw(term, n int, seed uint64) pde.Points {
 		}
 		// Weighted so, the term is still a mean over its place.
 		more.Weight = slices.Repeat([]float64{math.Sqrt(share * float64(n) / float64(max(more.Len(), 1)))}, more.Len())
-		points = pde.Join(points, more)
+		points = expr.Join(points, more)
 	}
 	return points
 }
 
 // Draw draws for every term.
-func (s Sampler) Draw(seed uint64, count func(term int) int) (points []pde.Points) {
+func (s Sampler) Draw(seed uint64, count func(term int) int) (points []expr.Points) {
 	for i := range s.Terms {
 		points = append(points, s.draw(i, count(i), seed))
 	}
@@ -81,7 +82,7 @@ func (s Sampler) Draw(seed uint64, count func(term int) int) (points []pde.Point
 
 // ImportanceSample draws for every term from a pool several times larger, half of the points by their squared residuals.
 // Their weights make up for that, so each term is still a mean, and a far surer one where the residual is peaked.
-func (s Sampler) ImportanceSample(b *xla.Backend, m *models.Model, weights [][]float64, seed uint64, count func(term int) int) []pde.Points {
+func (s Sampler) ImportanceSample(b *xla.Backend, m *models.Model, weights [][]float64, seed uint64, count func(term int) int) []expr.Points {
 	const poolSize = 8
 	points := s.Draw(seed, func(i int) int { return poolSize * count(i) })
 	loss := losses.New(BriefBackend(b, m), m, s.Problem, Terms(s.Problem, points, weights), false)

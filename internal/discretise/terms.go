@@ -5,10 +5,11 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // Terms returns a problem's terms at these points.
-func Terms(p *pde.Problem, points []pde.Points, weights [][]float64) (terms []losses.Term) {
+func Terms(p *pde.Problem, points []expr.Points, weights [][]float64) (terms []losses.Term) {
 	for i, t := range p.Terms {
 		terms = append(terms, losses.Term{Name: t.Name, Residuals: t.Residuals, Weights: weights[i], Points: points[i]})
 	}
@@ -36,21 +37,21 @@ func Weights(p *pde.Problem, m *models.Model, sizes []models.Output) [][]float64
 }
 
 // Misfit returns a term that holds each field to its measured column, relative to its size.
-func Misfit(name string, points pde.Points, sizes []models.Output, weight float64) (terms []losses.Term) {
+func Misfit(name string, points expr.Points, sizes []models.Output, weight float64) (terms []losses.Term) {
 	for i, size := range sizes {
 		// One term for each field, of a Dirichlet condition's form, shares that condition's executables.
 		terms = append(terms, losses.Term{
 			Name: name, Points: points, Weights: []float64{weight / (size.Scale * size.Scale)},
-			Residuals: []*pde.Expr{pde.Sub(pde.FieldValue(i, ""), pde.Measured(i))},
+			Residuals: []*expr.Expr{expr.Sub(expr.FieldValue(i, ""), expr.Measured(i))},
 		})
 	}
 	return terms
 }
 
 // FieldValues returns an expression for each field.
-func FieldValues(p *pde.Problem) (values []*pde.Expr) {
+func FieldValues(p *pde.Problem) (values []*expr.Expr) {
 	for i := range p.Fields {
-		values = append(values, pde.FieldValue(i, ""))
+		values = append(values, expr.FieldValue(i, ""))
 	}
 	return values
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -34,8 +35,8 @@ type Assessment struct {
 	Measurements
 	Work float64 // Its cost, in the units of losses.Loss.Work.
 
-	variations []float64  // What each field's error is measured against, in units of its size.
-	corrected  pde.Points // Some points, with the fields after the step as Measured.
+	variations []float64   // What each field's error is measured against, in units of its size.
+	corrected  expr.Points // Some points, with the fields after the step as Measured.
 }
 
 // limit frees only the outer layers of a model that has too many parameters.

@@ -16,6 +16,7 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // fit returns a network after so many steps of LM, and its estimator.
@@ -39,7 +40,7 @@ func fit(t *testing.T, p *pde.Problem, spec models.Spec, steps int) (*models.Mod
 func trueError(t *testing.T, c Estimator, m *models.Model, formula string) (distance, variation float64) {
 	exact, err := c.Parse(formula)
 	require.NoError(t, err)
-	values, err := losses.Predict(c.backend, m, c.Problem, c.Domain.Sample(2000, 5), pde.FieldValue(0, ""), exact)
+	values, err := losses.Predict(c.backend, m, c.Problem, c.Domain.Sample(2000, 5), expr.FieldValue(0, ""), exact)
 	require.NoError(t, err)
 	return floats.Distance(values[0], values[1], 2) / math.Sqrt(2000), stat.PopStdDev(values[1], nil)
 }
@@ -115,7 +116,7 @@ func TestTheEstimateSeesALeak(t *testing.T) {
 	m, c := fit(t, p, models.Spec{Hidden: []int{8, 8}}, 60)
 	// What enters through the base, of length 1, leaves through the rest, of length 3.
 	air := p.Sample(&p.Terms[2], 2000, 5)
-	values, err := losses.Predict(c.backend, m, p, air, pde.FieldValue(0, ""))
+	values, err := losses.Predict(c.backend, m, p, air, expr.FieldValue(0, ""))
 	require.NoError(t, err)
 	truth := math.Abs(stat.Mean(values[0], nil) - 1/(3*0.05))
 

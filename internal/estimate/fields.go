@@ -11,15 +11,15 @@ import (
 	"github.com/gopinn/gopinn/internal/lsq"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
 // fields are a model's fields at even points, and their Jacobian Jᵤ. Each is in units of its size, and divided by the
 // root of the number of points, so that a norm is a root mean square.
 type fields struct {
-	points   pde.Points // With each field's level as Measured.
-	values   []float64  // About those levels, by field and then by point.
+	points   expr.Points // With each field's level as Measured.
+	values   []float64   // About those levels, by field and then by point.
 	jacobian lsq.Dense
 	work     float64
 }
@@ -54,7 +54,7 @@ func (f *fields) norms(v []float64) (norms []float64) {
 func (f *fields) moved(d step) []float64 { return f.norms(f.jacobian.Push(d.theta)) }
 
 // after returns the points, with the fields' values there after a step as Measured.
-func (f *fields) after(d step, sizes []models.Output) pde.Points {
+func (f *fields) after(d step, sizes []models.Output) expr.Points {
 	points, values := f.points, f.jacobian.Push(d.theta)
 	floats.Add(values, f.values)
 	points.Measured = f.split(values)
@@ -81,7 +81,7 @@ func (c Estimator) variations(f *fields, m *models.Model, terms []losses.Term) (
 // levelsSolve says that fields which are constant at their levels meet every term.
 func (c Estimator) levelsSolve(m *models.Model, terms []losses.Term) bool {
 	for _, t := range terms {
-		at := pde.Values{Points: t.Points, Field: func(field int, d pde.Derivative) []float64 {
+		at := expr.Values{Points: t.Points, Field: func(field int, d expr.Derivative) []float64 {
 			if d != "" {
 				return make([]float64, t.Points.Len())
 			}
@@ -90,7 +90,7 @@ func (c Estimator) levelsSolve(m *models.Model, terms []losses.Term) bool {
 		for _, u := range m.Constants {
 			at.Unknowns = append(at.Unknowns, u.Value)
 		}
-		for k, r := range pde.Evaluate(at, t.Residuals...) {
+		for k, r := range expr.Evaluate(at, t.Residuals...) {
 			if slices.ContainsFunc(r, func(v float64) bool { return !(math.Abs(v)*math.Sqrt(t.Weights[k]) < rounding) }) {
 				return false
 			}

@@ -11,7 +11,7 @@ import (
 	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // weakest returns the weakest mode. It is free only if it is at least that sensitive. The system's damping may change.
@@ -55,12 +55,12 @@ func (c Estimator) smoothMode(m *models.Model, terms []losses.Term) (Mode, error
 	natural := scales.Weights(c.Problem, m.Constants, c.sizes, 1)
 	for i, t := range terms {
 		// Each residual becomes its linearisation about the solution, with the coefficients as measured values.
-		var coefficients, linear []*pde.Expr
+		var coefficients, linear []*expr.Expr
 		for _, residual := range t.Residuals {
-			sum := pde.Number(0)
-			for _, leaf := range append(pde.Leaves(pde.OpField, residual), pde.Leaves(pde.OpUnknown, residual)...) {
-				sum = pde.Add(sum, pde.Mul(pde.Measured(len(coefficients)), leaf))
-				coefficients = append(coefficients, pde.PartialBy(residual, leaf))
+			sum := expr.Number(0)
+			for _, leaf := range append(expr.Leaves(expr.OpField, residual), expr.Leaves(expr.OpUnknown, residual)...) {
+				sum = expr.Add(sum, expr.Mul(expr.Measured(len(coefficients)), leaf))
+				coefficients = append(coefficients, expr.PartialBy(residual, leaf))
 			}
 			linear = append(linear, sum)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // means returns, for each residual of each equation and condition, the vector whose product with r is its mean.
@@ -64,14 +65,14 @@ func (c Estimator) unmet(s *system, m *models.Model, terms []losses.Term, change
 }
 
 // partsOf returns the sum of the absolute values of what each derivative of a field adds to a residual.
-func (c Estimator) partsOf(residual *pde.Expr) *pde.Expr {
-	sum := pde.Number(0)
-	for _, leaf := range pde.Leaves(pde.OpField, residual) {
+func (c Estimator) partsOf(residual *expr.Expr) *expr.Expr {
+	sum := expr.Number(0)
+	for _, leaf := range expr.Leaves(expr.OpField, residual) {
 		varying := leaf
 		if leaf.Derivative == "" {
-			varying = pde.Sub(leaf, pde.Number(c.sizes[leaf.Index].Shift))
+			varying = expr.Sub(leaf, expr.Number(c.sizes[leaf.Index].Shift))
 		}
-		sum = pde.Add(sum, pde.Call("abs", pde.Mul(pde.PartialBy(residual, leaf), varying)))
+		sum = expr.Add(sum, expr.Call("abs", expr.Mul(expr.PartialBy(residual, leaf), varying)))
 	}
 	return sum
 }

@@ -14,16 +14,18 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 	"github.com/gopinn/gopinn/xla"
 )
 
 // symbol is what the equations, linearised about a model, do to a plane wave of one network's fields.
 type symbol struct {
-	domain *pde.Domain
+	domain *geometry.Domain
 	axes   []int
 	fields int
-	leaves []*pde.Expr // The fields' derivatives in the equations.
-	unit   []int       // Which of the network's outputs each leaf is of.
+	leaves []*expr.Expr // The fields' derivatives in the equations.
+	unit   []int        // Which of the network's outputs each leaf is of.
 	// products holds, for each pair of leaves, the mean product of their coefficients, in natural units.
 	products *mat.Dense
 }
@@ -31,14 +33,14 @@ type symbol struct {
 func newSymbol(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.Output, network int) symbol {
 	n := m.Networks[network]
 	s := symbol{domain: p.Domain, fields: len(n.Outputs)}
-	var residuals []*pde.Expr
+	var residuals []*expr.Expr
 	var weights []float64
 	for i, byResidual := range scales.Weights(p, m.Constants, sizes, 1) {
 		if p.Terms[i].Kind == pde.Equation {
 			residuals, weights = append(residuals, p.Terms[i].Residuals...), append(weights, byResidual...)
 		}
 	}
-	for _, leaf := range pde.Leaves(pde.OpField, residuals...) {
+	for _, leaf := range expr.Leaves(expr.OpField, residuals...) {
 		if unit := n.Unit(p.Fields[leaf.Index].Name); unit >= 0 {
 			s.axes, s.leaves, s.unit = p.Fields[leaf.Index].Axes, append(s.leaves, leaf), append(s.unit, unit)
 		}
@@ -49,9 +51,9 @@ func newSymbol(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.O
 	points := p.Domain.Sample(512, 0)
 	s.products = mat.NewDense(len(s.leaves), len(s.leaves), nil)
 	for k, residual := range residuals {
-		var partials []*pde.Expr
+		var partials []*expr.Expr
 		for _, leaf := range s.leaves {
-			partials = append(partials, pde.Mul(pde.Number(sizes[leaf.Index].Scale), pde.PartialBy(residual, leaf)))
+			partials = append(partials, expr.Mul(expr.Number(sizes[leaf.Index].Scale), expr.PartialBy(residual, leaf)))
 		}
 		c := must(losses.Predict(b.Host(), m, p, points, partials...))
 		s.products.Apply(func(i, j int, sum float64) float64 {
@@ -62,10 +64,10 @@ func newSymbol(b *xla.Backend, p *pde.Problem, m *models.Model, sizes []models.O
 }
 
 // factor returns what a derivative multiplies a wave by. The wave vector is over the axes, each scaled to [-1, 1].
-func (s symbol) factor(d pde.Derivative, k []float64) (product complex128) {
-	if d == pde.Laplacian {
+func (s symbol) factor(d expr.Derivative, k []float64) (product complex128) {
+	if d == expr.Laplacian {
 		for _, axis := range s.domain.Space() {
-			product += s.factor(pde.Partial(axis, axis), k)
+			product += s.factor(expr.Partial(axis, axis), k)
 		}
 		return product
 	}

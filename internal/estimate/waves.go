@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 const (
@@ -21,7 +21,7 @@ func (c Estimator) WithWaves(m *models.Model, amplitudes int, overhang float64) 
 	if len(c.Domain.Axes) > 3 || m.HasWaves() {
 		return nil, 0
 	}
-	network, _ := m.Find(slices.MaxFunc(c.Fields, func(f, g pde.Field) int { return len(f.Axes) - len(g.Axes) }).Name)
+	network, _ := m.Find(slices.MaxFunc(c.Fields, func(f, g expr.Field) int { return len(f.Axes) - len(g.Axes) }).Name)
 	symbol := newSymbol(c.backend, c.Problem, m, c.sizes, network)
 	vectors, trace := symbol.easiest(min(amplitudes, MaxParameters*9/10-m.Parameters())/(2*symbol.fields), overhang)
 	if len(vectors) == 0 {

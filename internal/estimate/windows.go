@@ -10,6 +10,7 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // inWindows assesses a problem that evolves from its start a short time at once, and each step starts from where the
@@ -41,7 +42,7 @@ func (c Estimator) inWindows(m *models.Model) ([]float64, error) {
 			fresh = fresh.Keep(p.Domain.Narrow(axis, start+half, p.Domain.Axes[axis].High).Contains(fresh))
 		}
 		for i, values := range must(losses.Predict(c.backend.Host(), m, p, fresh, discretise.FieldValues(p)...)) {
-			before[0].Residuals = append(before[0].Residuals, pde.Sub(pde.FieldValue(i, ""), pde.Measured(i)))
+			before[0].Residuals = append(before[0].Residuals, expr.Sub(expr.FieldValue(i, ""), expr.Measured(i)))
 			unit := c.sizes[i].Scale * math.Sqrt(fieldPoints*(windows+1)/2) // The norm of a field of its natural size.
 			moved[i] = math.Hypot(moved[i], floats.Distance(values, fresh.Measured[i], 2)/unit)
 		}

@@ -12,14 +12,14 @@ import (
 
 	"github.com/gopinn/gopinn/internal/jet"
 	"github.com/gopinn/gopinn/internal/testbed"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
 // nested differentiates f, which acts on each point alone, by one reverse pass for each order.
-func nested(f *graph.Node, x []*graph.Node, d pde.Derivative) *graph.Node {
-	if d == pde.Laplacian {
-		return graph.Add(nested(f, x, pde.Partial(0, 0)), nested(f, x, pde.Partial(1, 1)))
+func nested(f *graph.Node, x []*graph.Node, d expr.Derivative) *graph.Node {
+	if d == expr.Laplacian {
+		return graph.Add(nested(f, x, expr.Partial(0, 0)), nested(f, x, expr.Partial(1, 1)))
 	}
 	for _, axis := range d.Axes() {
 		f = autodiff.Gradient(graph.ReduceAllSum(f), x[axis])[0]
@@ -28,7 +28,7 @@ func nested(f *graph.Node, x []*graph.Node, d pde.Derivative) *graph.Node {
 }
 
 func TestJetsMatchNestedAutodiff(t *testing.T) {
-	basis := jet.NewBasis([]pde.Derivative{pde.Partial(0, 0, 0, 0), pde.Partial(0, 0, 1, 1), pde.Partial(0, 1, 1, 1), pde.Laplacian}, []int{0, 1})
+	basis := jet.NewBasis([]expr.Derivative{expr.Partial(0, 0, 0, 0), expr.Partial(0, 0, 1, 1), expr.Partial(0, 1, 1, 1), expr.Laplacian}, []int{0, 1})
 	functions := map[string]struct {
 		rule  jet.Function
 		plain func(*graph.Node) *graph.Node
@@ -66,7 +66,7 @@ func TestJetsMatchNestedAutodiff(t *testing.T) {
 }
 
 func TestPullIsTheAdjointOfApply(t *testing.T) {
-	basis := jet.NewBasis([]pde.Derivative{pde.Partial(0, 0, 0, 2), pde.Laplacian}, []int{0, 1})
+	basis := jet.NewBasis([]expr.Derivative{expr.Partial(0, 0, 0, 2), expr.Laplacian}, []int{0, 1})
 	rng := rand.New(rand.NewPCG(3, 4))
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
 		var in []xla.Array
@@ -83,7 +83,7 @@ func TestPullIsTheAdjointOfApply(t *testing.T) {
 }
 
 func TestOneNeuronToFifthOrder(t *testing.T) {
-	basis := jet.NewBasis([]pde.Derivative{pde.Partial(0, 0, 0, 0, 0)}, nil)
+	basis := jet.NewBasis([]expr.Derivative{expr.Partial(0, 0, 0, 0, 0)}, nil)
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
 		out := b.Graphs.Run("neuron", func(x []*graph.Node) []*graph.Node {
 			return []*graph.Node{graph.Concatenate(basis.Apply(jet.Tanh, jet.Jet{x[0], graph.OnesLike(x[0]), nil, nil, nil, nil}).Jet(), 0)}
@@ -97,5 +97,5 @@ func TestALaplacianCostsOneChannelMoreThanTheGradient(t *testing.T) {
 	for i := range space {
 		space[i] = i
 	}
-	assert.Len(t, jet.NewBasis([]pde.Derivative{pde.Laplacian}, space).Channels, 102)
+	assert.Len(t, jet.NewBasis([]expr.Derivative{expr.Laplacian}, space).Channels, 102)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // MaxGridNumbers limits a prediction on a grid: its points times its columns.
@@ -22,7 +23,7 @@ type span struct {
 }
 
 // gridPoints returns the points of a Query's Grid, for a table of this many columns.
-func gridPoints(d *pde.Domain, grid string, width int) (columns [][]float64, shape []int, err error) {
+func gridPoints(d *geometry.Domain, grid string, width int) (columns [][]float64, shape []int, err error) {
 	spans, err := parseGrid(d, grid)
 	if err != nil {
 		return nil, nil, err
@@ -55,7 +56,7 @@ func gridPoints(d *pde.Domain, grid string, width int) (columns [][]float64, sha
 }
 
 // parseGrid returns a span for each of the domain's axes.
-func parseGrid(d *pde.Domain, grid string) ([]span, error) {
+func parseGrid(d *geometry.Domain, grid string) ([]span, error) {
 	var names []string
 	for _, axis := range d.Axes {
 		names = append(names, axis.Name)
@@ -86,7 +87,7 @@ func parseGrid(d *pde.Domain, grid string) ([]span, error) {
 	return spans, nil
 }
 
-func parseSpan(axis pde.Axis, text string) (s span, ok bool) {
+func parseSpan(axis geometry.Axis, text string) (s span, ok bool) {
 	ok = true
 	number := func(text string) float64 {
 		v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
@@ -106,12 +107,12 @@ func parseSpan(axis pde.Axis, text string) (s span, ok bool) {
 	return s, ok && err == nil && s.n >= 2 && s.low < s.high
 }
 
-func inBall(d *pde.Domain, axis int) bool {
-	return slices.ContainsFunc(d.Balls, func(b pde.Ball) bool { return slices.Contains(b.Axes, axis) })
+func inBall(d *geometry.Domain, axis int) bool {
+	return slices.ContainsFunc(d.Balls, func(b geometry.Ball) bool { return slices.Contains(b.Axes, axis) })
 }
 
 // exampleGrid returns a grid that suits the domain.
-func exampleGrid(d *pde.Domain) string {
+func exampleGrid(d *geometry.Domain) string {
 	var entries []string
 	for i, axis := range d.Axes {
 		if i < 2 || !inBall(d, i) {

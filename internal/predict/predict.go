@@ -15,6 +15,8 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -75,9 +77,9 @@ func Evaluate(m *models.Model, problem *pde.Problem, q Query) (*Prediction, erro
 }
 
 // choose names the columns after the coordinates, and returns their expressions.
-func (p *Prediction) choose(problem *pde.Problem, texts []string) (es []*pde.Expr, err error) {
+func (p *Prediction) choose(problem *pde.Problem, texts []string) (es []*expr.Expr, err error) {
 	for i, field := range problem.Fields {
-		p.Names, es = append(p.Names, field.Name), append(es, pde.FieldValue(i, ""))
+		p.Names, es = append(p.Names, field.Name), append(es, expr.FieldValue(i, ""))
 	}
 	for _, text := range texts {
 		if text = strings.TrimSpace(text); slices.Contains(p.Names, text) {
@@ -93,7 +95,7 @@ func (p *Prediction) choose(problem *pde.Problem, texts []string) (es []*pde.Exp
 }
 
 // place fills the columns of the coordinates.
-func (p *Prediction) place(d *pde.Domain, q Query) (err error) {
+func (p *Prediction) place(d *geometry.Domain, q Query) (err error) {
 	axes := p.Names[:p.Axes]
 	switch points, file, grid := q.Points != nil, q.File != "", q.Grid != ""; {
 	case points && !file && !grid:
@@ -144,14 +146,14 @@ func readPoints(path string, columns table.Columns) ([][]float64, error) {
 }
 
 // evaluate appends a column for each expression. It goes block by block, so that it needs little memory but theirs.
-func (p *Prediction) evaluate(m *models.Model, problem *pde.Problem, es []*pde.Expr) error {
+func (p *Prediction) evaluate(m *models.Model, problem *pde.Problem, es []*expr.Expr) error {
 	const block = 1 << 15
 	host, err := xla.Open("go")
 	if err != nil {
 		return err
 	}
 	defer host.Close()
-	points := pde.Points{X: p.Columns[:p.Axes]}
+	points := expr.Points{X: p.Columns[:p.Axes]}
 	for range es {
 		p.Columns = append(p.Columns, slices.Repeat([]float64{math.NaN()}, points.Len()))
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -36,14 +38,14 @@ type Score struct {
 // yardstick is a reference at fixed points. Scoring happens here, out of the reach of the stages.
 type yardstick struct {
 	problem *pde.Problem
-	points  pde.Points
+	points  expr.Points
 	fields  []int
 	values  [][]float64
 	sizes   []float64 // How much each field varies. Without them a score has no NRMSE.
 }
 
 // newYardstick samples a stage's reference on a domain. It returns nil if that leaves nothing to compare with.
-func newYardstick(s *experiments.Stage, domain *pde.Domain, n int) *yardstick {
+func newYardstick(s *experiments.Stage, domain *geometry.Domain, n int) *yardstick {
 	if s.Reference == nil {
 		return nil
 	}
@@ -85,9 +87,9 @@ func referenceVariation(values []float64, natural float64) float64 {
 
 // measure returns the model's fields at the yardstick's points.
 func (y *yardstick) measure(ctx context.Context, host *xla.Backend, m *models.Model) ([][]float64, error) {
-	es := make([]*pde.Expr, len(y.fields))
+	es := make([]*expr.Expr, len(y.fields))
 	for i, field := range y.fields {
-		es[i] = pde.FieldValue(field, "")
+		es[i] = expr.FieldValue(field, "")
 	}
 	var values [][]float64
 	if err := host.Do(ctx, func(host *xla.Backend) (err error) {

@@ -8,7 +8,7 @@ import (
 	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -76,8 +76,8 @@ func (l *loader) patches(p patches2) stages.PatchState {
 	}}
 }
 
-func loadPoints(p points2) pde.Points {
-	return pde.Points{X: p.X, Normal: p.Normal, Measured: p.Measured, Weight: p.Weight, Group: p.Group}
+func loadPoints(p points2) expr.Points {
+	return expr.Points{X: p.X, Normal: p.Normal, Measured: p.Measured, Weight: p.Weight, Group: p.Group}
 }
 
 func (l *loader) memory(m memory2) adapt.Memory {

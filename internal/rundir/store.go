@@ -4,7 +4,7 @@ import (
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
-	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -53,7 +53,7 @@ func storePatches(p stages.PatchState) patches2 {
 	}}
 }
 
-func storePoints(p pde.Points) points2 { return points2{p.X, p.Normal, p.Measured, p.Weight, p.Group} }
+func storePoints(p expr.Points) points2 { return points2{p.X, p.Normal, p.Measured, p.Weight, p.Group} }
 
 func storeMemory(m adapt.Memory) memory2 {
 	return memory2{

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // Rests returns for each field the level nearest to zero that any residual of the best kind gives it. Nonlinear terms are
@@ -63,13 +64,13 @@ func (b probe) isCondition() bool { return b.kind != pde.Equation }
 
 // givesValue says that a condition or measurement is linear in one field's value, and has nothing else of the fields.
 func (b probe) givesValue() bool {
-	leaves := pde.Leaves(pde.OpField, b.residual)
-	return b.isCondition() && len(leaves) == 1 && !pde.PartialBy(b.residual, leaves[0]).Has(pde.OpField)
+	leaves := expr.Leaves(expr.OpField, b.residual)
+	return b.isCondition() && len(leaves) == 1 && !expr.PartialBy(b.residual, leaves[0]).Has(expr.OpField)
 }
 
 // holds says that the residual has a field's value, and no other value whose level is not known.
 func (b probe) holds(field int, known []bool) (has bool) {
-	for _, leaf := range pde.Leaves(pde.OpField, b.residual) {
+	for _, leaf := range expr.Leaves(expr.OpField, b.residual) {
 		if leaf.Derivative == "" && leaf.Index != field && !known[leaf.Index] {
 			return false
 		}
@@ -81,11 +82,11 @@ func (b probe) holds(field int, known []bool) (has bool) {
 // level returns the constant value of a field at which the residual's mean square is least.
 func (b probe) level(field int, flat []models.Output) (float64, bool) {
 	slope := b
-	slope.residual = pde.PartialBy(b.residual, pde.FieldValue(field, ""))
-	leaves := pde.Leaves(pde.OpField, slope.residual)
+	slope.residual = expr.PartialBy(b.residual, expr.FieldValue(field, ""))
+	leaves := expr.Leaves(expr.OpField, slope.residual)
 	// Another field may pass through zero, and so says nothing of this one as its factor. An integral of a power is a
 	// normalisation, which gives a size and no level.
-	if slices.ContainsFunc(leaves, func(e *pde.Expr) bool { return e.Index != field }) || leaves != nil && b.values.Points.Group > 0 {
+	if slices.ContainsFunc(leaves, func(e *expr.Expr) bool { return e.Index != field }) || leaves != nil && b.values.Points.Group > 0 {
 		return 0, false
 	}
 	flat = slices.Clone(flat)

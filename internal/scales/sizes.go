@@ -11,14 +11,16 @@ import (
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // probe is one residual at a few of its points.
 type probe struct {
 	problem  *pde.Problem
 	kind     pde.TermKind
-	residual *pde.Expr
-	values   pde.Values
+	residual *expr.Expr
+	values   expr.Values
 	// fineness is how many times shorter than the domain the fields' features are taken to be.
 	fineness float64
 }
@@ -35,14 +37,14 @@ func probes(p *pde.Problem, unknowns []models.Unknown) (all [][]probe) {
 	}
 	for i := range p.Terms {
 		t := &p.Terms[i]
-		values := pde.Values{Points: spread(p.Sample(t, 256, 0), 256), Unknowns: constants}
+		values := expr.Values{Points: spread(p.Sample(t, 256, 0), 256), Unknowns: constants}
 		// The columns are computed once, and stand in as measured values.
-		formulas, columns := pde.Split(t.Residuals...)
-		values.Points.Measured = pde.Evaluate(values, columns...)
+		formulas, columns := expr.Split(t.Residuals...)
+		values.Points.Measured = expr.Evaluate(values, columns...)
 		var byResidual []probe
-		for _, e := range pde.Replace(func(e *pde.Expr) *pde.Expr {
-			if e.Op == pde.OpColumn {
-				return pde.Measured(e.Index)
+		for _, e := range expr.Replace(func(e *expr.Expr) *expr.Expr {
+			if e.Op == expr.OpColumn {
+				return expr.Measured(e.Index)
 			}
 			return nil
 		}, formulas...) {
@@ -56,7 +58,7 @@ func probes(p *pde.Problem, unknowns []models.Unknown) (all [][]probe) {
 // at returns the residual where each field has its shift, and varies about it by its scale.
 func (b probe) at(sizes []models.Output) []float64 {
 	v := b.values
-	v.Field = func(field int, d pde.Derivative) []float64 {
+	v.Field = func(field int, d expr.Derivative) []float64 {
 		shift, scale := 0.0, sizes[field].Scale*Derivative(b.problem.Domain, d)*math.Pow(b.fineness, float64(d.Order()))
 		if d == "" {
 			shift = sizes[field].Shift
@@ -68,21 +70,21 @@ func (b probe) at(sizes []models.Output) []float64 {
 		}
 		return values
 	}
-	return pde.Evaluate(v, b.residual)[0]
+	return expr.Evaluate(v, b.residual)[0]
 }
 
-func hash(d pde.Derivative) uint64 {
+func hash(d expr.Derivative) uint64 {
 	h := fnv.New64a()
 	_, _ = fmt.Fprintln(h, 0, []string{string(d)}) // A hash never fails to write.
 	return h.Sum64()
 }
 
 // Derivative returns the size of a derivative of a field that varies by one over half of the domain.
-func Derivative(d *pde.Domain, derivative pde.Derivative) float64 {
-	if derivative == pde.Laplacian {
+func Derivative(d *geometry.Domain, derivative expr.Derivative) float64 {
+	if derivative == expr.Laplacian {
 		sum := 0.0
 		for _, axis := range d.Space() {
-			sum += Derivative(d, pde.Partial(axis, axis))
+			sum += Derivative(d, expr.Partial(axis, axis))
 		}
 		return sum
 	}
@@ -96,7 +98,7 @@ func Derivative(d *pde.Domain, derivative pde.Derivative) float64 {
 // implies returns how much a field must vary to move the residual by as much as it misses while that field is flat,
 // or 0.
 func (b probe) implies(field int, sizes []models.Output) float64 {
-	if !slices.ContainsFunc(pde.Leaves(pde.OpField, b.residual), func(e *pde.Expr) bool { return e.Index == field }) {
+	if !slices.ContainsFunc(expr.Leaves(expr.OpField, b.residual), func(e *expr.Expr) bool { return e.Index == field }) {
 		return 0
 	}
 	sizes = slices.Clone(sizes)
@@ -210,7 +212,7 @@ func distance(a, b []float64) float64 {
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // spread returns at most n of the points, evenly by index.
-func spread(points pde.Points, n int) pde.Points {
+func spread(points expr.Points, n int) expr.Points {
 	if points.Len() <= n {
 		return points
 	}
