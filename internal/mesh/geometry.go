@@ -18,6 +18,7 @@ type Geometry struct {
 
 	switches []feature // Of the equations.
 	curved   []feature // Those that no face of a box can follow.
+	seams    []seam
 
 	levels sync.Pool
 	gaussRules
@@ -51,6 +52,7 @@ func NewGeometry(p *pde.Problem) *Geometry {
 			g.curved = append(g.curved, f)
 		}
 	}
+	g.seams = seamsOf(g.walls)
 	return g
 }
 
@@ -58,6 +60,9 @@ func NewGeometry(p *pde.Problem) *Geometry {
 func (g *Geometry) Interfaces() (es []*expr.Expr) {
 	for _, f := range g.curved {
 		es = append(es, f.zero)
+	}
+	for _, s := range g.seams {
+		es = append(es, s.zero)
 	}
 	return es
 }

@@ -168,7 +168,7 @@ func TestAwkwardPlaneShapesHaveTheirMeasuresAndClosedCells(t *testing.T) {
 }
 
 func TestRandomShapesHaveTheirMeasuresAndClosedCells(t *testing.T) {
-	for seed := range uint64(6) {
+	for _, seed := range []uint64{0, 1, 2, 3, 21, 28} {
 		for _, s := range randomShapes(seed) {
 			t.Run(s.name, func(t *testing.T) { s.check(t, 22, 1e-6) })
 		}

@@ -16,13 +16,13 @@ type region struct {
 	*Geometry
 	box        expr.Box
 	walls      []*level  // Those that may be positive in the box or beside it.
-	interfaces []*level  // By curved switch; nil for one that does not matter here.
+	interfaces []*level  // By curved switch and then by seam; nil for one that does not matter here.
 	cuts       []*level  // The smooth parts of both.
 	extent     []float64 // By axis, the width over which the polynomials to be integrated vary; nil if unknown.
 }
 
 func (g *Geometry) region(all levels, b expr.Box) *region {
-	r, near := &region{Geometry: g, box: b, interfaces: make([]*level, len(g.curved))}, g.grown(b, 2)
+	r, near := &region{Geometry: g, box: b, interfaces: make([]*level, len(g.curved)+len(g.seams))}, g.grown(b, 2)
 	for _, wall := range g.walls {
 		if l := all.of(wall); !(l.bound(near).High < 0) {
 			r.walls, r.cuts = append(r.walls, l), all.branches(l, near, r.cuts)
@@ -32,6 +32,11 @@ func (g *Geometry) region(all levels, b expr.Box) *region {
 		if g.matters(all, f, near) {
 			r.interfaces[k] = all.of(f.zero)
 			r.cuts = all.branches(r.interfaces[k], near, r.cuts)
+		}
+	}
+	for k, s := range g.seams {
+		if r.parted(all, s, near) {
+			r.interfaces[len(g.curved)+k] = all.of(s.zero)
 		}
 	}
 	return r

@@ -313,3 +313,19 @@ data.probes = { u = "2*x^2", points = 20 }`)
 	assert.True(t, m.Unknowns[0].OnBound)
 	assert.Less(t, b.miss(), 1e-6)
 }
+
+func TestTheTwoBanksOfASlitHavePatchesOfTheirOwn(t *testing.T) {
+	for name, c := range map[string]struct{ inside, side string }{
+		"straight": {"abs(y - 0.2 - 0.6*x) >= 1e-4", "y - 0.2 - 0.6*x"},
+		"a notch":  {"y >= 0.2 + 0.61*x or y <= 0.2 + 0.59*x", "y - 0.2 - 0.6*x"},
+		"an arc":   {"x^2 + y^2 <= 0.5 or x^2 + y^2 >= 0.501", "x^2 + y^2 - 0.5005"},
+	} {
+		b := begin(t, fmt.Sprintf(`
+domain = { x = [0, 1], y = [0, 1], inside = ["%s"] }
+define.exact = "if(%s < 0, x*y, 1 - x)"
+equations.a = "laplace(u) = 0"
+conditions.walls = { at = "boundary", equation = "u = exact" }`, c.inside, c.side))
+		assert.Less(t, b.solve().miss(), 1e-8, name)
+		assert.Less(t, b.refine(6, 0.5, 0.5).solve().miss(), 1e-8, name)
+	}
+}
