@@ -86,7 +86,7 @@ func TestASmoothErrorRaisesTheDegreesOfThePatchesThatHaveIt(t *testing.T) {
 }
 
 func TestAPatchOfTheHighestDegreeIsHalved(t *testing.T) {
-	highest, present := raisings()[1].highest, squares(1)
+	highest, present := economies()[1].highest, squares(1)
 	present.List[0].Degrees = legendre.Index{highest, highest}
 	r, _ := inThePlane().mark(present, []patches.Indicator{smoothError(1)}, cycleGain)
 	assert.Len(t, r[0].Boxes, 4)
@@ -95,7 +95,7 @@ func TestAPatchOfTheHighestDegreeIsHalved(t *testing.T) {
 
 func TestOnlyTheAxesThatLackResolutionAreRefined(t *testing.T) {
 	smooth, singular := smoothError(1), singularError(1)
-	smooth.Shares, singular.Shares = [3]float64{1, leastAxisShare / 2}, [3]float64{leastAxisShare / 2, 1}
+	smooth.Shares, singular.Shares = [3]float64{1, leastAxisShare / 2}, [3]float64{economies()[1].roughShare / 2, 1}
 	raised := marked(t, inThePlane(), 10, smooth)[0].Degrees
 	assert.True(t, raised[0] > someDegree && raised[1] == someDegree, raised)
 	assert.ElementsMatch(t, []expr.Box{rectangle(0, 1, 0, 0.5), rectangle(0, 1, 0.5, 1)}, marked(t, inThePlane(), 10, singular)[0].Boxes)

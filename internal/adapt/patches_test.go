@@ -137,7 +137,7 @@ func TestWhenPatchesAreFineEnough(t *testing.T) {
 			change: Refine{}, memory: func(m PatchMemory) bool {
 				return m.Steps == 0 && m.Latest.Score == first.error/2 && m.Next.Wanted < m.Latest.Score
 			}},
-		"dear ones are not": {given: func(r *patchReview) { r.estimates(first.error / 2); r.spent(2 * first.seconds) }, change: Finish{}, says: "set a tolerance"},
+		"dear ones are not": {given: func(r *patchReview) { r.estimates(first.error / 2); r.spent(2 * smoothPatience * first.seconds) }, change: Finish{}, says: "set a tolerance"},
 		"unless a tolerance asks": {
 			given: func(r *patchReview) { r.estimates(last.error / 2); r.spent(2 * last.seconds); r.Tolerance = 1e-12 }, change: Refine{}},
 		"a poor solution gets more time": {given: func(r *patchReview) { r.estimates(10 * last.error); r.spent(2 * last.seconds) }, change: Refine{}},
@@ -181,13 +181,14 @@ func TestHandingOverToANetwork(t *testing.T) {
 	}
 	const poor, good = 2 * failedPatches, failedPatches / 2
 	checkPatches(t, map[string]patchRow{
-		"patches have failed":       {given: ends(poor, func(*patchReview) {}), change: HandOver{}, says: "patches have failed"},
-		"patches have done":         {given: ends(good, func(*patchReview) {}), change: Finish{}},
-		"the file asks for patches": {given: ends(poor, func(r *patchReview) { r.MayHandOver = false }), change: Finish{}},
-		"the cause is sought first": {given: ends(poor, func(r *patchReview) { r.Estimate.Thorough = false }), change: EstimateError{Thorough: true}},
-		"a condition is missing":    {given: ends(poor, func(r *patchReview) { r.Estimate.Undetermined = true }), change: Finish{}},
-		"conditions contradict":     {given: ends(poor, func(r *patchReview) { r.Estimate.Error = 0 }), change: Finish{}},
-		"the data are enough":       {given: ends(good, func(r *patchReview) { r.Data = true }), change: Finish{}},
+		"patches have failed":                    {given: ends(poor, func(*patchReview) {}), change: HandOver{}, says: "patches have failed"},
+		"patches have done":                      {given: ends(good, func(*patchReview) {}), change: Finish{}},
+		"the file asks for patches":              {given: ends(poor, func(r *patchReview) { r.MayHandOver = false }), change: Finish{}},
+		"the cause is sought first":              {given: ends(poor, func(r *patchReview) { r.Estimate.Thorough = false }), change: EstimateError{Thorough: true}},
+		"a condition is missing":                 {given: ends(poor, func(r *patchReview) { r.Estimate.Undetermined = true }), change: Finish{}},
+		"conditions contradict":                  {given: ends(poor, func(r *patchReview) { r.Estimate.Error, r.Step.Exact = 0, true }), change: Finish{}},
+		"a nonlinear fit may be a local minimum": {given: ends(poor, func(r *patchReview) { r.Estimate.Error = 0 }), change: HandOver{}},
+		"the data are enough":                    {given: ends(good, func(r *patchReview) { r.Data = true }), change: Finish{}},
 		"the data are too few": {
 			given: ends(good, func(r *patchReview) { r.Data, r.Estimate.Undetermined = true, true }), change: HandOver{}, says: "do not determine"},
 		"Newton's method finds nothing": {
