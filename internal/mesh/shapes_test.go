@@ -196,7 +196,7 @@ func solidShapes() []shape {
 		{name: "pyramid", edge: true, domain: cube + inside("max(abs(x - 0.47), abs(y - 0.52)) <= 0.4 - 0.5*z"), volume: 0.512 / 3, area: 0.64 + 1.6*math.Sqrt(0.8)},
 		{name: "cone", tip: true, domain: cube + inside("sqrt("+rod+") <= 0.4 - 0.5*z"), volume: 0.128 * π / 3, area: 0.16*π + 0.4*π*math.Sqrt(0.8)},
 		{name: "rod cut aslant", edge: true, domain: cube + inside(rod+" <= 0.16", "z <= 0.5 + 0.75*(x - 0.47)"), volume: 0.08 * π, area: 0.36*π + 0.4*π},
-		{name: "bead", edge: true, domain: cube + inside(sphere+" <= 0.16", rod+" >= 0.0576"), volume: π * math.Pow(0.64, 3) / 6, area: 2 * π * 0.64 * 0.64},
+		{name: "bead", edge: true, domain: cube + inside(sphere+" <= 0.16", rod+" >= 0.0576"), volume: π * 0.64 * 0.64 * 0.64 / 6, area: 2 * π * 0.64 * 0.64},
 		{name: "inclusion", domain: cube, source: "if(" + sphere + " < 0.09, 1, 0)", volume: 1, area: 6, joint: 0.36 * π},
 	}
 }
