@@ -121,7 +121,7 @@ func (p Patches) solve(o PatchObservation, m PatchMemory) (Decision, PatchMemory
 	return routine(Retreat{To: m.Anchor}, "Newton's method does not converge; trying a load of %.3g", m.Next.Load), m
 }
 
-// record estimates the error, and keeps the best model.
+// record estimates the error, and keeps the model.
 func (p Patches) record(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
 	e := o.Estimate
 	if e == nil {
@@ -233,7 +233,7 @@ func (p Patches) goal(m PatchMemory, work float64, smooth bool) float64 {
 	return goal
 }
 
-// end finishes with the best model, or leaves the search to a network if patches have failed and that might not.
+// end finishes with the latest model, or leaves the search to a network if patches have failed and that might not.
 func (p Patches) end(o PatchObservation, m PatchMemory, why string) Decision {
 	finish, failed := Decision{Change: Finish{Why: why, With: m.Latest}}, m.Latest.Model == nil || !(m.Latest.Score <= failedPatches)
 	switch e := o.Estimate; {

@@ -27,6 +27,8 @@ type Mode struct {
 	Sensitivity float64
 	// Free says that the equations and conditions do not hold it in place.
 	Free bool
+	// Wall says which part of the boundary has too few conditions, if that is known.
+	Wall string
 	// Unresolved says that rounding hides the weakest modes from the estimate of the error.
 	Unresolved bool
 	// Bounded says that it is known to be held, however sensitive, and that the estimate includes what it magnifies.
@@ -108,6 +110,8 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 			"Look for a root, a logarithm or a division there that the solution takes out of range."
 	case math.IsInf(c.Accept, 1):
 		return "", ""
+	case m.Mode.Wall != "":
+		return "the conditions do not determine the solution: " + m.Mode.Wall, "Add the condition that is missing."
 	case m.Unmet > max(c.Accept/2, maxUnmet):
 		return fmt.Sprintf("the equations and conditions are not met together, and miss by %.1e of their size; %s", m.Unmet, worst),
 			"Check that the conditions agree with each other and with the equation there. " + c.Advice

@@ -92,7 +92,10 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	misses := l.misses(x)
 	a.Richer, a.r, a.Unmet = with(rich, x), r, l.unmet(x, misses)
 	a.WorstTerm, a.WorstPoint = l.worst(misses, r)
-	a.Residual, a.Error = a.Unmet, max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), report.Left, l.norm.rounding())
+	for i := range l.cells {
+		a.Residual = math.Hypot(a.Residual, l.residualOf(&l.cells[i], r)*math.Sqrt(l.cells[i].volume))
+	}
+	a.Error = max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), residualShare*a.Residual, report.Left, l.norm.rounding())
 	a.Noise = l.scatter(r)
 	return a, nil
 }

@@ -21,20 +21,42 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 		return m, nil
 	}
 	m.Unknowns, m.Error = l.standardErrors(a.Richer.Constants, a.step, a.r), max(m.Error, a.Noise)
-	m.Mode = l.weakest()
-	if m.Mode.Free = m.Mode.Sensitivity > singular; !m.Mode.Free && m.Mode.Sensitivity > sensitive {
-		y, err := s.systemOf(a.plain.Patches)
-		if err != nil {
-			return m, err
-		}
-		plain := y.linearise(columnsOf(a.plain), l.load)
-		plain.factorise(nil)
-		m.Mode.Free = m.Mode.Sensitivity > maxModeGrowth*plain.weakest().Sensitivity
+	var err error
+	if m.Mode, err = s.determinacy(a); err != nil {
+		return m, err
 	}
 	if m.Mode.Bounded = !m.Mode.Free; m.Mode.Bounded {
 		m.Error = max(m.Error, residualRounding*m.Mode.Sensitivity)
 	}
 	return m, nil
+}
+
+// determinacy returns the weakest mode, which is free if its sensitivity goes on growing with the degree.
+func (s *Solver) determinacy(a *Assessment) (estimate.Mode, error) {
+	mode := a.rich.weakest()
+	mode.Wall = a.rich.lackingWall()
+	if mode.Free = mode.Wall != "" || mode.Sensitivity > singular; mode.Free || mode.Sensitivity < held {
+		return mode, nil
+	}
+	weakest := func(by int) (estimate.Mode, error) {
+		m := s.regraded(a.plain, by)
+		y, err := s.systemOf(m.Patches)
+		if err != nil {
+			return estimate.Mode{}, err
+		}
+		l := y.linearise(columnsOf(m), a.rich.load)
+		l.factorise(nil)
+		return l.weakest(), nil
+	}
+	lower, err := weakest(0)
+	for by := 2 * enrichment; err == nil && mode.Sensitivity > maxModeGrowth*lower.Sensitivity; by += enrichment {
+		if mode.Free = mode.Sensitivity > sensitive; mode.Free {
+			break
+		}
+		lower = mode // It may be a mode that is held, and only now comes within reach of the polynomials.
+		mode, err = weakest(by)
+	}
+	return mode, err
 }
 
 // weakest returns the change v of the fields that least moves the residuals, by Davidson's method. It takes the singular

@@ -13,8 +13,9 @@ import (
 
 // place is where a term holds, apart from the inside of the cells.
 type place struct {
-	clauses []clause    // Those that hold on sides or walls, and so use the mesh's quadrature.
+	clauses []clause    // Those that may hold on sides or walls, where they use the mesh's quadrature.
 	points  expr.Points // The rest: data, points, lines and inner surfaces.
+	fills   bool        // It is a condition that holds throughout some region.
 }
 
 // clause is a geometry.Clause with its equations compiled.
@@ -37,9 +38,9 @@ func placeOf(p *pde.Problem, t *pde.Term) (found place) {
 	for _, c := range t.Place.Clauses {
 		meshed := false
 		for _, piece := range d.Pieces(geometry.Place{Clauses: []*geometry.Clause{c}}) {
-			if piece.Dimension == len(d.Axes)-1 && (piece.OnBoundary() || onSide(d, piece)) {
-				meshed = true
-			} else {
+			surface := piece.Dimension == len(d.Axes)-1
+			meshed, found.fills = meshed || surface, found.fills || piece.Dimension == len(d.Axes)
+			if !surface || !piece.OnBoundary() && !onSide(d, piece) {
 				samples = append(samples, piece.Sample(64<<(2*piece.Dimension), 0))
 			}
 		}

@@ -39,20 +39,31 @@ const (
 	leastRemainder, mostRemainder = 0.05, 20
 	// A change below rounding is none.
 	rounding = 2e-14
-	// A residual counts as residualShare of an error, so that a cell which the richer step cannot mend is still refined.
+	// A residual counts as residualShare of an error, so that what the richer step cannot mend is still refined, until
+	// it falls or shows as unmet.
 	residualShare = 1e-3
 	// A patch with peakShare of the largest error among its neighbours may be a cause of it.
 	peakShare = 0.6
+)
+
+// Counting a wall's conditions.
+const (
+	// It is done for waves of these wavenumbers, in units of the domain. The second shows the principal part alone.
+	shortWave, shortestWave = 300, 1e7
+	// A slope that is degenerate of its size inside the cell, or the inverse of that, vanishes or is infinite at the wall.
+	degenerate = 1e-6
+	// A surface of less than leastWall of the domain's side is a sliver at a corner.
+	leastWall = 1e-6
 )
 
 // The weakest mode.
 const (
 	// It is sought in at most maxModeSteps, until one gains less than minModeGain.
 	maxModeSteps, minModeGain = 12, 1.05
-	// A mode whose sensitivity is below sensitive is determined, and one above singular is held by rounding alone.
-	sensitive, singular = 300, 1e12
-	// Between them it is free if enrichment makes it maxModeGrowth times as sensitive. That of a well-posed problem stays.
-	maxModeGrowth = 3
+	// A mode whose sensitivity is below held is determined, and one above singular is held by rounding alone.
+	held, singular = 4, 1e12
+	// Between them it is free if each enrichment makes it maxModeGrowth times as sensitive, until it is above sensitive.
+	maxModeGrowth, sensitive = 2.5, 1e3
 	// Rounding leaves a residual of about residualRounding, which a sensitive problem magnifies.
 	residualRounding = 2e-17
 	// An unknown's entry of (JᵀJ)⁻¹ nears the inverse of its ridge where only that holds it.

@@ -1,0 +1,133 @@
+package patches
+
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/mesh"
+	"github.com/gopinn/gopinn/pde/expr"
+)
+
+// lackingWall describes the largest part of the boundary that has too few conditions, if any has.
+//
+// Each solution exp(iξ·x + λn·x) of the equations that is short along a wall and decays away from it needs a condition
+// there (Lopatinski). One that lacks it is free, and coarse or graded patches may be unable to show that.
+func (l *linear) lackingWall() (fault string) {
+	most := 0
+	for _, orders := range ordersOf(l.problem) {
+		most += slices.Max(orders[:])
+	}
+	if len(l.whole) == 1 || len(l.equations) != len(l.problem.Fields) || slices.ContainsFunc(l.places, func(p place) bool { return p.fills }) ||
+		slices.ContainsFunc(l.problem.Fields, func(f expr.Field) bool { return len(f.Axes) < len(l.whole) }) {
+		return ""
+	}
+	largest := leastWall
+	for i := range l.cells {
+		c := &l.cells[i]
+		for _, surface := range c.Boundary {
+			middle, given := surface.Len()/2, 0
+			measure := floats.Sum(surface.Weight) * l.side(c.Box, surface.Axis)
+			for t, place := range l.places {
+				if place.holds(l.problem.Domain, surface.Points)[middle] {
+					given += len(l.forms[t])
+				}
+			}
+			if measure <= largest || given >= most/2 {
+				continue
+			}
+			if needed := l.needed(i, surface, middle); given < needed {
+				largest = measure
+				fault = fmt.Sprintf("the boundary near %s has %d of the %d conditions that the equations need there",
+					l.problem.Domain.Describe(surface.Points, middle), given, needed)
+			}
+		}
+	}
+	return fault
+}
+
+// needed returns how many conditions a point of a cell's boundary needs. It is 0 where an equation degenerates, as on an
+// axis of symmetry. A layer far thinner than shortWave moves the solution too little to count.
+func (l *linear) needed(cell int, surface mesh.Surface, point int) int {
+	c := &l.cells[cell]
+	at := l.at(c, &site{points: surface.Slice(point, point+1)}, l.x)
+	var slopes [][][]float64
+	for e, equation := range l.equations {
+		slopes = append(slopes, equation.slopes.Run(at))
+		for k, leaf := range equation.leaves {
+			inside := length(l.slopes[cell][0][e][k]) / math.Sqrt(float64(c.Collocation.Len()))
+			if here := math.Abs(slopes[e][k][0]); !(here < inside/degenerate) && here != 0 || leaf.orders.Sum() > 1 && here < degenerate*inside {
+				return 0
+			}
+		}
+	}
+	// In units of the domain's box: the normal, and a tangent that favours no axis.
+	normal, tangent := make([]float64, len(l.whole)), []float64{1, math.Sqrt2, math.E}[:len(l.whole)]
+	for axis, s := range l.whole {
+		normal[axis] = surface.Normal[axis][point] * s.Width()
+	}
+	floats.Scale(1/length(normal), normal)
+	orthonormalise(tangent, [][]float64{normal})
+	decaying := func(wavenumber float64) int {
+		return zerosToTheRight(func(lambda complex128) complex128 {
+			symbol := make([][]complex128, len(l.equations))
+			for e, equation := range l.equations {
+				symbol[e] = make([]complex128, len(symbol))
+				for k, leaf := range equation.leaves {
+					entry := complex(slopes[e][k][0], 0)
+					for _, axis := range leaf.orders.Axes() {
+						entry *= complex(wavenumber/l.whole[axis].Width(), 0) * (complex(0, tangent[axis]) + lambda*complex(normal[axis], 0))
+					}
+					symbol[e][leaf.field] += entry
+				}
+			}
+			return phaseOfDeterminant(symbol)
+		})
+	}
+	return min(decaying(shortWave), decaying(shortestWave))
+}
+
+// zerosToTheRight counts a polynomial's zeros with a real part above 0.05 and a modulus below 100, by how often its
+// phase winds along the edge of that region.
+func zerosToTheRight(f func(complex128) complex128) int {
+	const edge, radius, points = 0.05, 100, 200
+	var path []complex128
+	for i := range points {
+		path = append(path, complex(edge, edge*math.Sinh(math.Asinh(radius/edge)*(1-2*float64(i)/points))))
+	}
+	for i := range points {
+		path = append(path, edge+cmplx.Rect(radius, math.Pi*(float64(i)/points-0.5)))
+	}
+	turned, last := 0.0, f(path[len(path)-1])
+	for _, z := range path {
+		value := f(z)
+		turned, last = turned+cmplx.Phase(value/last), value
+	}
+	if math.IsNaN(turned) {
+		return 0
+	}
+	return int(math.Round(turned / (2 * math.Pi)))
+}
+
+// phaseOfDeterminant returns a square matrix's determinant over its modulus, by Gaussian elimination in place.
+func phaseOfDeterminant(a [][]complex128) complex128 {
+	phase := complex(1, 0)
+	for j := range a {
+		for i := j + 1; i < len(a); i++ {
+			if cmplx.Abs(a[i][j]) > cmplx.Abs(a[j][j]) {
+				a[i], a[j], phase = a[j], a[i], -phase
+			}
+		}
+		phase *= a[j][j] / complex(cmplx.Abs(a[j][j]), 0)
+		for _, row := range a[j+1:] {
+			factor := row[j] / a[j][j]
+			for k := j; k < len(a); k++ {
+				row[k] -= factor * a[j][k]
+			}
+		}
+	}
+	return phase
+}
