@@ -54,7 +54,7 @@ func newRefiner(b *xla.Backend, st *Stage, s *State) (learner, error) {
 		return nil, err
 	}
 	room, _ := memory.Limit()
-	policy := adapt.Patches{Tolerance: st.Tolerance, MayHandOver: st.AnyKind, Order: patches.Order(st.Problem), MostBytes: room / 3, LeastWidths: solver.LeastWidths()}
+	policy := adapt.Patches{Tolerance: st.Tolerance, MayHandOver: st.AnyKind, Abandon: st.abandons(), Order: patches.Order(st.Problem), MostBytes: room / 3, LeastWidths: solver.LeastWidths()}
 	policy.Data = slices.ContainsFunc(st.Problem.Terms, func(t pde.Term) bool { return t.Kind == pde.Data })
 	return &refiner{State: s, PatchState: s.Patches, stage: st, solver: solver, policy: policy}, nil
 }
@@ -86,7 +86,7 @@ func (r *refiner) progress() Progress {
 func (r *refiner) review() (d adapt.Decision, _ error) {
 	o := adapt.PatchObservation{Present: r.Model, Step: r.Last}
 	if a := r.assessed; a != nil {
-		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score()}, Noise: a.Noise, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost}
+		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score(), Undetermined: a.Undetermined()}, Noise: a.Noise, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost}
 	}
 	if r.examined != nil {
 		o.Estimate.Thorough, o.Estimate.Undetermined = true, r.examined.Undetermined()
@@ -120,7 +120,7 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 		if r.Model = cmp.Or(c.With.Model, r.Model); r.assessed != nil && (r.assessed.Richer != r.Model || r.Memory.Next.Load < 1) {
 			r.close()
 		}
-		r.finish(Outcome{Loss: r.Last.Loss(), Stopped: c.Why})
+		r.finish(Outcome{Loss: r.Last.Loss(), Stopped: c.Why, Abandoned: c.Abandoned})
 	default:
 		panic(fmt.Sprintf("patches cannot apply %T", c))
 	}

@@ -18,6 +18,7 @@ type measure string
 const (
 	relativeError     measure = ""
 	worstField        measure = "worst field"         // Its relative L2 error, after the target's Level is taken from it and from the reference.
+	estimatedError    measure = "estimated error"     // For a problem with no reference.
 	estimateOffBy     measure = "estimate off by"     // The larger of the estimated and the true error, over the smaller.
 	standardError     measure = "standard error"      // An unknown's, relative to its true value.
 	standardErrorsOff measure = "standard errors off" // An unknown's distance from its true value.
@@ -64,6 +65,8 @@ func (t target) read(r *run) reading {
 		truth = reference.Unknowns[t.Unknown]
 	}
 	switch off := math.Abs(s.Unknowns[t.Unknown] - truth); {
+	case t.Measure == estimatedError:
+		out.value = s.EstimatedError
 	case t.Measure == estimateOffBy:
 		out.value = factor(s.EstimatedError, trueError(s, t.Fields))
 	case t.Measure == worstField:

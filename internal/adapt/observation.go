@@ -49,7 +49,7 @@ type Estimate struct {
 	Error float64
 	// Score is what a search lowers: the error, or any larger residual that no step would mend.
 	Score        float64
-	Undetermined bool // Only a thorough estimate can say so.
+	Undetermined bool // For a network, only a thorough estimate can say so.
 	Work         float64
 }
 

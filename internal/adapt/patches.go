@@ -16,6 +16,7 @@ import (
 type Patches struct {
 	Tolerance   float64   // 0 for none.
 	MayHandOver bool      // A network may take over where patches fail.
+	Abandon     bool      // End as soon as a condition proves to be missing.
 	Data        bool      // The problem has measurements.
 	Order       int       // The highest of a derivative in the equations.
 	MostBytes   int       // That an estimate may take.
@@ -164,6 +165,10 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 	switch e := o.Estimate; {
 	case math.IsInf(e.Score, 1):
 		return p.end(o, m, "the residuals are not finite"), m
+	case e.Undetermined && p.Data && p.MayHandOver:
+		return p.end(o, m, "a wall lacks a condition"), m
+	case e.Undetermined && p.Abandon:
+		return Decision{Change: Finish{Why: "a wall lacks a condition", With: m.Latest, Abandoned: true}}, m
 	case e.Score <= p.Tolerance && m.Next.Load == 1:
 		return p.end(o, m, fmt.Sprintf("the estimated error is below %g", p.Tolerance)), m
 	case e.Score <= roundingError:

@@ -167,7 +167,10 @@ func TestWhenPatchesAreFineEnough(t *testing.T) {
 		"a gain ends the stalls": {
 			given:  func(r *patchReview) { r.stalls(mostStalls, 1e-2); r.Memory.Least *= 2 * leastCycleGain },
 			change: Refine{}, memory: func(m PatchMemory) bool { return m.Stalls == 0 && m.Least == 1e-2 }},
-		"told to end": {given: func(r *patchReview) { r.diverges(); r.Memory.Why = "out of time" }, change: Finish{}, says: "out of time"},
+		"a wall lacks a condition": {
+			given: func(r *patchReview) { r.estimates(1e-3); r.Estimate.Undetermined, r.Abandon = true, true }, change: Finish{}, says: "lacks"},
+		"but anything is accepted": {given: func(r *patchReview) { r.estimates(1e-3); r.Estimate.Undetermined = true }, change: Refine{}},
+		"told to end":              {given: func(r *patchReview) { r.diverges(); r.Memory.Why = "out of time" }, change: Finish{}, says: "out of time"},
 	})
 }
 

@@ -51,8 +51,9 @@ type (
 	// Finish closes a stage that has ended.
 	Finish struct {
 		isChange
-		Why  string
-		With Candidate // If it has no Model, the present one.
+		Why       string
+		With      Candidate // If it has no Model, the present one.
+		Abandoned bool      // As in End, where no End came first.
 	}
 	// HandOver gives up another kind of model, and begins the search for a network.
 	HandOver struct{ isChange }

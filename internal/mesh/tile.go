@@ -17,6 +17,9 @@ const (
 	// A surface that is no graph on boxes of leastGraph of the domain has a cusp or a tip there, which no halving mends,
 	// unless it is a speck.
 	leastGraph = 1e-5
+	// A switch that is no graph on more than maxTips such boxes only touches zero along a line, as the argument of
+	// sqrt(abs(…)) may, and switches nothing.
+	maxTips = 100
 	// MaxBoxes limits the first tiling.
 	MaxBoxes = 50_000
 )
@@ -27,6 +30,8 @@ type tiler struct {
 	all   levels
 	thin  []expr.Box
 	boxes []expr.Box
+	tips  map[*level]int
+	again bool // A switch has just reached maxTips, so the boxes so far are of no use.
 }
 
 // plane is where a box should have a face, and the test of whether the reason for that lies in a part of the box.
@@ -39,7 +44,7 @@ type plane struct {
 // Tile returns the fewest boxes that have their faces on all flat walls, corners and switches, and in each of which
 // the curved ones are simple. Some may prove to hold nothing of the domain.
 func (g *Geometry) Tile() ([]expr.Box, error) {
-	t := &tiler{Geometry: g, all: levels{}}
+	t := &tiler{Geometry: g, all: levels{}, tips: map[*level]int{}, again: true}
 	for _, thin := range g.problem.Thin() {
 		b := make(expr.Box, len(g.whole))
 		for axis := range b {
@@ -55,7 +60,11 @@ func (g *Geometry) Tile() ([]expr.Box, error) {
 		x := expr.Coordinate(axis)
 		features = append(features, feature{zero: expr.Sub(x, expr.Number(s.Low))}, feature{zero: expr.Sub(x, expr.Number(s.High))})
 	}
-	if t.tile(g.whole, features); len(t.boxes) > MaxBoxes {
+	for t.again {
+		t.boxes, t.again = nil, false
+		t.tile(g.whole, features)
+	}
+	if len(t.boxes) > MaxBoxes {
 		return nil, pde.Invalid("the walls, switches and narrow features of this problem need more than %d boxes: "+
 			`simplify them, or use kind = "mlp" under [model]`, MaxBoxes)
 	}
@@ -63,7 +72,7 @@ func (g *Geometry) Tile() ([]expr.Box, error) {
 }
 
 func (t *tiler) tile(b expr.Box, features []feature) {
-	if len(t.boxes) > MaxBoxes || t.outside(t.all, t.grown(b, -1)) {
+	if t.again || len(t.boxes) > MaxBoxes || t.outside(t.all, t.grown(b, -1)) {
 		return
 	}
 	near := t.grown(b, 2)
@@ -97,7 +106,7 @@ func (t *tiler) choose(b expr.Box, features []feature) (axis int, at float64, fo
 		for _, l := range t.all.branches(t.all.of(f.zero), t.grown(b, 2), nil) {
 			if l.flat() {
 				flat = append(flat, surface{l, f})
-			} else {
+			} else if t.tips[l] < maxTips {
 				curved = append(curved, surface{l, f})
 			}
 		}
@@ -120,6 +129,10 @@ func (t *tiler) choose(b expr.Box, features []feature) (axis int, at float64, fo
 			if width := b[axis].Width(); width >= leastGraph*t.whole[axis].Width() || width >= 2*t.LeastWidth(axis) && t.speck(s, b) {
 				axes = append(axes, axis)
 			}
+		}
+		if len(axes) == 0 && !crowded && !slices.Contains(t.walls, s.feature.zero) {
+			t.tips[s.level]++
+			t.again = t.again || t.tips[s.level] == maxTips
 		}
 	}
 	if axes = append(axes, t.thinAxes(b)...); len(axes) == 0 {

@@ -15,7 +15,7 @@ import (
 )
 
 // Assessment is a model solved again on richer patches, and what the change says of the error that is left.
-// Examine adds the Mode and the Unknowns.
+// Examine adds the Unknowns, and any Mode that is not a wall's.
 type Assessment struct {
 	estimate.Measurements
 	Richer     *models.Model
@@ -96,7 +96,8 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 		a.Residual = math.Hypot(a.Residual, l.residualOf(&l.cells[i], r)*math.Sqrt(l.cells[i].volume))
 	}
 	a.Error = max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), residualShare*a.Residual, report.Left, l.norm.rounding())
-	a.Noise = l.scatter(r)
+	a.Noise, a.Mode.Wall = l.scatter(r), l.lackingWall()
+	a.Mode.Free = a.Mode.Wall != ""
 	return a, nil
 }
 

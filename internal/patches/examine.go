@@ -34,8 +34,11 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 // determinacy returns the weakest mode, which is free if its sensitivity goes on growing with the degree.
 func (s *Solver) determinacy(a *Assessment) (estimate.Mode, error) {
 	mode := a.rich.weakest()
-	mode.Wall = a.rich.lackingWall()
-	if mode.Free = mode.Wall != "" || mode.Sensitivity > singular; mode.Free || mode.Sensitivity < held {
+	if mode.Wall = a.Mode.Wall; a.Mode.Free {
+		mode.Free = true
+		return mode, nil
+	}
+	if mode.Free = mode.Sensitivity > singular; mode.Free || mode.Sensitivity < held {
 		return mode, nil
 	}
 	weakest := func(by int) (estimate.Mode, error) {

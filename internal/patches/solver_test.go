@@ -252,6 +252,42 @@ func TestWhatTheConditionsLeaveFreeIsFound(t *testing.T) {
 	}
 }
 
+func TestEachWallHasItsConditionsCounted(t *testing.T) {
+	const (
+		cube   = `domain = { x = [-1, 1], y = [-1, 1], z = [-1, 1], inside = ["x^2 + y^2 >= 0.1"] }` + "\n"
+		stokes = square + `fields = ["u", "v", "p"]
+equations = { a = "laplace(u) = p_x", b = "laplace(v) = p_y", c = "u_x + v_y = 0" }
+conditions.level = { at = "x = 0.5 and y = 0.5", equation = "p = 0" }
+conditions.walls = { at = ["x = 0", "x = 1", "y = 0"], equation = ["u = 0", "v = 0"] }` + "\n"
+		open = `conditions.walls = { at = ["x = 1", "y = 0", "y = 1"], equation = "u = y" }` + "\n"
+	)
+	for name, c := range map[string]struct{ text, want string }{
+		"a forgotten bore": {cube + `equations.a = "laplace(u) = 0"
+conditions.walls = { at = "boundary and x^2 + y^2 > 0.1", equation = "u = x*y" }`, "0 of the 1"},
+		"a short gap": {square + `equations.a = "laplace(u) = 0"` + "\n" + open + `conditions.more = { at = "x = 0 and y < 0.97", equation = "u = y" }`, "0 of the 1"},
+		"a plate with one condition": {square + `equations.a = "laplace(laplace(u)) = 1"
+conditions.walls = { at = "boundary", equation = "u = 0" }`, "1 of the 2"},
+		"a lid with one velocity":  {stokes + `conditions.lid = { at = "y = 1", equation = "v = 0" }`, "1 of the 2"},
+		"a lid with both":          {stokes + `conditions.lid = { at = "y = 1", equation = ["u = x*(1 - x)", "v = 0"] }`, ""},
+		"an axis":                  {square + `equations.a = "u_xx + u_x/x + u_yy = 0"` + "\n" + open, ""},
+		"an axis, multiplied out":  {square + `equations.a = "x*laplace(u) + u_x = 0"` + "\n" + open, ""},
+		"the end of a wave's path": {square + `equations.a = "u_xx = u_yy"` + "\n" + open + `conditions.more = { at = "x = 1", equation = "u_x = 0" }`, ""},
+		"an outflow":               {square + `equations.a = "u_x + 1e-7*laplace(u) = 0"` + "\n" + open, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			wall := begin(t, c.text).solve().examine().Mode.Wall
+			assert.Equal(t, c.want == "", wall == "", wall)
+			assert.Contains(t, wall, c.want)
+		})
+	}
+}
+
+func TestASwitchThatOnlyTouchesZeroNeedsNoBoxes(t *testing.T) {
+	b := begin(t, square+`equations.a = "laplace(u) = 0"
+conditions.walls = { at = "boundary", equation = "u = sqrt(abs(sqrt((x + 1)^2 + y^2) + sqrt((x - 2)^2 + y^2) - 3))" }`)
+	assert.Less(t, len(b.model.Patches.List), 10)
+}
+
 func TestUnknownsThatTradeAgainstEachOtherHaveNoStandardError(t *testing.T) {
 	m := begin(t, `
 domain = { x = [0, 1] }
