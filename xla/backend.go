@@ -1,9 +1,12 @@
 package xla
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 
 	"github.com/gomlx/compute/gobackend"
+	"github.com/gomlx/compute/support/envutil"
 
 	"github.com/gopinn/gopinn/internal/memory"
 )
@@ -42,6 +45,8 @@ func newHost() *Backend {
 	// The probe times the memory to choose a thread count, which would cost start-up time. The arenas lie outside the
 	// heap, and that of constants would map 128 MB for a few numbers.
 	options := fmt.Sprint("ops_sequential,no_probe,constant_arena=false,activation_arena=", !memory.Tight())
+	// It would pin each caller to the first core, so that graphs which run side by side took turns there.
+	check(os.Setenv(envutil.GoBackendPinWorkers, cmp.Or(os.Getenv(envutil.GoBackendPinWorkers), "false")))
 	// Batches and tiles run side by side, so each keeps to one core. Only a factorisation spreads its products.
 	b := Backend{
 		Serial:   &Device{backend: must(gobackend.New(options + ",intra_call_parallelism=1"))},

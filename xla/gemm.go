@@ -2,6 +2,7 @@ package xla
 
 import (
 	"cmp"
+	"math/bits"
 	"sync"
 
 	"gonum.org/v1/gonum/blas"
@@ -88,10 +89,8 @@ func (d *Device) addProduct(equation string, alpha float64, C blas64.General, in
 
 // padded rounds a dimension up, so that few shapes need a graph.
 func padded(n int) int {
-	if n > 128 {
-		return (n + 15) &^ 15
-	}
-	return (n + 7) &^ 7
+	step := max(8, 1<<bits.Len(uint(n))/8)
+	return (n + step - 1) / step * step
 }
 
 // staged is a shared array that goes back to a pool. A new one would have to be cleared, and be collected after.
