@@ -88,7 +88,7 @@ func (p Patches) finer(patch *models.Patch, in patches.Indicator, factor float64
 	kind := economies()[len(patch.Box)-1]
 	axes, levels := lacking(kind.roughShare), int(math.Ceil(math.Log(factor)/math.Log(levelGain)))
 	for _, axis := range axes {
-		levels = min(levels, 2*max(in.Nesting[axis], -in.Nesting[axis])-1)
+		levels = min(levels, 3*max(in.Nesting[axis], -in.Nesting[axis])-2)
 	}
 	if boxes := p.split(patch.Box, axes, in.Nesting, levels); in.Peak && len(boxes) > 1 {
 		r.Boxes = boxes
