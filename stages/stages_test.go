@@ -3,6 +3,7 @@ package stages
 import (
 	"context"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,12 +69,16 @@ func TestAnUnknownThatStartsAtZeroIsFoundInAnyUnits(t *testing.T) {
 }
 
 func TestNoisyDataAreNoContradiction(t *testing.T) {
-	s := train(t, decay(t, "1", 0.04), models.Spec{Hidden: []int{6, 6}}, 60)
-	require.True(t, s.Outcome.Verdict.Passed, s.Outcome.Verdict.Fault)
-	// On [0, 1], exp(-t) has a standard deviation of 0.181, and its derivative by k a mean square of 0.0808.
-	spread := 0.04 * 0.181 / math.Sqrt(10*0.0808)
-	assert.InDelta(t, 1, s.Model.Unknowns()["k"], 3*spread)
-	assert.InDelta(t, 0, math.Log2(s.Outcome.Verdict.StandardErrors["k"]/spread), 1)
+	for _, noise := range []float64{0.04, 0.05} {
+		s := train(t, decay(t, "1", noise), models.Spec{Hidden: []int{6, 6}}, 60)
+		// At the larger noise, ten points leave the solution itself uncertain by just over what is accepted.
+		v := s.Outcome.Verdict
+		require.True(t, v.Passed || noise == 0.05 && strings.HasPrefix(v.Fault, "the estimated error"), v.Fault)
+		// On [0, 1], exp(-t) has a standard deviation of 0.181, and its derivative by k a mean square of 0.0808.
+		spread := noise * 0.181 / math.Sqrt(10*0.0808)
+		assert.InDelta(t, 1, s.Model.Unknowns()["k"], 3*spread)
+		assert.InDelta(t, 0, math.Log2(s.Outcome.Verdict.StandardErrors["k"]/spread), 1)
+	}
 }
 
 func TestALevelDoesNotHideAnError(t *testing.T) {

@@ -48,6 +48,14 @@ func TestGemmIsThatOfBLAS(t *testing.T) {
 	})
 }
 
+func TestALargeProductGoesToAResidentDevice(t *testing.T) {
+	b, rng := testbed.Open(t, "cpu"), rand.New(rand.NewPCG(3, 3))
+	b.Resident = true // XLA's CPU plugin stands in for a card.
+	before := b.Graphs.Compiled()
+	agreesWithGonum(t, b, blas.Trans, blas.NoTrans, strided(rng, blas.Trans, 260, 401), strided(rng, blas.NoTrans, 401, 333), strided(rng, blas.NoTrans, 260, 333))
+	assert.Equal(t, before+1, b.Graphs.Compiled())
+}
+
 func TestGemmTakesFactorsThatShareMemory(t *testing.T) {
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
 		rng := rand.New(rand.NewPCG(2, 2))
