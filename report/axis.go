@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // axis says how values are laid along one side of a drawing.
@@ -130,7 +132,7 @@ type extent struct {
 
 func (e *extent) include(values ...float64) {
 	for _, v := range values {
-		if !finite(v) {
+		if !expr.Finite(v) {
 			continue
 		}
 		if !e.any {

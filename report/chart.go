@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // chart is curves and dots on two axes.
@@ -103,7 +105,7 @@ func (ch *chart) pieces(s series, xs, ys *extent) (pieces []plotter.XYs) {
 	joined := false
 	for i := range s.x {
 		x, y := ch.x.position(s.x[i]), ch.y.position(s.y[i])
-		if !finite(x) || !finite(y) {
+		if !expr.Finite(x) || !expr.Finite(y) {
 			joined = false
 			continue
 		}
@@ -139,7 +141,7 @@ func (s series) plot(p *plot.Plot, pieces []plotter.XYs) (thumbs []plot.Thumbnai
 		}
 	}
 	for i, spread := range s.spread { // Only on linear y axes.
-		if finite(spread) && len(pieces) == 1 && len(pieces[0]) == len(s.spread) {
+		if expr.Finite(spread) && len(pieces) == 1 && len(pieces[0]) == len(s.spread) {
 			at := pieces[0][i]
 			p.Add(&plotter.Line{XYs: plotter.XYs{{X: at.X, Y: at.Y - spread}, {X: at.X, Y: at.Y + spread}}, LineStyle: draw.LineStyle{Color: s.colour, Width: 1}})
 		}

@@ -35,7 +35,7 @@ func shareScale(signed bool, maps ...*heatmap) (clipped bool) {
 	for _, m := range maps {
 		all.include(m.values...)
 		for i := 0; signed && i < len(m.values); i += 7 {
-			if finite(m.values[i]) {
+			if expr.Finite(m.values[i]) {
 				sizes = append(sizes, math.Abs(m.values[i]))
 			}
 		}
@@ -57,7 +57,7 @@ func shareScale(signed bool, maps ...*heatmap) (clipped bool) {
 }
 
 func (m *heatmap) draw(c draw.Canvas) error {
-	if !slices.ContainsFunc(m.values, finite) {
+	if !slices.ContainsFunc(m.values, expr.Finite) {
 		return errNothing
 	}
 	colours := sequential(shades)
@@ -68,7 +68,7 @@ func (m *heatmap) draw(c draw.Canvas) error {
 	img := image.NewPaletted(image.Rect(0, 0, m.n, m.n), palette)
 	for i, v := range m.values {
 		shade := float64(shades)
-		if finite(v) {
+		if expr.Finite(v) {
 			shade = min(max((v-m.low)/(m.high-m.low)*shades, 0), shades-1)
 		}
 		img.Pix[(m.n-1-i/m.n)*m.n+i%m.n] = uint8(shade)
@@ -126,7 +126,7 @@ func (m *heatmap) logarithm() *heatmap {
 	for i, v := range m.values {
 		out.values[i] = math.Log10(math.Abs(v))
 	}
-	sorted := slices.DeleteFunc(slices.Clone(out.values), func(v float64) bool { return !finite(v) })
+	sorted := slices.DeleteFunc(slices.Clone(out.values), func(v float64) bool { return !expr.Finite(v) })
 	slices.Sort(sorted)
 	n := len(sorted)
 	if n == 0 || sorted[n/2] > sorted[n-1]-2 {
@@ -155,7 +155,7 @@ func (m *heatmap) sharpen(inside []bool, n int) {
 		row, sy := locate(i / n)
 		var sum, total float64
 		for k, weight := range [4]float64{(1 - sx) * (1 - sy), sx * (1 - sy), (1 - sx) * sy, sx * sy} {
-			if v := m.values[(row+k/2)*m.n+column+k%2]; finite(v) {
+			if v := m.values[(row+k/2)*m.n+column+k%2]; expr.Finite(v) {
 				sum, total = sum+weight*v, total+weight
 			}
 		}

@@ -152,8 +152,6 @@ func (p *page) html() ([]byte, error) {
 	return out.Bytes(), p.bug
 }
 
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
 // scientific writes an error or a loss with two digits, as 3.2e-8. It is empty for one that is not known.
 func scientific(v float64) string {
 	if math.IsNaN(v) {

@@ -73,7 +73,7 @@ func (v *view) maps(s *section, q quantity, planes []plane) {
 func sizes(values []float64, clipped bool) string {
 	var squares, largest, n float64
 	for _, v := range values {
-		if finite(v) {
+		if expr.Finite(v) {
 			squares, largest, n = squares+v*v, max(largest, math.Abs(v)), n+1
 		}
 	}

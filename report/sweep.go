@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // Sweep is what a sweep's report shows. The sweep need not have finished.
@@ -39,7 +40,7 @@ func (s *Sweep) HTML() ([]byte, error) {
 	p.fact("Swept", strings.Join(s.Keys, ", "))
 	total := 0.0
 	for _, m := range s.Members {
-		if finite(m.Seconds) {
+		if expr.Finite(m.Seconds) {
 			total += m.Seconds
 		}
 	}
@@ -99,7 +100,7 @@ func (s *Sweep) table(to *section) error {
 			cells = append(cells, cell{Text: text})
 		}
 		time, run := cell{}, cell{Text: m.Folder}
-		if finite(m.Seconds) {
+		if expr.Finite(m.Seconds) {
 			time.Text = duration(m.Seconds)
 		}
 		if m.Report {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // results draws the error, the unknowns and the time against each key that varies. A seed is drawn only if alone.
@@ -21,9 +22,9 @@ func (s *Sweep) results(to *section) error {
 		keys = []int{max(0, slices.Index(s.Keys, "seed"))}
 	}
 	name, measure := "estimated error", func(m Member) (float64, float64) { return m.EstimatedError, 0 }
-	switch scored := slices.DeleteFunc(slices.Clone(s.Members), func(m Member) bool { return !finite(m.NRMSE) && !finite(m.RelL2) }); {
+	switch scored := slices.DeleteFunc(slices.Clone(s.Members), func(m Member) bool { return !expr.Finite(m.NRMSE) && !expr.Finite(m.RelL2) }); {
 	case len(scored) == 0:
-	case !slices.ContainsFunc(scored, func(m Member) bool { return !finite(m.NRMSE) }):
+	case !slices.ContainsFunc(scored, func(m Member) bool { return !expr.Finite(m.NRMSE) }):
 		name, measure = "error over variation (NRMSE)", func(m Member) (float64, float64) { return m.NRMSE, 0 }
 	default: // The first release gave no NRMSE.
 		name, measure = "relative L2 error", func(m Member) (float64, float64) { return m.RelL2, 0 }
@@ -65,7 +66,7 @@ func (s *Sweep) scale(key int) (axis, map[string]float64) {
 	var all extent
 	for _, text := range values {
 		v, err := strconv.ParseFloat(text, 64)
-		if err != nil || !finite(v) {
+		if err != nil || !expr.Finite(v) {
 			a.names = values
 		}
 		at[text], a.whole = v, a.whole && v == math.Trunc(v)
@@ -132,7 +133,7 @@ func (s *Sweep) against(key int, y axis, measure func(Member) (value, spread flo
 			i = len(ch.series)
 			ch.add(series{label: label, style: style})
 		}
-		if value, spread := measure(m); m.Status == "finished" && finite(value) {
+		if value, spread := measure(m); m.Status == "finished" && expr.Finite(value) {
 			to := &ch.series[i]
 			to.x, to.y, to.spread = append(to.x, at[m.Values[key]]), append(to.y, value), append(to.spread, spread)
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // mostRows of a history are drawn in one curve.
@@ -18,7 +19,7 @@ func loss(row rundir.Row) float64    { return row.Loss }
 func relL2(row rundir.Row) float64   { return row.RelL2 }
 
 func scored(rows []rundir.Row) bool {
-	return slices.ContainsFunc(rows, func(row rundir.Row) bool { return finite(row.RelL2) })
+	return slices.ContainsFunc(rows, func(row rundir.Row) bool { return expr.Finite(row.RelL2) })
 }
 
 // byStage splits a history wherever the stage changes.

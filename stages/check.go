@@ -2,7 +2,6 @@ package stages
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/gopinn/gopinn/internal/discretise"
@@ -99,7 +98,7 @@ func undefinedAt(p *pde.Problem, residual *expr.Expr, points expr.Points) int {
 			return slices.Repeat([]float64{guess * (1 + 0.1*float64(field+d.Order()))}, points.Len())
 		}
 		for i, v := range expr.Evaluate(values, residual)[0] {
-			defined[i] = defined[i] || finite(v)
+			defined[i] = defined[i] || expr.Finite(v)
 		}
 		if !slices.Contains(defined, false) {
 			break
@@ -107,5 +106,3 @@ func undefinedAt(p *pde.Problem, residual *expr.Expr, points expr.Points) int {
 	}
 	return slices.Index(defined, false)
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

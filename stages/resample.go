@@ -33,7 +33,7 @@ func (n *network) resample(c adapt.Resample) {
 func worst(points expr.Points, squares []float64, n int, seed uint64) expr.Points {
 	odds := slices.Clone(squares)
 	for i, v := range odds {
-		if !finite(v) {
+		if !expr.Finite(v) {
 			odds[i] = 0
 		}
 	}

@@ -18,8 +18,8 @@ const (
 	leastProduct = 40_000
 	// Longer sums than mostInner are taken in parts, whose factors stay in the cache.
 	mostInner = 512
-	// A product of leastResident multiplications repays its way to a GPU and back. Compiling for one is slow, so its
-	// dimensions are rounded up to residentSide.
+	// A product of leastResident multiplications is taken to repay its way to a GPU and back, which is a guess.
+	// Compiling for one is slow, so its dimensions are rounded up to residentSide.
 	leastResident, residentSide = 1 << 25, 128
 )
 

@@ -87,6 +87,7 @@ func (p Patches) finer(patch *models.Patch, in patches.Indicator, factor float64
 	}
 	kind := economies()[len(patch.Box)-1]
 	axes, levels := lacking(kind.roughShare), int(math.Ceil(math.Log(factor)/math.Log(levelGain)))
+	// The more halvings have led to one end, the surer it is that the next will: 1 level, then 4, then 16.
 	for _, axis := range axes {
 		levels = min(levels, 3*max(in.Nesting[axis], -in.Nesting[axis])-2)
 	}

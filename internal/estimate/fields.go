@@ -73,7 +73,7 @@ func (c Estimator) variations(f *fields, m *models.Model, terms []losses.Term) (
 		reach = 1
 	}
 	for _, values := range f.split(f.values) {
-		variations = append(variations, max(stat.PopStdDev(values, nil)*math.Sqrt(float64(len(values))), minVariation*reach))
+		variations = append(variations, max(stat.PopStdDev(values, nil)*math.Sqrt(float64(len(values))), MinVariation*reach))
 	}
 	return variations
 }

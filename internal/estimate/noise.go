@@ -8,20 +8,37 @@ import (
 	"github.com/gopinn/gopinn/pde"
 )
 
-// scatter returns how far each field would typically move with other noise in the data: the same residuals, with their
-// signs drawn anew.
-func (s *system) scatter() []float64 {
-	rng, moved := rand.New(rand.NewPCG(0, 0)), make([]float64, len(s.Fields))
-	for range noiseDraws {
-		w := make([]float64, len(s.r))
-		for _, j := range s.dataRows() {
-			w[j] = s.r[j] * float64(2*rng.IntN(2)-1)
+// Scatter returns how far each of so many fields would typically move with other noise in the data: the residuals r of
+// their rows, with the signs drawn anew. Moved says how far fitting some residuals moves each field.
+func Scatter(r []float64, dataRows []int, fields int, moved func(r []float64) []float64) []float64 {
+	rng, scatter := rand.New(rand.NewPCG(0, 0)), make([]float64, fields)
+	for draw := 0; draw < noiseDraws && dataRows != nil; draw++ {
+		w := make([]float64, len(r))
+		for _, j := range dataRows {
+			w[j] = r[j] * float64(2*rng.IntN(2)-1)
 		}
-		for i, by := range s.fields.moved(s.fit(w)) {
-			moved[i] = math.Hypot(moved[i], by/math.Sqrt(noiseDraws))
+		for i, by := range moved(w) {
+			scatter[i] = math.Hypot(scatter[i], by/math.Sqrt(noiseDraws))
 		}
 	}
-	return moved
+	return scatter
+}
+
+// StandardError returns an unknown's: the data's residuals, each times its influence on the unknown, together with the
+// change that a step would still make. It is +Inf where the ridge has so large a share in holding the unknown.
+func StandardError(r, influence []float64, dataRows []int, change, ridgeShare float64) float64 {
+	if ridgeShare > maxRidgeShareOfUnknown {
+		return math.Inf(1)
+	}
+	deviation := math.Abs(change)
+	for _, j := range dataRows {
+		deviation = math.Hypot(deviation, influence[j]*r[j])
+	}
+	return deviation
+}
+
+func (s *system) scatter() []float64 {
+	return Scatter(s.r, s.dataRows(), len(s.Fields), func(r []float64) []float64 { return s.fields.moved(s.fit(r)) })
 }
 
 func (s *system) dataRows() (rows []int) {
@@ -33,21 +50,14 @@ func (s *system) dataRows() (rows []int) {
 	return rows
 }
 
-// unknowns returns the unknowns with their standard errors: the scatter of the data's residuals, carried through G,
-// together with the change that the step would still make.
+// unknowns returns the unknowns with their standard errors.
 func (s *system) unknowns(unknowns []models.Unknown, d step) (found []Unknown) {
 	for k, u := range unknowns {
 		entry := len(d.theta) - len(unknowns) + k // θ ends with the unknowns, each in units of its scale.
 		unit := make([]float64, len(d.theta))
 		unit[entry] = 1
 		column := s.invert(unit)
-		influence, deviation := s.jacobian.Push(column), math.Abs(d.theta[entry])
-		for _, j := range s.dataRows() {
-			deviation = math.Hypot(deviation, influence[j]*s.r[j])
-		}
-		if column[entry]*s.mu > maxRidgeShareOfUnknown {
-			deviation = math.Inf(1)
-		}
+		deviation := StandardError(s.r, s.jacobian.Push(column), s.dataRows(), d.theta[entry], column[entry]*s.mu)
 		onBound := u.Value == s.Unknowns[k].Min || u.Value == s.Unknowns[k].Max
 		found = append(found, Unknown{Name: u.Name, Value: u.Value, StandardError: u.Scale * deviation, OnBound: onBound})
 	}

@@ -55,7 +55,7 @@ func (c Estimator) unmet(s *system, m *models.Model, terms []losses.Term, change
 				}
 			}
 			missed *= math.Sqrt(natural[i][k] / t.Weights[k])
-			if finite(parts) {
+			if expr.Finite(parts) {
 				missed /= max(1, parts)
 			}
 			largest = max(largest, missed)
@@ -85,7 +85,7 @@ func (c Estimator) worst(s *system, terms []losses.Term) (term, point string) {
 		if c.Terms[i].Kind == pde.Data || len(byPoint) == 0 {
 			continue
 		}
-		if bad := slices.IndexFunc(byPoint, func(v float64) bool { return !finite(v) }); bad >= 0 {
+		if bad := slices.IndexFunc(byPoint, func(v float64) bool { return !expr.Finite(v) }); bad >= 0 {
 			return t.Name, c.Domain.Describe(t.Points, bad)
 		}
 		if sum := floats.Sum(byPoint); sum > largest {

@@ -104,7 +104,7 @@ func (s symbol) resistance(k []float64) (least, parts float64) {
 		}
 	}
 	var eigen mat.EigenSym
-	if !finite(parts) || !eigen.Factorize(mat.NewSymDense(size, form), false) {
+	if !expr.Finite(parts) || !eigen.Factorize(mat.NewSymDense(size, form), false) {
 		return math.Inf(1), math.Inf(1)
 	}
 	return eigen.RawValues()[0], parts

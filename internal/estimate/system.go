@@ -12,6 +12,7 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // system is a problem linearised about a model: r and J are the residuals and their Jacobian, and G = JᵀJ + μI.
@@ -30,7 +31,7 @@ type system struct {
 func (c Estimator) newSystem(m *models.Model, terms []losses.Term) (_ *system, err error) {
 	b := discretise.BriefBackend(c.backend, m)
 	s := &system{Problem: c.Problem, loss: losses.New(b, m, c.Problem, terms, false)}
-	if s.r = s.loss.Residuals(m.Theta()); !finite(floats.Norm(s.r, 2)) {
+	if s.r = s.loss.Residuals(m.Theta()); !expr.Finite(floats.Norm(s.r, 2)) {
 		return s, nil
 	}
 	if s.fields, err = c.newFields(b, m); err == nil {

@@ -37,9 +37,9 @@ const (
 const (
 	// fieldPoints even points give a norm to a few percent.
 	fieldPoints = 1536
-	// A field counts as varying by at least minVariation of how far any lies from its level. Otherwise a field that
+	// A field counts as varying by at least MinVariation of how far any lies from its level. Otherwise a field that
 	// ought to be constant, such as the cross flow in a pipe, would be measured against its own error.
-	minVariation = 0.01
+	MinVariation = 0.01
 	// A residual below rounding, in natural units, is zero.
 	rounding = 1e-12
 )

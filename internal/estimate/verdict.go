@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // Measurements are what a verdict is drawn from, whatever kind of model they were made on.
@@ -105,7 +107,7 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 	moves := fmt.Sprintf("a residual moves %s by %.0e times as much, most near %s", m.Mode.Field, m.Mode.Sensitivity, m.Mode.Point)
 	accurate := m.Score() <= c.Accept
 	switch {
-	case !finite(m.Residual):
+	case !expr.Finite(m.Residual):
 		return fmt.Sprintf("%q or its derivative is not finite near %s", m.WorstTerm, m.WorstPoint),
 			"Look for a root, a logarithm or a division there that the solution takes out of range."
 	case math.IsInf(c.Accept, 1):
@@ -129,8 +131,6 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 	}
 	return "", ""
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // must panics at an error that only a fault of the program or its backend can cause.
 func must[T any](value T, err error) T {

@@ -33,7 +33,7 @@ func (c Estimator) inWindows(m *models.Model) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !finite(a.Error) || a.Mode.Sensitivity > sensitive || a.Undetermined() || a.Mode.Unresolved {
+		if !expr.Finite(a.Error) || a.Mode.Sensitivity > sensitive || a.Undetermined() || a.Mode.Unresolved {
 			return nil, nil
 		}
 		before = []pde.Term{{Name: "start", Kind: pde.Data, Data: a.corrected}}

@@ -148,37 +148,22 @@ func (y *system) dataRows() (rows []int) {
 	return rows
 }
 
-// scatter returns how far the worst field would typically move with other noise in the data: the same residuals, with
-// their signs drawn anew.
+// scatter returns how far the worst field would typically move with other noise in the data.
 func (l *linear) scatter(r []float64) float64 {
-	rng, rows, moved := rand.New(rand.NewPCG(0, 0)), l.dataRows(), make([]float64, len(l.problem.Fields))
-	for draw := 0; draw < noiseDraws && rows != nil; draw++ {
-		w := make([]float64, len(l.r))
-		for _, j := range rows {
-			w[j] = r[j] * float64(2*rng.IntN(2)-1)
-		}
-		for field, by := range l.norm.byField(l.correction(w)) {
-			moved[field] = math.Hypot(moved[field], by/math.Sqrt(noiseDraws))
-		}
-	}
-	return slices.Max(moved)
+	return slices.Max(estimate.Scatter(r, l.dataRows(), len(l.problem.Fields), func(r []float64) []float64 { return l.norm.byField(l.correction(r)) }))
 }
 
-// standardErrors returns the unknowns with theirs: the scatter of the data's residuals, carried through (JᵀJ)⁻¹,
-// together with the change that the step would still make.
+// standardErrors returns the unknowns with theirs.
 func (l *linear) standardErrors(unknowns []models.Unknown, step, r []float64) (found []estimate.Unknown) {
 	for k, u := range unknowns {
 		entry, unit := l.firstUnknown()+k, make([]float64, len(l.x))
 		unit[entry] = 1
 		column := l.factor.Solve(unit)
-		influence, deviation := l.factor.Push(column), math.Abs(step[entry])
-		for _, j := range l.dataRows() {
-			deviation = math.Hypot(deviation, influence[j]*r[j])
+		ridgeShare, onBound := column[entry]*l.factor.Damping[entry], u.Value == l.problem.Unknowns[k].Min || u.Value == l.problem.Unknowns[k].Max
+		if onBound { // It may be held there, and then has no column.
+			ridgeShare = 0
 		}
-		onBound := u.Value == l.problem.Unknowns[k].Min || u.Value == l.problem.Unknowns[k].Max
-		if column[entry]*l.factor.Damping[entry] > maxRidgeShareOfUnknown && !onBound {
-			deviation = math.Inf(1)
-		}
+		deviation := estimate.StandardError(r, l.factor.Push(column), l.dataRows(), step[entry], ridgeShare)
 		found = append(found, estimate.Unknown{Name: u.Name, Value: u.Value, StandardError: deviation, OnBound: onBound})
 	}
 	return found

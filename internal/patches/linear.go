@@ -94,7 +94,7 @@ func (l *linear) residual(x []float64) []float64 {
 					rows = rows[len(values):]
 				}
 				for t := range rows {
-					rows[t] += weight * floats.Dot(rowOf(s.tests, t), values)
+					rows[t] += weight * floats.Dot(frontal.Row(s.tests, t), values)
 				}
 			}
 		}
@@ -105,8 +105,6 @@ func (l *linear) residual(x []float64) []float64 {
 func (y *system) rowsOf(r []float64, p part) []float64 {
 	return r[y.blocks[p.block].first:][:y.blocks[p.block].count]
 }
-
-func rowOf(a blas64.General, i int) []float64 { return a.Data[i*a.Stride:][:a.Cols] }
 
 // within returns so many rows and columns of a matrix, from these on.
 func within(a blas64.General, row, rows, col, cols int) blas64.General {
@@ -128,7 +126,7 @@ func (l *linear) factorise(held []bool) {
 		}
 		for k := range held {
 			if held[k] {
-				clear(rowOf(e.Transposed, c.size()+k))
+				clear(frontal.Row(e.Transposed, c.size()+k))
 			}
 		}
 	})
@@ -158,13 +156,13 @@ func (l *linear) addPart(transposed blas64.General, c *cell, s *site, p part, ta
 		add(c.first[field]-c.first[0], len(terms), func(atPoints blas64.General) {
 			for k, f := range p.leaves {
 				if f.field == field && slices.ContainsFunc(slopes[k], func(v float64) bool { return v != 0 }) {
-					table.Add(func(term int) []float64 { return rowOf(atPoints, term) }, terms, f.orders, scaled(slopes[k]))
+					table.Add(func(term int) []float64 { return frontal.Row(atPoints, term) }, terms, f.orders, scaled(slopes[k]))
 				}
 			}
 		})
 	}
 	for k, unknown := range p.unknowns {
-		add(c.size()+unknown, 1, func(atPoints blas64.General) { copy(rowOf(atPoints, 0), scaled(slopes[len(p.leaves)+k])) })
+		add(c.size()+unknown, 1, func(atPoints blas64.General) { copy(frontal.Row(atPoints, 0), scaled(slopes[len(p.leaves)+k])) })
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -70,12 +71,12 @@ func (y *system) newNorm(x []float64) *norm {
 		reach = max(reach, math.Hypot(n.sizes[field], n.means[field]-y.guess.values[field])/prior.Scale)
 	}
 	for field, prior := range y.prior {
-		if n.sizes[field] = max(n.sizes[field], minVariation*reach*prior.Scale); reach < flat {
+		if n.sizes[field] = max(n.sizes[field], estimate.MinVariation*reach*prior.Scale); reach < flat {
 			n.sizes[field] = prior.Scale
 		}
 	}
 	for k, u := range y.guess.unknowns {
-		n.units = append(n.units, max(math.Abs(x[y.firstUnknown()+k]), minVariation*u.Scale))
+		n.units = append(n.units, max(math.Abs(x[y.firstUnknown()+k]), estimate.MinVariation*u.Scale))
 	}
 	return n
 }

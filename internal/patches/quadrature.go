@@ -101,7 +101,7 @@ func projection(points expr.Points, degrees legendre.Index, across int) *quadrat
 			q.tests.Rows, q.tests.Data = q.tests.Rows+1, append(q.tests.Data, v...)
 			if terms[term].Sum() <= 1 {
 				q.moments++
-				floats.Scale(momentWeight, rowOf(q.tests, q.tests.Rows-1))
+				floats.Scale(momentWeight, frontal.Row(q.tests, q.tests.Rows-1))
 			}
 		}
 	}

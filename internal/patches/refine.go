@@ -114,7 +114,7 @@ func (y *system) fit(c *cell, field int, values []float64) []float64 {
 	coefficients := table.Moments(terms, values)
 	if !c.Whole {
 		e := frontal.Element{Rows: appendRange(nil, 0, len(values)), Columns: appendRange(nil, 0, len(terms)), Transposed: frontal.NewGeneral(len(terms), len(values))}
-		table.Add(func(term int) []float64 { return rowOf(e.Transposed, term) }, terms, legendre.Index{}, roots)
+		table.Add(func(term int) []float64 { return frontal.Row(e.Transposed, term) }, terms, legendre.Index{}, roots)
 		damping, matrix := make([]float64, len(terms)), &frontal.Matrix{Rows: len(values), Columns: len(terms), Elements: []frontal.Element{e}}
 		for k, term := range terms {
 			damping[k] = highestDamping * floats.Dot(roots, roots) * math.Pow(float64(term.Sum())/float64(slices.Max(c.Degrees[:])), steepness)

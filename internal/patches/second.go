@@ -3,7 +3,6 @@ package patches
 import (
 	"math"
 
-	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/mesh"
 	"github.com/gopinn/gopinn/pde/expr"
 )
@@ -24,14 +23,4 @@ func offCentre(whole expr.Box, boxes []expr.Box) []expr.Box {
 		boxes = cut
 	}
 	return boxes
-}
-
-// raised returns one more degree along each axis that has any, so that the boxes which are not cut differ too.
-func raised(degrees legendre.Index) legendre.Index {
-	for axis, degree := range degrees {
-		if degree > 0 {
-			degrees[axis]++
-		}
-	}
-	return degrees
 }

@@ -107,11 +107,9 @@ func Start(p *pde.Problem, prior []models.Output, secondOpinion bool) (*models.M
 	}
 	first := models.NewPatches(p, g.Interfaces())
 	first.List = slices.Concat(g.Parts(boxes)...)
+	degrees := firstDegrees(p, len(first.List), secondOpinion)
 	for i := range first.List {
-		first.List[i].Degrees = firstDegrees(p, len(first.List))
-		if secondOpinion {
-			first.List[i].Degrees = raised(first.List[i].Degrees)
-		}
+		first.List[i].Degrees = degrees
 	}
 	return newGuess(p, prior).on(p, first), nil
 }
@@ -126,13 +124,19 @@ func Order(p *pde.Problem) int {
 }
 
 // firstDegrees returns degrees that are cheap for so many patches, and yet well above the order of the equations.
-func firstDegrees(p *pde.Problem, patches int) (degrees legendre.Index) {
+// A second opinion has one more, so that the boxes which it does not cut differ too.
+func firstDegrees(p *pde.Problem, patches int, secondOpinion bool) (degrees legendre.Index) {
 	const few = 8
 	axes := len(p.Domain.Axes)
+	degree := Order(p) + []int{8, 5, 3}[axes-1]
+	if patches <= few {
+		degree += 2
+	}
+	if secondOpinion {
+		degree++
+	}
 	for axis := range axes {
-		if degrees[axis] = Order(p) + []int{8, 5, 3}[axes-1]; patches <= few {
-			degrees[axis] += 2
-		}
+		degrees[axis] = degree
 	}
 	return degrees
 }

@@ -9,9 +9,6 @@ const (
 	momentWeight = 1000
 	// Data count so little that the equations do not bend towards their noise.
 	dataWeight = 1e-2
-	// A field counts as varying by at least minVariation of how far any lies from its level. Otherwise one that ought to
-	// be constant, such as the cross flow in a pipe, would be measured against its own error.
-	minVariation = 0.01
 	// Fields within flat of their levels, in natural units, say nothing of their sizes.
 	flat = 1e-9
 )
@@ -66,8 +63,4 @@ const (
 	maxModeGrowth, sensitive = 2.5, 1e3
 	// Rounding leaves a residual of about residualRounding, which a sensitive problem magnifies.
 	residualRounding = 2e-17
-	// An unknown's entry of (JᵀJ)⁻¹ nears the inverse of its ridge where only that holds it.
-	maxRidgeShareOfUnknown = 1e-3
-	// noiseDraws of the data's noise give its effect on a field to about a quarter.
-	noiseDraws = 8
 )

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -126,7 +127,7 @@ func verdictOf(v stages.Verdict, tolerance float64) *Verdict {
 		out.Tolerance, out.ToleranceMet = tolerance, new(!v.MissedTolerance())
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.StandardErrors)) {
-		if !finite(v.StandardErrors[name]) {
+		if !expr.Finite(v.StandardErrors[name]) {
 			out.Undetermined = append(out.Undetermined, name)
 		}
 	}
@@ -137,8 +138,6 @@ func verdictOf(v stages.Verdict, tolerance float64) *Verdict {
 func (v *Verdict) MissedTolerance() bool {
 	return v != nil && v.ToleranceMet != nil && !*v.ToleranceMet
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // Err returns a *Failure for a finished run that fails its verdict, and otherwise nil.
 func (r *Result) Err() error {

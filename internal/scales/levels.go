@@ -96,7 +96,7 @@ func (b probe) level(field int, flat []models.Output) (float64, bool) {
 			flat[field].Shift = level
 			slopes := slope.at(flat)
 			step := -floats.Dot(b.at(flat), slopes) / floats.Dot(slopes, slopes)
-			if !finite(step) {
+			if !expr.Finite(step) {
 				break
 			}
 			if level += step; len(leaves) == 0 || math.Abs(step) <= 1e-12*math.Abs(level) {

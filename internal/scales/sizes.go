@@ -154,7 +154,7 @@ func FirstGuesses(p *pde.Problem) []models.Unknown {
 				least = min(least, size)
 			}
 		}
-		if unknowns[i].Scale = u.Scale; finite(least) {
+		if unknowns[i].Scale = u.Scale; expr.Finite(least) {
 			unknowns[i].Scale = math.Exp2(math.Ceil(math.Log2(least))) // A power of two loses no digit.
 		}
 	}
@@ -202,14 +202,12 @@ func distance(a, b []float64) float64 {
 		if b != nil {
 			v -= b[i]
 		}
-		if finite(v) {
+		if expr.Finite(v) {
 			sum, count = math.Hypot(sum, v), count+1
 		}
 	}
 	return sum / math.Sqrt(float64(max(count, 1)))
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // spread returns at most n of the points, evenly by index.
 func spread(points expr.Points, n int) expr.Points {

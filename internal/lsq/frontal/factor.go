@@ -60,9 +60,9 @@ type dense struct{ top, rest blas64.General }
 // row returns row i from the diagonal on.
 func (d dense) row(i int) []float64 {
 	if i < d.top.Rows {
-		return row(d.top, i)[i:]
+		return Row(d.top, i)[i:]
 	}
-	return row(d.rest, i-d.top.Rows)[i-d.top.Rows:]
+	return Row(d.rest, i-d.top.Rows)[i-d.top.Rows:]
 }
 
 func (d dense) add(i, j int, v float64) { d.row(min(i, j))[max(i, j)-min(i, j)] += v }
@@ -87,7 +87,7 @@ func (u *Factor) eliminate(f *front) blas64.General {
 	if m := first.Rows; m > 0 {
 		second := upper(d.top, m)
 		for i := range m {
-			clear(row(d.top, i)[:m])
+			clear(Row(d.top, i)[:m])
 		}
 		u.backend.Gemm(blas.NoTrans, blas.NoTrans, 1, second, first, block(d.top, 0, m, 0, m))
 	}
@@ -105,7 +105,7 @@ func (d dense) extend(a blas64.General, slots []int) {
 		}
 	}
 	for i, slot := range slots {
-		from, to := row(a, i), d.row(slot)
+		from, to := Row(a, i), d.row(slot)
 		for j := i; j < len(slots); j = ends[j] {
 			floats.Add(to[slots[j]-slot:][:ends[j]-j], from[j:ends[j]])
 		}
@@ -143,14 +143,14 @@ func (u *Factor) assemble(f *front, d dense, floors []float64) (triangle blas64.
 		u.addGram(block(d.top, 0, own, 0, own), block(a, 0, own, 0, a.Cols))
 		for i := range n {
 			for j := max(i, own); j < n; j++ {
-				d.add(slots[i], slots[j], floats.Dot(row(a, i), row(a, j)))
+				d.add(slots[i], slots[j], floats.Dot(Row(a, i), Row(a, j)))
 			}
 		}
 	}
 	for i := range n {
 		for k, l := range f.links {
-			if v := l.sign * float64(u.plan.sharers[e.Rows[l.row]]) * row(transposed, i)[l.row]; i < own {
-				row(d.top, i)[slots[n+k]] = v
+			if v := l.sign * float64(u.plan.sharers[e.Rows[l.row]]) * Row(transposed, i)[l.row]; i < own {
+				Row(d.top, i)[slots[n+k]] = v
 			} else {
 				d.add(slots[i], slots[n+k], v)
 			}
@@ -173,11 +173,11 @@ func (u *Factor) orthogonal(e *Element, floors []float64) (transposed, triangle 
 	room := NewGeneral(n, m+rows+m)
 	transposed = block(room, 0, n, m, room.Cols)
 	for j := range n {
-		copy(row(transposed, j), row(e.Transposed, j))
+		copy(Row(transposed, j), Row(e.Transposed, j))
 	}
 	u.addGram(block(room, 0, m, 0, m), block(transposed, 0, m, 0, rows))
 	for j := range m {
-		row(transposed, j)[rows+j] = math.Sqrt(deepRidge / leastRidge * floors[j])
+		Row(transposed, j)[rows+j] = math.Sqrt(deepRidge / leastRidge * floors[j])
 		floors[j] *= shiftRidge / leastRidge
 	}
 	u.cholesky(block(room, 0, m, 0, room.Cols), floors, 0, m) // That of [WWᵀ W] is [U U⁻ᵀW].
@@ -197,7 +197,7 @@ func (u *Factor) addGram(c, a blas64.General) {
 func upper(a blas64.General, n int) blas64.General {
 	triangle := NewGeneral(n, n)
 	for i := range n {
-		copy(row(triangle, i)[i:], row(a, i)[i:])
+		copy(Row(triangle, i)[i:], Row(a, i)[i:])
 	}
 	return triangle
 }
@@ -242,9 +242,9 @@ func (u *Factor) cholesky(a blas64.General, floors []float64, from, to int) {
 		return
 	}
 	for i := from; i < to; i++ {
-		own, floor := row(a, i)[i:], floors[i]
+		own, floor := Row(a, i)[i:], floors[i]
 		for l := from; l < i; l++ {
-			earlier := row(a, l)[i:]
+			earlier := Row(a, l)[i:]
 			floats.AddScaled(own, -earlier[0], earlier)
 		}
 		if own[0] += floor; !(own[0] > floor/4) {

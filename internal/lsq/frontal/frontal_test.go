@@ -72,7 +72,7 @@ func denseOf(m *Matrix) *mat.Dense {
 	for _, e := range m.Elements {
 		for c, column := range e.Columns {
 			for r, at := range e.Rows {
-				j.Set(at, column, j.At(at, column)+row(e.Transposed, c)[r])
+				j.Set(at, column, j.At(at, column)+Row(e.Transposed, c)[r])
 			}
 		}
 	}
@@ -219,8 +219,8 @@ func TestASingularMatrixGetsABoundedStepOfLeastResidual(t *testing.T) {
 		m := layout{elements: 6, own: 6, pairs: 8, border: 1}.draw(rng)
 		for i := range m.Elements {
 			e := &m.Elements[i]
-			copy(row(e.Transposed, 1), row(e.Transposed, 0))
-			clear(row(e.Transposed, 3))
+			copy(Row(e.Transposed, 1), Row(e.Transposed, 0))
+			clear(Row(e.Transposed, 3))
 			e.Dependent = dependent
 		}
 		r := m.Push(normals(rng, m.Columns))

@@ -24,7 +24,8 @@ type Matrix struct {
 	Loose []bool
 }
 
-func row(a blas64.General, i int) []float64 { return a.Data[i*a.Stride:][:a.Cols] }
+// Row returns one of a matrix, which shares its memory.
+func Row(a blas64.General, i int) []float64 { return a.Data[i*a.Stride:][:a.Cols] }
 
 // NewGeneral returns a matrix of zeros.
 func NewGeneral(rows, cols int) blas64.General {
@@ -36,7 +37,7 @@ func (m *Matrix) Push(v []float64) []float64 {
 	return m.sum(m.Rows, func(e *Element) ([]int, []float64) {
 		part := make([]float64, len(e.Rows))
 		for j, column := range e.Columns {
-			floats.AddScaled(part, v[column], row(e.Transposed, j))
+			floats.AddScaled(part, v[column], Row(e.Transposed, j))
 		}
 		return e.Rows, part
 	})
@@ -47,7 +48,7 @@ func (m *Matrix) Pull(w []float64) []float64 {
 	return m.sum(m.Columns, func(e *Element) ([]int, []float64) {
 		own, part := gather(w, e.Rows), make([]float64, len(e.Columns))
 		for j := range part {
-			part[j] = floats.Dot(row(e.Transposed, j), own)
+			part[j] = floats.Dot(Row(e.Transposed, j), own)
 		}
 		return e.Columns, part
 	})
@@ -58,7 +59,7 @@ func (m *Matrix) Diagonal() []float64 {
 	return m.sum(m.Columns, func(e *Element) ([]int, []float64) {
 		part := make([]float64, len(e.Columns))
 		for j := range part {
-			part[j] = floats.Dot(row(e.Transposed, j), row(e.Transposed, j))
+			part[j] = floats.Dot(Row(e.Transposed, j), Row(e.Transposed, j))
 		}
 		return e.Columns, part
 	})

@@ -29,7 +29,7 @@ func (u *Factor) forward(f *front, x []float64) []float64 {
 		}
 	}
 	for i, v := range f.variables[:f.pivots] {
-		own := row(u.rows[f.index], i)
+		own := Row(u.rows[f.index], i)
 		x[v] = (x[v] + y[i]) / own[i]
 		floats.AddScaled(y[i+1:], -x[v], own[i+1:])
 	}
@@ -40,7 +40,7 @@ func (u *Factor) forward(f *front, x []float64) []float64 {
 func (u *Factor) backward(f *front, x []float64) {
 	y := gather(x, f.variables)
 	for i, v := range slices.Backward(f.variables[:f.pivots]) {
-		own := row(u.rows[f.index], i)
+		own := Row(u.rows[f.index], i)
 		y[i] = (y[i] - floats.Dot(own[i+1:], y[i+1:])) / own[i]
 		x[v] = y[i]
 	}
