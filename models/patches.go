@@ -20,6 +20,8 @@ type Patches struct {
 	// Walls are each at most zero in the domain. Beyond them a polynomial may be wild.
 	Walls []expr.Formula `json:"walls,omitempty"`
 	List  []Patch        `json:"-"`
+	// Evolution stands in place of the List in a problem that is solved window after window.
+	Evolution *Evolution `json:"evolution,omitempty"`
 }
 
 // NewPatches returns those of a problem, with no List yet.
