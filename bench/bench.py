@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import median
 
 import measure
+import races
 from measure import GOPINN, Trace, go_benchmark, gopinn_trace, run
 from tables import hardware, number, peak, speedup, spread, table
 
@@ -30,6 +31,7 @@ class Plan:
     backends: list[str]
     seeds: range
     cap: float
+    races: list[str]
 
     @property
     def gpu(self) -> bool:
@@ -99,6 +101,10 @@ def deepxde(plan: Plan) -> None:
 
 def jinns(plan: Plan) -> None:
     race(plan, "`fw-longtime` against jinns", "jinns", "jinns_longtime.py", "fw-longtime", [1e-6])
+
+
+def classical(plan: Plan) -> None:
+    races.tabulate(plan.races, len(plan.seeds))
 
 
 def gradient(plan: Plan) -> None:
@@ -193,7 +199,7 @@ def scale(plan: Plan) -> None:
 
 
 SECTIONS: dict[str, Callable[[Plan], None]] = {
-    f.__name__: f for f in (jax, shock, system, deepxde, jinns, gradient, algebra, scale)
+    f.__name__: f for f in (jax, shock, system, deepxde, jinns, classical, gradient, algebra, scale)
 }
 
 
@@ -216,6 +222,12 @@ def parse() -> tuple[list[str], Plan]:
         metavar="SECONDS",
         help="how long a peer has to reach an error (default 40)",
     )
+    parser.add_argument(
+        "--race",
+        action="append",
+        choices=list(races.RACES),
+        help="one of the section classical; may be repeated (default all)",
+    )
     options = parser.parse_intermixed_args()
     for name in options.sections:
         if name not in SECTIONS:
@@ -223,7 +235,8 @@ def parse() -> tuple[list[str], Plan]:
     if options.repeats < 1 or not 0 < options.cap < math.inf:
         parser.error("--repeats and --cap must be finite and above 0")
     backends = list(dict.fromkeys(options.backend or ["cpu", "go"]))
-    return options.sections or list(SECTIONS), Plan(backends, range(options.repeats), options.cap)
+    plan = Plan(backends, range(options.repeats), options.cap, options.race or list(races.RACES))
+    return options.sections or list(SECTIONS), plan
 
 
 def main() -> None:

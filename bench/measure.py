@@ -21,6 +21,7 @@ GOPINN = str(ROOT / "bin/gopinn")
 JAX = "jax==0.10.2"
 PACKAGES = {
     "jax": [JAX],
+    "classical": ["ngsolve==6.2.2608", "scikit-fem==12.0.2", "scipy==1.17.1"],
     "jinns": ["jinns==1.10.2", JAX],
     # PyPI has no build of PyTorch for CPUs alone. Give pip an index that has one, and it saves gigabytes.
     "deepxde": ["deepxde==1.15.0", "torch==2.16.0"],

@@ -38,7 +38,8 @@ func command() *cobra.Command {
 		Long: `Run experiments, and check each against its target in bench/verify/targets.toml.
 
 The groups main, da, svd and examples run unless something is named. The others are coverage, smooth, waves, steady,
-failing and published. Where a target gives a time, that is for two free cores, and is checked only with --jobs 1.`,
+time, holes, failing and published. Where a target gives a time, that is for two free cores, and is checked only
+with --jobs 1.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, words []string) error {
