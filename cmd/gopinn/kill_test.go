@@ -53,7 +53,7 @@ func TestKills(t *testing.T) {
 	jobs := [][]string{
 		{"run", "every-method.toml", "--backend", "go"},
 		{"run", "every-method.toml", "--backend", "cpu"},
-		{"run", "heat", "--backend", "go", "--set", "tolerance=1e-3"}, // The default strategy.
+		{"run", "heat", "--backend", "go", "--set", "tolerance=1e-3", "--set", "model.kind=mlp"}, // The search for a network.
 		// Patches: linear, on the way through a homotopy, and before and after a network takes over.
 		{"run", "inclusion.toml"}, {"run", "layer.toml"}, {"run", "hand-over.toml"},
 	}

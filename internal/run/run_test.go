@@ -108,8 +108,9 @@ func TestReferenceNeverReachesTraining(t *testing.T) {
 	}
 }
 
-// decay has no model and no stages, and so is solved by the default strategy.
+// decay has no model and no stages, and its precision asks for a network. So the automatic stage searches for one.
 const decay = `
+precision = "float64"
 [domain]
 t = [0, 2]
 [equations]

@@ -40,6 +40,7 @@ func TestVerify(t *testing.T) {
 // twoFields has a field p that stays near a level, and beside it a field u whose rate is k.
 const twoFields = `
 tolerance = 1e-5
+model.kind = "mlp"
 fields = ["p", "u"]
 constants = { level = 0, unit = 1, k = 1 }
 domain.t = [0, 1]
