@@ -104,7 +104,7 @@ func (m *Model) Widest() (width int) {
 	return width
 }
 
-// Clone returns a copy that shares no memory with the model.
+// Clone returns a copy that shares nothing with the model but its Patches, which do not change.
 func (m *Model) Clone() *Model {
 	c := &Model{Networks: slices.Clone(m.Networks), Patches: m.Patches, Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain)}
 	for i := range c.Networks {

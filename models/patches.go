@@ -48,13 +48,14 @@ func NewPatches(problem *pde.Problem, interfaces []*expr.Expr) *Patches {
 // fit says how the patches' coordinates or fields differ from a problem's.
 func (p *Patches) fit(problem *pde.Problem) error {
 	coordinates := names(problem.Domain.Axes, func(a geometry.Axis) string { return a.Name })
-	if !slices.Equal(p.Coordinates, coordinates) {
-		return pde.Invalid("the patches have coordinates %v, and this experiment has %v", p.Coordinates, coordinates)
+	own, fields := p.withTime()
+	if !slices.Equal(own, coordinates) {
+		return pde.Invalid("the patches have coordinates %v, and this experiment has %v", own, coordinates)
 	}
 	describe := func(name string, axes []int) string {
 		return name + "(" + strings.Join(names(axes, func(axis int) string { return coordinates[axis] }), ", ") + ")"
 	}
-	has := names(p.Fields, func(f PatchField) string { return describe(f.Name, f.Axes) })
+	has := names(fields, func(f PatchField) string { return describe(f.Name, f.Axes) })
 	if want := names(problem.Fields, func(f expr.Field) string { return describe(f.Name, f.Axes) }); !slices.Equal(has, want) {
 		return pde.Invalid("the patches have fields %v, and this experiment has %v", has, want)
 	}
@@ -62,13 +63,24 @@ func (p *Patches) fit(problem *pde.Problem) error {
 }
 
 // Degrees returns the least and the greatest of the patches' degrees, each patch counting with its highest.
+// Those in time do not count.
 func (p *Patches) Degrees() (least, greatest int) {
 	least = math.MaxInt
-	for _, patch := range p.List {
-		degree := slices.Max(patch.Degrees[:])
-		least, greatest = min(least, degree), max(greatest, degree)
+	for list := range p.Lists() {
+		for i := range list {
+			degree := slices.Max(list[i].Degrees[:])
+			least, greatest = min(least, degree), max(greatest, degree)
+		}
 	}
-	return least, greatest
+	return min(least, greatest), greatest
+}
+
+// Count returns the number of patches, or the most that a window has.
+func (p *Patches) Count() (count int) {
+	for list := range p.Lists() {
+		count = max(count, len(list))
+	}
+	return count
 }
 
 // PatchField is a field, and the coordinates that it depends on, counted from 0.
@@ -136,6 +148,12 @@ func (p *Patches) With(coefficients []float64) *Patches {
 
 // Size returns the number of coefficients that the degrees call for.
 func (p *Patches) Size() (size int) {
+	if e := p.Evolution; e != nil {
+		for i := range e.Windows {
+			size += len(e.Windows[i].Coefficients)
+		}
+		return size
+	}
 	for i := range p.List {
 		for field := range p.Fields {
 			size += len(p.Terms(&p.List[i], field))

@@ -2,7 +2,10 @@ package models
 
 import (
 	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/pde"
@@ -67,6 +70,9 @@ func (p *Patches) Locate(points expr.Points) [][]int {
 
 // Covers says which of the points lie in the domain on which the patches were found.
 func (p *Patches) Covers(points expr.Points) []bool {
+	if p.Evolution != nil {
+		return p.coversInTime(points)
+	}
 	covered, tree := make([]bool, points.Len()), p.Tree()
 	walls := expr.Evaluate(expr.Values{Points: points}, p.read(p.Walls)...)
 	for i := range covered {
@@ -92,35 +98,58 @@ func Partials(problem *pde.Problem, es ...*expr.Expr) []*expr.Expr {
 }
 
 // EvaluatePatches returns the values at the points of expressions of the fields, their derivatives and the unknowns.
+// They are NaN at a time that no window holds.
 func (m *Model) EvaluatePatches(problem *pde.Problem, points expr.Points, es ...*expr.Expr) ([][]float64, error) {
-	const block = 512 // The table of so many points stays in the cache.
 	if err := m.Patches.fit(problem); err != nil {
 		return nil, fmt.Errorf("the model is not this experiment's: %s", err.Error())
 	}
-	type job struct {
-		patch   *Patch
-		indices []int
-	}
-	var jobs []job
-	for i, all := range m.Patches.Locate(points) {
-		for indices := range slices.Chunk(all, block) {
-			jobs = append(jobs, job{&m.Patches.List[i], indices})
-		}
-	}
 	program, values, unknowns := expr.Compile(Partials(problem, es...)...), expr.Zeros(len(es), points.Len()), m.UnknownValues()
-	xla.Parallel(len(jobs), func(i int) {
-		patch, at := jobs[i].patch, expr.Values{Points: points.Take(jobs[i].indices), Unknowns: unknowns}
-		table := legendre.NewTable(patch.Frame, patch.Degrees, at.Points)
-		at.Field = func(field int, d expr.Derivative) []float64 {
-			return table.Evaluate(m.Patches.Terms(patch, field), patch.Coefficients[field], legendre.Orders(d))
-		}
-		for k, column := range program.Run(at) {
-			for j, index := range jobs[i].indices {
+	for _, column := range values {
+		floats.AddConst(math.NaN(), column)
+	}
+	var batches []batch
+	if e := m.Evolution(); e == nil {
+		batches = m.Patches.batches(points)
+	} else if points.Len() > 0 {
+		batches = m.Patches.batchesInTime(points, e.Times(problem, points))
+	}
+	xla.Parallel(len(batches), func(i int) {
+		b, at := batches[i], points.Take(batches[i].indices)
+		for k, column := range program.Run(expr.Values{Points: at, Unknowns: unknowns, Field: b.fields(at)}) {
+			for j, index := range b.indices {
 				values[k][index] = column[j]
 			}
 		}
 	})
 	return values, nil
+}
+
+// batchSize is so many points that their table stays in the cache.
+const batchSize = 512
+
+// batch is some of the points, and the way to the fields at them.
+type batch struct {
+	indices []int
+	fields  func(at expr.Points) fieldValues
+}
+
+type fieldValues = func(field int, d expr.Derivative) []float64
+
+// batches divides the points by patch.
+func (p *Patches) batches(points expr.Points) (batches []batch) {
+	for i, all := range p.Locate(points) {
+		patch := &p.List[i]
+		fields := func(at expr.Points) fieldValues {
+			table := legendre.NewTable(patch.Frame, patch.Degrees, at)
+			return func(field int, d expr.Derivative) []float64 {
+				return table.Evaluate(p.Terms(patch, field), patch.Coefficients[field], legendre.Orders(d))
+			}
+		}
+		for indices := range slices.Chunk(all, batchSize) {
+			batches = append(batches, batch{indices, fields})
+		}
+	}
+	return batches
 }
 
 // UnknownValues returns the unknowns' values in order.

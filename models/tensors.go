@@ -48,25 +48,30 @@ func (m *Model) Tensors() (tensors []Tensor) {
 	return tensors
 }
 
-// Assemble is the inverse of Header and Tensors.
+func byName(tensors []Tensor) map[string]Tensor {
+	named := map[string]Tensor{}
+	for _, t := range tensors {
+		named[t.Name] = t
+	}
+	return named
+}
+
+// Assemble is the inverse of Header and Tensors. An Evolution then lacks its windows, which ReadRecords gives it.
 func Assemble(header string, tensors []Tensor) (*Model, error) {
 	m := &Model{}
 	if err := json.Unmarshal([]byte(header), m); err != nil {
 		return nil, fmt.Errorf("the model's header: %w", err)
 	}
-	byName := map[string]Tensor{}
-	for _, t := range tensors {
-		byName[t.Name] = t
-	}
+	named := byName(tensors)
 	for _, b := range m.slots() {
-		if t, found := byName[b.name()]; found {
+		if t, found := named[b.name()]; found {
 			if !slices.Equal(t.Shape, b.Shape) {
 				return nil, fmt.Errorf("tensor %s has shape %v, and the model needs %v", t.Name, t.Shape, b.Shape)
 			}
 			*b.slot = slices.Clone(t.Data)
 		}
 	}
-	values := byName[unknownsName].Data
+	values := named[unknownsName].Data
 	if len(values) != len(m.Constants) {
 		return nil, fmt.Errorf("the model has %d unknowns and %d values for them", len(m.Constants), len(values))
 	}
@@ -80,7 +85,7 @@ func Assemble(header string, tensors []Tensor) (*Model, error) {
 		return nil, errors.New("the model has both patches and a network")
 	}
 	var err error
-	m.Patches, err = m.Patches.assemble(byName)
+	m.Patches, err = m.Patches.assemble(tensors)
 	return m, err
 }
 

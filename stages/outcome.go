@@ -8,6 +8,12 @@ type Progress struct {
 	Loss    float64
 	Terms   map[string]float64 // Each term's share of the loss.
 	HeldOut float64            // The latest loss on points that are not trained on; NaN before the first.
+
+	// A stage that marches in a Coordinate has Reached that far on its way to Until. For any other it is empty.
+	Coordinate     string
+	Reached, Until float64
+	// Done is the estimated share of the march's work that is done. It starts again from 0 when the march does.
+	Done float64
 }
 
 // Observer follows a stage. Whenever it is called the State is whole, and may be saved or read but not changed.

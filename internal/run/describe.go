@@ -79,7 +79,7 @@ func describeModel(m *models.Model) modelFacts {
 	facts := modelFacts{kind: m.Kind(), unknowns: m.Unknowns()}
 	if m.Patches != nil {
 		least, greatest := m.Patches.Degrees()
-		facts.patches, facts.degrees = len(m.Patches.List), []int{least, greatest}
+		facts.patches, facts.degrees = m.Patches.Count(), []int{least, greatest}
 	}
 	return facts
 }
