@@ -31,7 +31,7 @@ func TestAnAliasIsDocumentedWhole(t *testing.T) {
 	for name, value := range map[string]any{
 		"Options": gopinn.Options{}, "Progress": gopinn.Progress{}, "Opinion": gopinn.Opinion{}, "Result": gopinn.Result{},
 		"Verdict": gopinn.Verdict{}, "Score": gopinn.Score{}, "StageResult": gopinn.StageResult{}, "SingularValues": gopinn.SingularValues{},
-		"Solution": gopinn.Solution{}, "History": gopinn.History{}, "Row": gopinn.Row{}, "Query": gopinn.Query{}, "Prediction": gopinn.Prediction{},
+		"Evolution": gopinn.Evolution{}, "Solution": gopinn.Solution{}, "History": gopinn.History{}, "Row": gopinn.Row{}, "Query": gopinn.Query{}, "Prediction": gopinn.Prediction{},
 		"SweepOptions": gopinn.SweepOptions{}, "Slurm": gopinn.Slurm{}, "SweepResult": gopinn.SweepResult{}, "Member": gopinn.Member{},
 	} {
 		for field := range reflect.TypeOf(value).Fields() {

@@ -59,6 +59,8 @@ type Verdict = run.Verdict
 //	ByField      map[string]float64 // RelL2, for each field alone.
 //	NRMSE        float64            // The largest of NRMSEByField. No field's offset or unit changes it.
 //	NRMSEByField map[string]float64 // The root mean square error, over the reference's standard deviation.
+//	NotReached   int                // Points past the solution's end. Each is wrong by the reference's root mean square.
+//	RelL2Reached float64            // RelL2 without them, if there are any.
 type Score = run.Score
 
 // StageResult describes one stage.
@@ -73,6 +75,7 @@ type Score = run.Score
 //	Parameters, Trainable int
 //	Patches               int    // How many, in a model of that kind,
 //	Degrees               []int  // and the least and the greatest of their degrees.
+//	Evolution             *Evolution // Nil unless the patches are in windows. Patches is then the most in one.
 //	*Verdict                     // Nil unless the stage has finished and no other starts from it.
 //	*Score                       // On the stage's own domain; nil without a reference.
 //	Unknowns              map[string]float64
@@ -85,6 +88,15 @@ type Score = run.Score
 // Its MissedTolerance is safe to call without a Verdict. Its Describe gives the kind of model in words, with the number
 // and degrees of any patches.
 type StageResult = run.StageResult
+
+// Evolution describes a stage's windows of time.
+//
+//	Coordinate string
+//	Windows    int
+//	Reached    float64 // Where the solution ends,
+//	Until      float64 // and where the domain does.
+//	File       string  // Holds the windows of a finished stage.
+type Evolution = run.Evolution
 
 // SingularValues are those of one hidden matrix, the Layer, Before and After a finetune stage.
 type SingularValues = run.SingularValues

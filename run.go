@@ -41,6 +41,12 @@ type Options = run.Options
 //	HeldOut  float64            // The latest loss on points that are not trained on; NaN before the first.
 //	RelL2    float64            // On the experiment's whole domain; NaN without a reference.
 //	Unknowns map[string]float64
+//
+// A stage that marches through windows of time sets these too:
+//
+//	Coordinate     string  // The time's name.
+//	Reached, Until float64 // How far it has come, and where it will end.
+//	SecondsLeft    float64 // Estimated, if the march need not start again; NaN if there is no estimate.
 type Progress = run.Progress
 
 // Verify solves the problem of a finished run's last stage again, from nothing, with the default strategy: on other

@@ -52,6 +52,7 @@ const MaxGridNumbers = predict.MaxGridNumbers
 //	Axes     int      // How many of the columns are coordinates.
 //	Shape    []int    // For a grid, the number of values of each coordinate. The last varies fastest.
 //	Outside  int      // How many points lie outside the stage's domain. Their values are NaN.
+//	NotReached int    // How many others lie past the end of a solution in windows. Theirs are too.
 //	Warnings []string // Reasons to doubt the values.
 //
 // Its methods are:

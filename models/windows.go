@@ -1,6 +1,7 @@
 package models
 
 import (
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -51,6 +52,14 @@ func (e *Evolution) Span() (expr.Span, bool) {
 		return expr.Span{}, false
 	}
 	return expr.Span{Low: e.Windows[0].Span.Low, High: e.Windows[len(e.Windows)-1].Span.High}, true
+}
+
+// Lack says where the windows end, for a message on times beyond that.
+func (e *Evolution) Lack() string {
+	if span, some := e.Span(); some {
+		return fmt.Sprintf("there is no solution past %s = %v", e.Time, span.High)
+	}
+	return "there is no solution yet at any " + e.Time
 }
 
 // At returns the window of a time, or -1 if there is none. A border belongs to the earlier window.

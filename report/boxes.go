@@ -20,18 +20,28 @@ func strokeBoxes(c draw.Canvas, path vg.Path) {
 	c.Stroke(path)
 }
 
+// boxes returns those of any patches that may meet a cut through a point, along which some axes are free.
+func (v *view) boxes(at point, free ...int) (boxes []expr.Box) {
+	if e := v.model.Evolution(); e != nil {
+		return v.windowBoxes(at[e.Axis], slices.Contains(free, e.Axis))
+	}
+	if v.model.Patches != nil {
+		for _, patch := range v.model.Patches.List {
+			boxes = append(boxes, patch.Box)
+		}
+	}
+	return boxes
+}
+
 // boxesOn returns the rectangles in which a plane meets the boxes of any patches.
 func (v *view) boxesOn(p plane) (rectangles [][2]expr.Span) {
-	if v.model.Patches == nil {
-		return nil
-	}
-	for _, patch := range v.model.Patches.List {
+	for _, box := range v.boxes(p.at, p.a, p.b) {
 		meets := true
-		for axis, s := range patch.Box {
+		for axis, s := range box {
 			meets = meets && (axis == p.a || axis == p.b || s.Low <= p.at[axis] && (p.at[axis] < s.High || s.High == v.domain.Axes[axis].High))
 		}
 		if meets {
-			rectangles = append(rectangles, [2]expr.Span{patch.Box[p.a], patch.Box[p.b]})
+			rectangles = append(rectangles, [2]expr.Span{box[p.a], box[p.b]})
 		}
 	}
 	return slices.Compact(rectangles) // The patches of one box follow each other.
@@ -39,11 +49,8 @@ func (v *view) boxesOn(p plane) (rectangles [][2]expr.Span) {
 
 // faces returns where the boxes of any patches end along an axis.
 func (v *view) faces(axis int) (faces []float64) {
-	if v.model.Patches == nil {
-		return nil
-	}
-	for _, patch := range v.model.Patches.List {
-		faces = append(faces, patch.Box[axis].Low, patch.Box[axis].High)
+	for _, box := range v.boxes(v.centre(), axis) {
+		faces = append(faces, box[axis].Low, box[axis].High)
 	}
 	slices.Sort(faces)
 	return slices.Compact(faces)

@@ -83,8 +83,8 @@ func (v *view) ball(axis int) *geometry.Ball {
 // centre returns the point through which cuts pass: at the last time, and otherwise in the middle. In a plain box
 // it is off the middle, where a symmetric solution often vanishes.
 func (v *view) centre() (p point) {
-	for i, a := range v.domain.Axes {
-		switch {
+	for i := range v.domain.Axes {
+		switch a := v.solved(i); {
 		case a.Role == geometry.Time:
 			p = append(p, a.High)
 		case a.Role == geometry.Space && v.ball(i) == nil && len(v.domain.Inside()) == 0:
@@ -101,7 +101,7 @@ func (v *view) origin(cut func(point) expr.Points) point {
 	p := v.centre()
 	if !slices.Contains(v.domain.Contains(cut(p)), true) {
 		for i, column := range v.domain.Sample(1, 0).X {
-			p[i] = column[0]
+			p[i] = min(column[0], v.solved(i).High)
 		}
 	}
 	return p
@@ -128,7 +128,7 @@ func (v *view) planes(axes []int, evolving bool) (planes []plane) {
 	if t := v.domain.Time(); evolving && slices.Contains(order[2:], t) {
 		last := planes[0]
 		earlier := func(share float64) plane {
-			return plane{last.a, last.b, last.at.with(t, part(v.domain.Axes[t], share))}
+			return plane{last.a, last.b, last.at.with(t, part(v.solved(t), share))}
 		}
 		planes = []plane{earlier(0), earlier(0.5), last}
 	}
@@ -159,7 +159,7 @@ func (v *view) profiles(axes []int) (profiles []profile) {
 		across = order[1:min(2, len(order))]
 	}
 	for _, axis := range across[:min(len(across), 3)] {
-		a, shares := v.domain.Axes[axis], []float64{0, 0.25, 0.5, 0.75, 1}
+		a, shares := v.solved(axis), []float64{0, 0.25, 0.5, 0.75, 1}
 		if a.Role == geometry.Space {
 			shares = []float64{0.1, 0.3, 0.5, 0.6, 0.8} // Lopsided, so that no curve hides its mirror image.
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/internal/runtest"
@@ -132,4 +133,32 @@ conditions.walls = { at = "boundary", equation = "u = exact" }
 	}
 	page, _ := runtest.ReadReport(t, runtest.RunBriefly(t, t.TempDir(), "heat"))
 	assert.Zero(t, boxesIn(t, page, "u(x, t)"))
+}
+
+func TestAReportShowsWindows(t *testing.T) {
+	const heat = "domain.t = [0, 1]\nequations.heat = 'u_t = 1'\nconditions.start = { at = 't = 0', equation = 'u = 0' }\nreference.u = 't'\n"
+	const rod, plate = "domain.x = [0, 1]\n", "domain.x = [0, 1]\ndomain.y = [0, 1]\n"
+	early := []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5} // With 1, 1, 2, 2 and 3 patches.
+	for _, c := range []struct {
+		space   string
+		borders []float64
+		boxes   map[string]int
+	}{
+		{"", early, map[string]int{"u against t": 6, "Length of the windows against t": 0}},
+		{rod, early, map[string]int{"u(x, t)": 9, "Patches in a window against t": 0}},
+		{plate, early, map[string]int{"u(x, y) at t = 0\"": 1, "u(x, y) at t = 0.25": 2, "u(x, y) at t = 0.5": 3, "u(x, t)": 9}},
+		{plate + "domain.z = [0, 1]\n", early[:3], map[string]int{"u(y, z) at x = 0.3, t = 0.2": 1}},
+	} {
+		page, _ := runtest.ReadReport(t, runtest.Projected(t, c.space+heat, c.borders, "t").Dir)
+		assert.Contains(t, page, "there is no solution past t = 0.")
+		for title, want := range c.boxes {
+			assert.Equal(t, want, boxesIn(t, page, title), title)
+		}
+	}
+
+	page, _ := runtest.ReadReport(t, runtest.Projected(t, rod+heat, floats.Span(make([]float64, 2049), 0, 1), "t").Dir)
+	assert.NotContains(t, page, "no solution")
+	assert.InDelta(t, 600, boxesIn(t, page, "u(x, t)"), 400)
+	page, _ = runtest.ReadReport(t, runtest.Projected(t, rod+heat, nil, "t").Dir)
+	assert.Contains(t, page, "there is no solution yet")
 }

@@ -24,7 +24,8 @@ type Run struct {
 	Log        string
 
 	Model            string // The kind that answered, in words.
-	Patches          bool   // It is patches.
+	Patches          bool   // It is patches,
+	Windows          bool   // in windows of time.
 	TimeLimitReached bool
 }
 
@@ -73,9 +74,17 @@ func (r *Run) HTML() ([]byte, error) {
 		if len(r.Stages) > 1 || !answer.Finished {
 			s.Text = []string{r.whose(answer)}
 		}
+		if v.endsEarly() {
+			s.Text = append(s.Text, "The windows stop short: "+v.model.Evolution().Lack()+".")
+		}
+		if v.empty() {
+			v = nil
+			return nil
+		}
 		return v.solution(s)
 	})
 	if v != nil {
+		p.add("Windows", v.windows)
 		p.add("Data against fit", v.data)
 		p.add("Error and residual", v.accuracy)
 	}
@@ -135,7 +144,9 @@ func (r *Run) verdict() banner {
 		tone, limit = neutral, "but with accept = inf any error passes"
 	}
 	how := "from points that it never trained on"
-	if r.Patches {
+	if r.Windows {
+		how = "from the errors of its windows, carried forward"
+	} else if r.Patches {
 		how = "from how it changes with the degrees of its patches"
 	}
 	return banner{tone, "The solution passes its verdict", []string{fmt.Sprintf(
@@ -218,6 +229,9 @@ func (r *Run) family(s *section, host *xla.Backend) error {
 		v, err := newView(host, stage)
 		if err != nil {
 			return err
+		}
+		if v.empty() {
+			continue
 		}
 		field := v.field(0)
 		profile := v.profiles(field.axes)[0]

@@ -116,7 +116,11 @@ func (v *view) heatmap(q quantity, p plane) *heatmap {
 	if slices.ContainsFunc(m.values, math.IsNaN) {
 		key := fmt.Sprint(p)
 		if v.masks[key] == nil {
-			v.masks[key] = v.domain.Contains(p.cells(v.domain, fine))
+			cells := p.cells(v.domain, fine)
+			v.masks[key] = v.domain.Contains(cells)
+			for i, reached := range v.model.Reached(v.Problem, cells) {
+				v.masks[key][i] = v.masks[key][i] && reached
+			}
 		}
 		m.sharpen(v.masks[key], fine)
 	}

@@ -95,15 +95,33 @@ func (s *screen) redraw() {
 }
 
 func progressLine(p gopinn.Progress) string {
-	line := fmt.Sprintf("%s  %.1f s  step %d  loss %.2e", p.Stage, p.Seconds, p.Step, p.Loss)
+	line := fmt.Sprintf("%s  %.1f s", p.Stage, p.Seconds)
+	underWay := p.Coordinate != "" && p.Reached < p.Until
+	if p.Coordinate != "" {
+		line += fmt.Sprintf("  %s = %.6g of %.6g", p.Coordinate, p.Reached, p.Until)
+	}
+	if underWay && !math.IsNaN(p.SecondsLeft) {
+		line += "  " + roughly(p.SecondsLeft) + " left"
+	}
+	line += fmt.Sprintf("  step %d  loss %.2e", p.Step, p.Loss)
 	if !math.IsNaN(p.HeldOut) {
 		line += fmt.Sprintf("  held-out %.2e", p.HeldOut)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Unknowns)) {
 		line += fmt.Sprintf("  %s %.7g", name, p.Unknowns[name])
 	}
-	if !math.IsNaN(p.RelL2) {
+	if !math.IsNaN(p.RelL2) && !underWay { // Until the end, it mostly measures how much is missing.
 		line += fmt.Sprintf("  rel L2 %.1e", p.RelL2)
 	}
 	return line
+}
+
+func roughly(seconds float64) string {
+	switch {
+	case seconds < 100:
+		return fmt.Sprintf("%.0f s", math.Ceil(seconds))
+	case seconds < 100*60:
+		return fmt.Sprintf("%.0f min", seconds/60)
+	}
+	return fmt.Sprintf("%.3g h", seconds/3600)
 }

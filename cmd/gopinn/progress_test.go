@@ -48,3 +48,13 @@ func TestUnknownIsShownToItsError(t *testing.T) {
 	assert.Equal(t, "250 ± 3.1e+01", unknown(r, "b"))
 	assert.Contains(t, unknown(r, "c"), "not determined")
 }
+
+func TestAMarchShowsTheTimeReachedAndTheTimeLeft(t *testing.T) {
+	p := gopinn.Progress{Stage: "a", Step: 7, Loss: 1, HeldOut: math.NaN(), RelL2: 0.5, Coordinate: "t", Reached: 0.42, Until: 1}
+	for left, want := range map[float64]string{math.NaN(): "", 2.2: "3 s left  ", 600: "10 min left  ", 9000: "2.5 h left  "} {
+		p.SecondsLeft = left
+		assert.Equal(t, "a  0.0 s  t = 0.42 of 1  "+want+"step 7  loss 1.00e+00", progressLine(p))
+	}
+	p.Reached = 1
+	assert.Equal(t, "a  0.0 s  t = 1 of 1  step 7  loss 1.00e+00  rel L2 5.0e-01", progressLine(p))
+}

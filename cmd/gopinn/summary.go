@@ -45,6 +45,9 @@ func summary(r *gopinn.Result, fresh bool) string {
 	if r.Score != nil {
 		facts = append(facts, []string{"error", ofVariation(*r.Score) + ", against the reference"},
 			[]string{"", fmt.Sprintf("%.2e in relative L2%s", r.RelL2, byField(r.ByField))})
+		if r.NotReached > 0 {
+			facts = append(facts, []string{"", fmt.Sprintf("%d of its points were not reached, and count as wrong; without them, %.2e in relative L2", r.NotReached, r.RelL2Reached)})
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Unknowns)) {
 		facts = append(facts, []string{name, unknown(r, name)})

@@ -39,8 +39,9 @@ type Prediction struct {
 	Axes    int   // How many of the columns are coordinates.
 	Shape   []int // For a grid, the number of values of each coordinate. The last varies fastest.
 
-	Outside  int      // How many points lie outside the stage's domain. Their values are NaN.
-	Warnings []string // Reasons to doubt the values.
+	Outside    int      // How many points lie outside the stage's domain. Their values are NaN.
+	NotReached int      // How many others lie past the end of a solution in windows. Theirs are too.
+	Warnings   []string // Reasons to doubt the values.
 }
 
 // Len returns the number of points.
@@ -72,6 +73,9 @@ func Evaluate(m *models.Model, problem *pde.Problem, q Query) (*Prediction, erro
 	}
 	if p.Outside > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of %d points lie outside the trained domain, and get NaN", p.Outside, p.Len()))
+	}
+	if p.NotReached > 0 {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%s: %d of %d points get NaN", m.Evolution().Lack(), p.NotReached, p.Len()))
 	}
 	return p, nil
 }
@@ -168,9 +172,15 @@ func (p *Prediction) evaluate(m *models.Model, problem *pde.Problem, es []*expr.
 		if p.Outside += part.Len() - len(inside); len(inside) == 0 {
 			continue
 		}
-		values, err := losses.Predict(host, m, problem, part.Take(inside), es...)
+		part = part.Take(inside)
+		values, err := losses.Predict(host, m, problem, part, es...)
 		if err != nil {
 			return err
+		}
+		for _, reached := range m.Reached(problem, part) {
+			if !reached {
+				p.NotReached++
+			}
 		}
 		for j, column := range values {
 			for k, i := range inside {

@@ -7,6 +7,7 @@ import (
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
 )
 
 // result describes the run as it stands.
@@ -47,7 +48,7 @@ func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResul
 	result.Status, result.Steps, result.Seconds, result.Loss = unfinished, record.State.Step, record.Seconds, record.Loss
 	if !record.Finished() {
 		m := record.State.Model
-		describeModel(m).enter(&result)
+		describeModel(m, s.Problem).enter(&result)
 		result.Parameters, result.Trainable = m.Parameters(), m.Trainable()
 		return result
 	}
@@ -58,6 +59,9 @@ func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResul
 	result.Score = r.scores[s.Name]
 	result.File, result.Bytes = rundir.StoredPath(record.Stored.Trained), record.Stored.Bytes
 	result.SharedFile = rundir.StoredPath(record.Stored.Fixed)
+	if result.Evolution != nil {
+		result.Evolution.File = record.Stored.Windows
+	}
 	if s.Final && !needsVerdict(s, record) {
 		result.Verdict = verdictOf(*outcome.Verdict, s.Tolerance)
 	}
@@ -69,23 +73,34 @@ func (r *runner) stageResult(s *experiments.Stage, unfinished Status) StageResul
 
 // modelFacts is what a result says of a model, which need not stay in memory.
 type modelFacts struct {
-	kind     string
-	unknowns map[string]float64
-	patches  int
-	degrees  []int
+	kind      string
+	unknowns  map[string]float64
+	patches   int
+	degrees   []int
+	evolution *Evolution
 }
 
-func describeModel(m *models.Model) modelFacts {
+func describeModel(m *models.Model, p *pde.Problem) modelFacts {
 	facts := modelFacts{kind: m.Kind(), unknowns: m.Unknowns()}
 	if m.Patches != nil {
 		least, greatest := m.Patches.Degrees()
 		facts.patches, facts.degrees = m.Patches.Count(), []int{least, greatest}
+	}
+	if e := m.Evolution(); e != nil && e.Axis < len(p.Domain.Axes) {
+		time := p.Domain.Axes[e.Axis]
+		facts.evolution = &Evolution{Coordinate: e.Time, Windows: len(e.Windows), Reached: time.Low, Until: time.High}
+		if span, some := e.Span(); some {
+			facts.evolution.Reached = span.High
+		}
 	}
 	return facts
 }
 
 func (f modelFacts) enter(r *StageResult) {
 	r.Model, r.Unknowns, r.Patches, r.Degrees = f.kind, f.unknowns, f.patches, f.degrees
+	if f.evolution != nil {
+		r.Evolution = new(*f.evolution)
+	}
 }
 
 func (r *runner) writeResult(result *Result) error {

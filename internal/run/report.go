@@ -69,8 +69,8 @@ func (s *Solution) draw() (text []byte, err error) {
 	if run.Log, err = s.Log(); err != nil {
 		return nil, err
 	}
-	if _, answer, _ := s.Stage(""); answer.Patches > 0 {
-		run.Model, run.Patches = answer.Describe(), true
+	if _, answer, _ := s.Stage(""); answer.Degrees != nil {
+		run.Model, run.Patches, run.Windows = answer.Describe(), true, answer.Evolution != nil
 	}
 	var damage error
 	for i, result := range r.Stages {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/rundir"
@@ -84,6 +85,8 @@ type StageResult struct {
 	Patches    int    `json:"patches,omitzero"`  // How many, in a model of that kind,
 	Degrees    []int  `json:"degrees,omitempty"` // and the least and the greatest of their degrees.
 
+	Evolution *Evolution `json:"evolution,omitempty"` // Nil unless the patches are in windows. Patches is then the most in one.
+
 	*Verdict                    // Nil unless the stage has finished and no other starts from it.
 	*Score                      // On the stage's own domain; nil without a reference.
 	Unknowns map[string]float64 `json:"unknowns,omitempty"`
@@ -97,19 +100,45 @@ type StageResult struct {
 	SettingsChecksum string `json:"settings_sha256"` // Of all in the experiment that its training depends on.
 }
 
-// Describe returns the kind of the stage's model or, for patches, their number and degrees.
+// Evolution describes a stage's windows of time.
+type Evolution struct {
+	Coordinate string  `json:"coordinate"`
+	Windows    int     `json:"windows"`
+	Reached    float64 `json:"reached"`        // Where the solution ends,
+	Until      float64 `json:"until"`          // and where the domain does.
+	File       string  `json:"file,omitempty"` // Holds the windows of a finished stage.
+}
+
+// Describe returns the kind of the stage's model or, for patches, their number and degrees, and any windows.
 func (s StageResult) Describe() string {
 	if len(s.Degrees) != 2 {
 		return s.Model
 	}
-	switch least, greatest := s.Degrees[0], s.Degrees[1]; {
-	case s.Patches == 1:
-		return fmt.Sprintf("patches: one, of degree %d", greatest)
-	case least == greatest:
-		return fmt.Sprintf("patches: %d, of degree %d", s.Patches, greatest)
-	default:
-		return fmt.Sprintf("patches: %d, of degrees %d to %d", s.Patches, least, greatest)
+	count, degrees := strconv.Itoa(s.Patches), fmt.Sprintf("degrees %d to %d", s.Degrees[0], s.Degrees[1])
+	if s.Patches == 1 {
+		count = "one"
 	}
+	if s.Degrees[0] == s.Degrees[1] {
+		degrees = fmt.Sprintf("degree %d", s.Degrees[1])
+	}
+	e := s.Evolution
+	if e == nil {
+		return fmt.Sprintf("patches: %s, of %s", count, degrees)
+	}
+	text := fmt.Sprintf("patches in %d windows", e.Windows)
+	if e.Windows == 1 {
+		text = "patches in one window"
+	}
+	if e.Reached < e.Until {
+		text += fmt.Sprintf(" up to %s = %.10g", e.Coordinate, e.Reached)
+	}
+	switch {
+	case s.Degrees[1] == 0: // It has no other coordinate.
+		return text
+	case s.Patches > 1:
+		count = "at most " + count
+	}
+	return fmt.Sprintf("%s: %s in each, of %s", text, count, degrees)
 }
 
 // SingularValues are those of one hidden matrix, before and after a finetune stage.

@@ -45,6 +45,11 @@ type Progress struct {
 	HeldOut  float64            // The latest loss on points that are not trained on; NaN before the first.
 	RelL2    float64            // On the experiment's whole domain; NaN without a reference.
 	Unknowns map[string]float64
+
+	// A stage that marches in a Coordinate has Reached that far on its way to Until. For any other it is empty.
+	Coordinate     string
+	Reached, Until float64
+	SecondsLeft    float64 // Estimated, if the march need not start again; NaN if there is no estimate.
 }
 
 // Run trains an experiment in its run directory, taking up whatever that holds of it. A finished run trains nothing.
@@ -195,16 +200,14 @@ func (r *runner) work(ctx context.Context) (result *Result, err error) {
 // answer writes the model and the result of a run whose stages have all ended.
 func (r *runner) answer(timeLimitReached bool) (*Result, error) {
 	last := r.experiment.Stages[len(r.experiment.Stages)-1]
-	model, err := r.checkpoint.Find(last.Name).Model(r.Out)
+	data, checksum, err := r.checkpoint.Find(last.Name).Stored.Encode(r.Out)
 	if err != nil {
 		return nil, err
 	}
-	data, checksum, err := rundir.EncodeModel(model)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := rundir.ReadModel(r.Out, checksum); err != nil && !r.working {
-		r.note("warning: %v; restoring it from the checkpoints", err)
+	if !r.working {
+		if _, err := rundir.ReadModel(r.Out, checksum); err != nil {
+			r.note("warning: %v; restoring it from the checkpoints", err)
+		}
 	}
 	if err := r.dir.Write(rundir.ModelFile, data); err != nil {
 		return nil, err

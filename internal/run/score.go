@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -33,6 +34,11 @@ type Score struct {
 	// does not change with a field's offset or unit.
 	NRMSE        float64            `json:"nrmse"`
 	NRMSEByField map[string]float64 `json:"nrmse_by_field"`
+
+	// NotReached counts the points at times for which the model has no solution. In the figures above each is wrong by
+	// the reference's root mean square, and RelL2Reached leaves them out.
+	NotReached   int     `json:"not_reached,omitzero"`
+	RelL2Reached float64 `json:"rel_l2_reached,omitzero"`
 }
 
 // yardstick is a reference at fixed points. Scoring happens here, out of the reach of the stages.
@@ -110,14 +116,36 @@ func (y *yardstick) score(ctx context.Context, host *xla.Backend, m *models.Mode
 	if err != nil {
 		return nil, err
 	}
-	return y.compare(got), nil
+	return y.compare(got, m.Reached(y.problem, y.points)), nil
 }
 
-// compare scores the values of the fields at the yardstick's points.
-func (y *yardstick) compare(got [][]float64) *Score {
+// compare scores the values of the fields at the yardstick's points, of which only some may have been reached.
+func (y *yardstick) compare(got [][]float64, reached []bool) *Score {
+	if !slices.Contains(reached, false) {
+		return y.distances(got, y.values)
+	}
+	filled := make([][]float64, len(got))
+	for i, want := range y.values {
+		size := floats.Norm(want, 2) / math.Sqrt(float64(len(want)))
+		filled[i] = slices.Clone(got[i])
+		for j := range want {
+			if !reached[j] {
+				filled[i][j] = want[j] + size
+			}
+		}
+	}
+	s, known := y.distances(filled, y.values), expr.Points{X: y.values}.Keep(reached)
+	s.NotReached, s.RelL2Reached = len(reached)-known.Len(), math.NaN()
+	if known.Len() > 0 {
+		s.RelL2Reached = y.distances(expr.Points{X: got}.Keep(reached).X, known.X).RelL2
+	}
+	return s
+}
+
+func (y *yardstick) distances(got, reference [][]float64) *Score {
 	s := &Score{ByField: map[string]float64{}, NRMSEByField: map[string]float64{}}
 	var distance, size float64
-	for i, want := range y.values {
+	for i, want := range reference {
 		name, count := y.problem.Fields[y.fields[i]].Name, float64(len(want))
 		d, n := floats.Distance(got[i], want, 2), floats.Norm(want, 2)
 		distance, size = math.Hypot(distance, d), math.Hypot(size, n)

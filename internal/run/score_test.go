@@ -54,7 +54,7 @@ func TestNRMSEIgnoresOffsetsAndUnits(t *testing.T) {
 			got[i] = slices.Clone(y.values[i])
 			floats.AddConst(miss, got[i])
 		}
-		s := y.compare(got)
+		s := y.compare(got, nil)
 		// The standard deviation of t is 1/√12.
 		assert.InEpsilon(t, 0.1*math.Sqrt(12), s.NRMSE, 0.01, "%v", c)
 		assert.InEpsilon(t, 0.01*math.Sqrt(12), s.NRMSEByField["u"], 0.01, "%v", c)

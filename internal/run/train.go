@@ -41,7 +41,7 @@ func (r *runner) begin(ctx context.Context, s *experiments.Stage) (record *rundi
 	var source *models.Model
 	if s.FromRun != "" {
 		source = r.imports[s.Name].model
-		record.Imported, err = r.dir.Store(source)
+		record.Imported, err = r.dir.Import(s.Name, source)
 	} else if s.From != "" {
 		// Always from the disk, so that it is the same model whether or not the run was stopped in between.
 		if source, err = r.checkpoint.Find(s.From).Model(r.Out); err == nil {
@@ -72,7 +72,7 @@ func (r *runner) announceKind(s *experiments.Stage, source *models.Model, begun 
 	switch {
 	case source != nil && source.Patches != nil:
 		lines[0] = "a fresh network, which the patches of " + s.From + s.FromRun + " teach"
-	case s.BeginsWithPatches() && begun.Patches == nil:
+	case s.BeginsWithPatches() && begun.Model.Patches == nil:
 		lines[0] = "a network, since patches cannot tile this problem"
 	}
 	for _, text := range lines {
@@ -109,7 +109,7 @@ func (r *runner) train(ctx context.Context, s *experiments.Stage, record *rundir
 // store moves the model of a stage that has ended from its state to the disk, and scores it.
 func (r *runner) store(ctx context.Context, s *experiments.Stage, record *rundir.Stage) error {
 	model := record.State.Model
-	stored, err := r.dir.Store(model)
+	stored, err := r.dir.Store(s.Name, model)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (r *runner) judge(ctx context.Context, s *experiments.Stage, record *rundir
 
 // assess notes what result.json says of a finished stage's model. No checkpoint holds it, so a new reference takes effect.
 func (r *runner) assess(ctx context.Context, s *experiments.Stage, m *models.Model) error {
-	r.described[s.Name] = describeModel(m)
+	r.described[s.Name] = describeModel(m, s.Problem)
 	y, err := interrupt.Value(ctx, func() (y *yardstick, err error) {
 		defer xla.Recover(&err)
 		return finalYardstick(s), nil
@@ -154,6 +154,7 @@ type watcher struct {
 	record    *rundir.Stage
 	yardstick *yardstick
 	offset    float64 // The stage's seconds, less the run's.
+	pace      pace
 }
 
 // Note writes a line of the log.
@@ -184,7 +185,8 @@ func (w *watcher) Step(p stages.Progress) error {
 	w.record.Loss = p.Loss
 	if w.Progress != nil {
 		w.Progress(Progress{Stage: row.Stage, Kind: w.stage.Kind, Step: p.Step, Seconds: row.Seconds, Loss: p.Loss,
-			Terms: p.Terms, HeldOut: p.HeldOut, RelL2: row.RelL2, Unknowns: model.Unknowns()})
+			Terms: p.Terms, HeldOut: p.HeldOut, RelL2: row.RelL2, Unknowns: model.Unknowns(),
+			Coordinate: p.Coordinate, Reached: p.Reached, Until: p.Until, SecondsLeft: w.pace.left(row.Seconds, p)})
 	}
 	if time.Since(w.saved) < w.CheckpointEvery {
 		return nil

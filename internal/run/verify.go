@@ -13,6 +13,7 @@ import (
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -109,7 +110,17 @@ func (o *Opinion) compare(ctx context.Context, r *runner, m *models.Model) error
 	if err != nil {
 		return err
 	}
-	y := &yardstick{problem: problem, points: problem.Domain.Sample(finalPoints, 1)}
+	// They agree at times that neither has reached, and differ at those that only one has.
+	points := problem.Domain.Sample(finalPoints, 1)
+	byFirst, bySecond := m.Reached(problem, points), second.Reached(problem, points)
+	var kept []int
+	var both []bool
+	for i := range byFirst {
+		if byFirst[i] || bySecond[i] {
+			kept, both = append(kept, i), append(both, byFirst[i] && bySecond[i])
+		}
+	}
+	y := &yardstick{problem: problem, points: points.Take(kept)}
 	for field := range problem.Fields {
 		y.fields = append(y.fields, field)
 	}
@@ -121,9 +132,15 @@ func (o *Opinion) compare(ctx context.Context, r *runner, m *models.Model) error
 		return err
 	}
 	for i, natural := range r.checkpoint.Stages[0].State.Sizes {
-		y.sizes = append(y.sizes, solutionVariation(got[i], y.values[i], natural.Scale))
+		for j, point := range kept {
+			if !bySecond[point] {
+				y.values[i][j] = got[i][j]
+			}
+		}
+		shared := expr.Points{X: [][]float64{got[i], y.values[i]}}.Keep(both).X
+		y.sizes = append(y.sizes, solutionVariation(shared[0], shared[1], natural.Scale))
 	}
-	o.Difference = *y.compare(got)
+	o.Difference = *y.compare(got, both)
 	return nil
 }
 

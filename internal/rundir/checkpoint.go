@@ -29,6 +29,8 @@ type Checkpoint struct {
 	Stages  []*Stage // Those that have begun.
 	Seconds float64  // Wall time, summed over resumes.
 	Backend string   // The last that trained.
+
+	marks []mark // Of the windows that were read with it.
 }
 
 // Stage is a stage that has begun, with what it was computed from.
@@ -58,6 +60,12 @@ func (s *Stage) Model(dir string) (*models.Model, error) {
 	return s.State.Model, nil
 }
 
+// addUsage adds the windows of the stage's stored models.
+func (s *Stage) addUsage(u usage) {
+	u.add(s.Stored.Windows, s.Stored.WindowsBytes)
+	u.add(s.Imported.Windows, s.Imported.WindowsBytes)
+}
+
 // Find returns the stage of that name, or nil.
 func (c *Checkpoint) Find(name string) *Stage {
 	if i := slices.IndexFunc(c.Stages, func(s *Stage) bool { return s.Name == name }); i >= 0 {
@@ -66,12 +74,13 @@ func (c *Checkpoint) Find(name string) *Stage {
 	return nil
 }
 
-func (c *Checkpoint) encode() ([]byte, error) {
-	data := bytes.NewBufferString(fmt.Sprintf(heading, Format))
-	if err := gob.NewEncoder(data).Encode(storeCheckpoint(c)); err != nil {
-		return nil, err
+// encode puts a checkpoint's new windows on the disk. It returns the rest, and the windows that this needs.
+func (d *Dir) encode(c *Checkpoint) ([]byte, usage, error) {
+	data, w := bytes.NewBufferString(fmt.Sprintf(heading, Format)), &storer{dir: d, used: usage{}}
+	if err := gob.NewEncoder(data).Encode(w.checkpoint(c)); err != nil {
+		return nil, nil, err
 	}
-	return seal(data.Bytes()), nil
+	return seal(data.Bytes()), w.used, w.err
 }
 
 func seal(data []byte) []byte {
@@ -79,8 +88,8 @@ func seal(data []byte) []byte {
 	return append(data, sum[:]...)
 }
 
-func decodeCheckpoint(path string, data []byte) (*Checkpoint, error) {
-	end := max(0, len(data)-sha256.Size)
+func decodeCheckpoint(dir, name string, data []byte) (*Checkpoint, error) {
+	path, end := filepath.Join(dir, name), max(0, len(data)-sha256.Size)
 	if sum := sha256.Sum256(data[:end]); !bytes.Equal(sum[:], data[end:]) {
 		return nil, damaged(path, errChecksum)
 	}
@@ -96,7 +105,7 @@ func decodeCheckpoint(path string, data []byte) (*Checkpoint, error) {
 	if err != nil {
 		return nil, damaged(path, err)
 	}
-	c, err := stored.load()
+	c, err := stored.load(dir)
 	if err != nil {
 		return nil, damaged(path, err)
 	}
@@ -129,27 +138,26 @@ func readFile(path string) ([]byte, error) {
 	return data, err
 }
 
-func readCheckpoint(path string) (*Checkpoint, error) {
-	data, err := readFile(path)
+func readCheckpoint(dir, name string) (*Checkpoint, error) {
+	data, err := readFile(filepath.Join(dir, name))
 	if err != nil {
 		return nil, err
 	}
-	return decodeCheckpoint(path, data)
+	return decodeCheckpoint(dir, name, data)
 }
 
 // ReadCheckpoint returns the latest checkpoint of the run in dir or, with a warning, the one before.
 func ReadCheckpoint(dir string) (c *Checkpoint, warning string, err error) {
-	c, latest := readCheckpoint(filepath.Join(dir, latestFile))
+	c, latest := readCheckpoint(dir, latestFile)
 	if _, later := errors.AsType[*LaterFormat](latest); latest == nil || later {
 		return c, "", latest
 	}
-	path := filepath.Join(dir, previousFile)
-	c, previous := readCheckpoint(path)
+	c, previous := readCheckpoint(dir, previousFile)
 	if previous != nil {
 		return nil, "", fmt.Errorf("no checkpoint is usable: %w; %w. Restore one from a copy, or run with --fresh to start again",
 			latest, previous)
 	}
-	return c, fmt.Sprintf("%v; falling back to the checkpoint before it, %s", latest, path), nil
+	return c, fmt.Sprintf("%v; falling back to the checkpoint before it, %s", latest, filepath.Join(dir, previousFile)), nil
 }
 
 // Checkpoint is ReadCheckpoint, but returns nil for a run that has not yet saved one.
@@ -159,14 +167,24 @@ func (d *Dir) Checkpoint() (c *Checkpoint, warning string, err error) {
 	if !slices.ContainsFunc(signs, func(name string) bool { return exists(d.file(name)) }) {
 		return nil, "", nil
 	}
-	c, warning, err = ReadCheckpoint(d.Path)
-	d.latestGood = err == nil && warning == ""
-	return c, warning, err
+	if c, warning, err = ReadCheckpoint(d.Path); err != nil {
+		d.latestGood = false
+		return nil, "", err
+	}
+	d.latestGood, d.latest = warning == "", usage{}
+	for _, s := range c.Stages {
+		s.addUsage(d.latest)
+	}
+	for _, m := range c.marks {
+		d.marks[m.File] = append(d.marks[m.File], m)
+		d.latest.add(m.File, m.Bytes)
+	}
+	return c, warning, nil
 }
 
-// Save writes a checkpoint, and keeps the last good one as the one before.
+// Save writes a checkpoint, and keeps the last good one as the one before. It removes the windows that only older ones had.
 func (d *Dir) Save(c *Checkpoint) error {
-	data, err := c.encode()
+	data, used, err := d.encode(c)
 	if err != nil {
 		return err
 	}
@@ -183,8 +201,9 @@ func (d *Dir) Save(c *Checkpoint) error {
 	if err := file.commit(); err != nil {
 		return err
 	}
-	d.latestGood = true
-	return nil
+	previous := d.latest
+	d.latestGood, d.latest = true, used
+	return d.pruneWindows(used, previous, d.stored)
 }
 
 // Settle makes c both the latest checkpoint and the one before, and removes the stored models that it does not use.
@@ -196,7 +215,7 @@ func (d *Dir) Reset(c *Checkpoint, stale []string, inputs map[string][]byte) err
 	if c == nil {
 		return d.replace(stale, inputs)
 	}
-	data, err := c.encode()
+	data, windows, err := d.encode(c)
 	if err != nil {
 		return err
 	}
@@ -205,10 +224,10 @@ func (d *Dir) Reset(c *Checkpoint, stale []string, inputs map[string][]byte) err
 	if err := d.replace(stale, files); err != nil {
 		return err
 	}
-	d.latestGood = true
+	d.latestGood, d.latest, d.stored = true, windows, usage{}
 	var used []string
 	for _, s := range c.Stages {
 		used = append(used, s.Stored.Trained, s.Stored.Fixed, s.Imported.Trained, s.Imported.Fixed)
 	}
-	return d.prune(used)
+	return errors.Join(d.prune(used), d.pruneWindows(windows))
 }

@@ -60,6 +60,10 @@ type Dir struct {
 	manifest   manifest
 	started    bool // The manifest is on the disk.
 	latestGood bool // The latest checkpoint is known to be whole.
+
+	marks  map[string][]mark // By file of windows.
+	latest usage             // Of the latest checkpoint.
+	stored usage             // Of the models that have been stored since the last Reset, which no checkpoint need hold.
 }
 
 // Lock creates a run directory or takes hold of one.
@@ -68,7 +72,7 @@ func Lock(path string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Dir{Path: path, lock: lock}
+	d := &Dir{Path: path, lock: lock, marks: map[string][]mark{}, stored: usage{}}
 	if err := d.inspect(); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
@@ -171,7 +175,7 @@ func (d *Dir) HasInputs() bool { return len(d.manifest.Inputs) > 0 || exists(d.f
 // replace a file that gopinn did not write. It returns those that have yet to be written.
 func (d *Dir) Claim(inputs map[string][]byte) (missing []string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		if filepath.Base(name) != name || !filepath.IsLocal(name) ||
+		if filepath.Base(name) != name || !filepath.IsLocal(name) || windowsName.MatchString(name) ||
 			slices.Contains(append(outputs(), manifestFile, lockFile), name) {
 			return nil, pde.Invalid("a data file cannot be called %q in a run directory: rename it", name)
 		}

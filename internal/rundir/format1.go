@@ -140,7 +140,7 @@ func (c candidate1) migrate() candidate2 {
 	return candidate2{ifSet(c.Model, model1.migrate), c.Sizes, c.Score}
 }
 
-func (m model1) migrate() model2 { return storeModel(*m.model()) }
+func (m model1) migrate() model2 { return storeModel(m.model(), extent{}) }
 
 func (m model1) model() *models.Model {
 	return &models.Model{

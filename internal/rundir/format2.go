@@ -23,6 +23,8 @@ type stage2 struct {
 type files2 struct {
 	Trained, Fixed string
 	Bytes          int
+	Windows        string
+	WindowsBytes   int64
 }
 
 type state2 struct {
@@ -38,6 +40,14 @@ type state2 struct {
 type model2 struct {
 	Header  string
 	Tensors []tensor2
+	Windows extent2
+}
+
+type extent2 struct {
+	File    string
+	Windows int
+	Bytes   int64
+	SHA256  string
 }
 
 type tensor2 struct {

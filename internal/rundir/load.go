@@ -12,8 +12,8 @@ import (
 	"github.com/gopinn/gopinn/stages"
 )
 
-func (c checkpoint2) load() (*Checkpoint, error) {
-	loaded, l := &Checkpoint{Seconds: c.Seconds, Backend: c.Backend}, &loader{}
+func (c checkpoint2) load(dir string) (*Checkpoint, error) {
+	loaded, l := &Checkpoint{Seconds: c.Seconds, Backend: c.Backend}, &loader{dir: dir}
 	for _, s := range c.Stages {
 		stage := &Stage{
 			Name: s.Name, Settings: s.Settings, Source: s.Source, Imported: Stored(s.Imported), Stored: Stored(s.Stored),
@@ -27,11 +27,16 @@ func (c checkpoint2) load() (*Checkpoint, error) {
 		}
 		loaded.Stages = append(loaded.Stages, stage)
 	}
+	loaded.marks = l.marks
 	return loaded, nil
 }
 
 // loader keeps the first fault of any model that it loads.
-type loader struct{ err error }
+type loader struct {
+	dir   string
+	marks []mark
+	err   error
+}
 
 func (l *loader) state(s state2) stages.State {
 	return stages.State{
@@ -44,11 +49,18 @@ func (l *loader) model(m *model2) *models.Model {
 	if m == nil {
 		return nil
 	}
-	model, err := models.Assemble(m.Header, each(m.Tensors, func(t tensor2) models.Tensor {
-		return models.Tensor{Name: t.Name, Shape: t.Shape, Data: t.Data}
-	}))
+	model, err := models.Assemble(m.Header, each(m.Tensors, loadTensor))
+	if err == nil && m.Windows != (extent2{}) {
+		var read mark
+		read, err = extent(m.Windows).read(l.dir, model)
+		l.marks = append(l.marks, read)
+	}
 	l.err = cmp.Or(l.err, err)
 	return model
+}
+
+func loadTensor(t tensor2) models.Tensor {
+	return models.Tensor{Name: t.Name, Shape: t.Shape, Data: t.Data}
 }
 
 func loadSize(s size2) models.Output {

@@ -15,7 +15,7 @@ import (
 	"github.com/gopinn/gopinn/stages"
 )
 
-func claimed(t *testing.T) *Dir {
+func claimed(t testing.TB) *Dir {
 	d, err := Lock(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, d.Close()) })
@@ -56,14 +56,17 @@ func TestEveryFlippedBitIsCaught(t *testing.T) {
 			require.ErrorContains(t, read(spoilt), "damaged", "byte %d", i)
 		}
 	}
-	data, err := smallCheckpoint().encode()
+	d := claimed(t)
+	data, _, err := d.encode(smallCheckpoint())
 	require.NoError(t, err)
 	flips(data, func(data []byte) error {
-		_, err := decodeCheckpoint("file", data)
+		_, err := decodeCheckpoint("", "file", data)
 		return err
 	})
 
-	data, checksum, err := EncodeModel(smallModel())
+	stored, err := d.Store("a", smallModel())
+	require.NoError(t, err)
+	data, checksum, err := stored.Encode(d.Path)
 	require.NoError(t, err)
 	dir := t.TempDir()
 	flips(data, func(data []byte) error {
@@ -99,7 +102,7 @@ func TestDamagedCheckpointNeverDisplacesAGoodOne(t *testing.T) {
 
 func TestInputsStayInsideTheRun(t *testing.T) {
 	d := claimed(t)
-	for _, name := range []string{"../up.csv", "/root.csv", "a/b.csv", "..", HistoryFile, manifestFile} {
+	for _, name := range []string{"../up.csv", "/root.csv", "a/b.csv", "..", HistoryFile, manifestFile, "model-0123456789abcdef.windows"} {
 		_, err := d.Claim(map[string][]byte{name: nil})
 		assert.ErrorContains(t, err, "rename it", name)
 	}
@@ -127,17 +130,20 @@ func TestHistoryIsCutBackAndWidened(t *testing.T) {
 // FuzzCheckpoint seals its input, so that it gets past the checksum and into the decoder.
 // Run it with -fuzzminimizetime 1x: shrinking each new input of a few kilobytes would take all of its time.
 func FuzzCheckpoint(f *testing.F) {
-	data, err := smallCheckpoint().encode()
-	require.NoError(f, err)
-	f.Add(data[:len(data)-32])
+	d := claimed(f)
+	for _, c := range []*Checkpoint{smallCheckpoint(), marching(marched(f, 3, 0))} {
+		data, _, err := d.encode(c)
+		require.NoError(f, err)
+		f.Add(data[:len(data)-32])
+	}
 	f.Add([]byte("gopinn checkpoint, format 2\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		c, err := decodeCheckpoint("file", seal(bytes.Clone(data)))
+		c, err := decodeCheckpoint(d.Path, "file", seal(bytes.Clone(data)))
 		if err != nil {
 			require.ErrorContains(t, err, "file ")
 			return
 		}
-		_, err = c.encode()
+		_, _, err = claimed(t).encode(c)
 		require.NoError(t, err)
 	})
 }

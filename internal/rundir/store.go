@@ -1,6 +1,8 @@
 package rundir
 
 import (
+	"cmp"
+
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
@@ -10,32 +12,51 @@ import (
 
 // The functions here turn a Checkpoint into what is stored of it. Those in load.go undo them.
 
-func storeCheckpoint(c *Checkpoint) checkpoint2 {
+// storer puts the windows of a checkpoint's models on the disk as it meets them, and keeps the first fault.
+type storer struct {
+	dir   *Dir
+	stage string
+	used  usage
+	err   error
+}
+
+func (w *storer) checkpoint(c *Checkpoint) checkpoint2 {
 	return checkpoint2{Seconds: c.Seconds, Backend: c.Backend, Stages: each(c.Stages, func(s *Stage) stage2 {
+		w.stage = s.Name
+		s.addUsage(w.used)
 		return stage2{
 			Name: s.Name, Settings: s.Settings, Source: s.Source, Imported: files2(s.Imported), Stored: files2(s.Stored),
-			State: storeState(s.State), Accept: s.Accept, Rows: s.Rows, Loss: s.Loss, Seconds: s.Seconds,
+			State: w.state(s.State), Accept: s.Accept, Rows: s.Rows, Loss: s.Loss, Seconds: s.Seconds,
 		}
 	})}
 }
 
-func storeState(s stages.State) state2 {
+func (w *storer) state(s stages.State) state2 {
 	return state2{
-		Model: ifSet(s.Model, storeModel), Sizes: each(s.Sizes, storeSize), Step: s.Step, Reported: s.Reported,
-		Network: ifSet(s.Network, storeNetwork), Patches: ifSet(s.Patches, storePatches), Outcome: ifSet(s.Outcome, storeOutcome),
+		Model: ifSet(s.Model, w.model), Sizes: each(s.Sizes, storeSize), Step: s.Step, Reported: s.Reported,
+		Network: ifSet(s.Network, w.network), Patches: ifSet(s.Patches, w.patches), Outcome: ifSet(s.Outcome, storeOutcome),
 	}
 }
 
-func storeModel(m models.Model) model2 {
-	return model2{m.Header(), each(m.Tensors(), func(t models.Tensor) tensor2 { return tensor2{t.Name, t.Shape, t.Data} })}
+func (w *storer) model(m models.Model) model2 {
+	windows, err := w.dir.keepWindows(w.stage, m.Evolution())
+	w.err = cmp.Or(w.err, err)
+	w.used.add(windows.File, windows.Bytes)
+	return storeModel(&m, windows)
 }
+
+func storeModel(m *models.Model, windows extent) model2 {
+	return model2{m.Header(), each(m.Tensors(), storeTensor), extent2(windows)}
+}
+
+func storeTensor(t models.Tensor) tensor2 { return tensor2{t.Name, t.Shape, t.Data} }
 
 func storeSize(o models.Output) size2 { return size2{o.Field, o.Shift, o.Scale, o.Correction} }
 
-func storeNetwork(n stages.NetworkState) network2 {
+func (w *storer) network(n stages.NetworkState) network2 {
 	r, o := n.Round, n.Optim
 	return network2{
-		Source: ifSet(n.Source, storeModel), Lesson: storePoints(n.Lesson), Damping: n.Damping, Work: n.Work, Memory: storeMemory(n.Memory),
+		Source: ifSet(n.Source, w.model), Lesson: storePoints(n.Lesson), Damping: n.Damping, Work: n.Work, Memory: w.memory(n.Memory),
 		Round: round2{Number: r.Number, Began: r.Began, Points: each(r.Points, storePoints), Weights: r.Weights, Teacher: storePoints(r.Teacher)},
 		Optim: optim2{
 			Theta: o.Theta, Residuals: o.Residuals, Gradient: o.Gradient, Mean: o.Mean, Square: o.Square,
@@ -45,17 +66,17 @@ func storeNetwork(n stages.NetworkState) network2 {
 	}
 }
 
-func storePatches(p stages.PatchState) patches2 {
+func (w *storer) patches(p stages.PatchState) patches2 {
 	m := p.Memory
 	return patches2{Last: step2(p.Last), Reviewed: p.Reviewed, Memory: patchMemory2{
-		Next: attempt2(m.Next), Steps: m.Steps, Length: m.Length, Anchor: storeCandidate(m.Anchor), AnchorLoad: m.AnchorLoad, Stalls: m.Stalls,
-		Work: m.Work, FirstWork: m.FirstWork, Least: m.Least, Contradicted: m.Contradicted, Latest: storeCandidate(m.Latest), Why: m.Why,
+		Next: attempt2(m.Next), Steps: m.Steps, Length: m.Length, Anchor: w.candidate(m.Anchor), AnchorLoad: m.AnchorLoad, Stalls: m.Stalls,
+		Work: m.Work, FirstWork: m.FirstWork, Least: m.Least, Contradicted: m.Contradicted, Latest: w.candidate(m.Latest), Why: m.Why,
 	}}
 }
 
 func storePoints(p expr.Points) points2 { return points2{p.X, p.Normal, p.Measured, p.Weight, p.Group} }
 
-func storeMemory(m adapt.Memory) memory2 {
+func (w *storer) memory(m adapt.Memory) memory2 {
 	return memory2{
 		Phase: string(m.Phase), Optimizer: m.Optimizer, Reviewed: m.Reviewed, Since: m.Since,
 		Readings: each(m.Readings, func(r adapt.Reading) reading2 { return reading2{r.Step, r.HeldOut} }),
@@ -63,13 +84,13 @@ func storeMemory(m adapt.Memory) memory2 {
 		Resizes: m.Resizes, DataWeightCuts: m.DataWeightCuts, EquationWeightCuts: m.EquationWeightCuts,
 		MostParameters: m.MostParameters, Attempt: m.Attempt, IdleWidenings: m.IdleWidenings,
 		TriedSwish: m.TriedSwish, TriedWaves: m.TriedWaves,
-		Best: storeCandidate(m.Best), BestWithWaves: storeCandidate(m.BestWithWaves), Anchor: storeCandidate(m.Anchor),
+		Best: w.candidate(m.Best), BestWithWaves: w.candidate(m.BestWithWaves), Anchor: w.candidate(m.Anchor),
 		Reach: m.Reach, Stride: m.Stride, AnchorReach: m.AnchorReach, Why: m.Why, Abandoned: m.Abandoned,
 	}
 }
 
-func storeCandidate(c adapt.Candidate) candidate2 {
-	return candidate2{ifSet(c.Model, storeModel), each(c.Sizes, storeSize), c.Score}
+func (w *storer) candidate(c adapt.Candidate) candidate2 {
+	return candidate2{ifSet(c.Model, w.model), each(c.Sizes, storeSize), c.Score}
 }
 
 func storeOutcome(o stages.Outcome) outcome2 {

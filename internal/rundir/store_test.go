@@ -56,9 +56,9 @@ func TestACheckpointKeepsEveryFieldOfANetworksState(t *testing.T) {
 	for _, part := range []any{&want.Sizes, &want.Step, &want.Reported, &want.Network, &want.Outcome} {
 		f.fill(reflect.ValueOf(part).Elem())
 	}
-	data, err := (&Checkpoint{Stages: []*Stage{{State: want}}}).encode()
+	data, _, err := claimed(t).encode(&Checkpoint{Stages: []*Stage{{State: want}}})
 	require.NoError(t, err)
-	got, err := decodeCheckpoint("", data)
+	got, err := decodeCheckpoint("", "", data)
 	require.NoError(t, err)
 	assert.Equal(t, want, got.Stages[0].State)
 }

@@ -64,12 +64,16 @@ func (p pending) commit() error {
 	if err := os.Rename(p.temp, p.path); err != nil {
 		return cannotWrite(p.path, err)
 	}
-	// A rename survives a power cut only once its folder is synced. Some network file systems cannot do that.
-	if dir, err := os.Open(filepath.Dir(p.path)); err == nil {
+	syncFolder(p.path)
+	return nil
+}
+
+// syncFolder makes a file's new name survive a power cut. Some network file systems cannot do that.
+func syncFolder(path string) {
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
 		_ = dir.Sync()
 		_ = dir.Close()
 	}
-	return nil
 }
 
 // discard removes the file, unless it has been committed.

@@ -147,3 +147,19 @@ equations.given = "u = sin(5*x)*exp(y)*cos(z)"`),
 	}
 	exportPython(t, dir, program)
 }
+
+func TestTheManualsPythonEvaluatesWindows(t *testing.T) {
+	dir := t.TempDir()
+	program, _, _ := strings.Cut(exportDocs(t, "runs.md", "def evaluate_list"), "print(")
+	program += exportDocs(t, "runs.md", "def evaluate_windows")
+	for i, c := range []struct{ domain, formula, grid string }{
+		{"t = [0, 1]", "sin(9*t)", "t=21"},
+		{"x = [0, 2], t = [0, 1], y = [1, 2]", "sin(9*t + x)*y", "x=0.1:1.9:4,t=21,y=3"},
+	} {
+		done := runtest.Projected(t, "domain = { "+c.domain+" }\nequations.rise = 'u_t = 1'\nconditions.start = { at = 't = 0', equation = 'u = 0' }",
+			[]float64{0, 0.1, 0.25, 0.5, 0.8}, c.formula)
+		exportAll(t, done.Dir, gopinn.Query{Grid: c.grid}, dir, fmt.Sprint(i, ".npz"))
+		program += fmt.Sprintf("want = np.load('%d.npz')\nnp.testing.assert_allclose(evaluate_windows(%q, **want)['u'], want['u'].ravel(), 0, 1e-12)\n", i, done.Dir)
+	}
+	exportPython(t, dir, program)
+}

@@ -56,7 +56,7 @@ func Projected(tb testing.TB, p *pde.Problem, time string, borders []float64, de
 		}
 		e.Windows = append(e.Windows, w)
 	}
-	return &models.Model{Patches: patches, Domain: models.Bounds(p.Domain)}
+	return &models.Model{Patches: patches, Train: models.All, Domain: models.Bounds(p.Domain)}
 }
 
 func sliced(whole expr.Box, n, degree int) (list []models.Patch) {
