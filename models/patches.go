@@ -13,7 +13,7 @@ import (
 
 // Patches is the second kind of model: boxes that tile the domain, with a polynomial for each field on each.
 type Patches struct {
-	Coordinates []string     `json:"coordinates"`
+	Coordinates []string     `json:"coordinates,omitempty"`
 	Fields      []PatchField `json:"fields"`
 	// Interfaces are expressions of the coordinates. A box that one's zeros cut has a patch for each side.
 	Interfaces []expr.Formula `json:"interfaces,omitempty"`
@@ -86,7 +86,7 @@ func (p *Patches) Count() (count int) {
 // PatchField is a field, and the coordinates that it depends on, counted from 0.
 type PatchField struct {
 	Name string `json:"name"`
-	Axes []int  `json:"axes"`
+	Axes []int  `json:"axes,omitempty"`
 }
 
 // Patch is the fields on the domain's part of one box.
