@@ -57,9 +57,6 @@ func (n *network) apply(change adapt.Change) (err error) {
 		damping = 0
 	case adapt.ExtendTime:
 		err, damping = n.extendTime(c.From), 0
-	case adapt.AddWaves:
-		n.addWaves(c.Waves.Candidate)
-		damping = c.Waves.Damping
 	default:
 		panic(fmt.Sprintf("a network cannot apply %T", c))
 	}

@@ -34,8 +34,7 @@ func newNetwork(b *xla.Backend, st *Stage, s *State) *network {
 		Fresh: st.Kind == Pretrain || s.taughtByPatches(), KeepTeacher: st.KeepTeacher, Resample: st.Resample, PlainWeights: st.plainWeights(),
 	}
 	if p := st.Problem; st.searches(s) {
-		policy.Given, policy.Default = st.Model, st.spec()
-		policy.MayAddWaves, policy.Abandon = st.Model.Hidden == nil || st.Amplitudes > 0, st.abandons()
+		policy.Given, policy.Default, policy.Abandon = st.Model, st.spec(), st.abandons()
 		if discretise.Evolves(p) {
 			policy.Time = &p.Domain.Axes[discretise.EvolutionAxis(p)]
 		}
@@ -109,7 +108,7 @@ func (n *network) open() (err error) {
 // lossAt returns the loss of the problem's terms at these points, and of any more. The caller frees it.
 func (n *network) lossAt(points []expr.Points, more ...losses.Term) *losses.Loss {
 	p := n.sampler.Problem
-	return losses.New(n.backend, n.Model, p, append(discretise.Terms(p, n.faded(points), n.Round.Weights), more...), n.stage.Float32)
+	return losses.New(n.backend, n.Model, p, append(discretise.Terms(p, points, n.Round.Weights), more...), n.stage.Float32)
 }
 
 func (n *network) heldOutPoints() []expr.Points {

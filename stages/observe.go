@@ -64,20 +64,14 @@ func (n *network) measure(request adapt.Request) (err error) {
 		o.StartEstimate, err = n.estimate(n.Source, false)
 	case adapt.FindWider:
 		o.Wider = adapt.Candidate{Model: n.widened(r.Units), Sizes: o.Present.Sizes}
-	case adapt.FindWaves:
-		o.Waves = n.findWaves(r)
 	default:
 		panic(fmt.Sprintf("a network cannot measure %T", r))
 	}
 	return err
 }
 
-func (n *network) estimator(sizes []models.Output) estimate.Estimator {
-	return estimate.New(n.backend, n.sampler, sizes, discretise.Seed(n.stage.Seed, "estimate"))
-}
-
 // estimate assesses a model on the domain that is being trained.
 func (n *network) estimate(m *models.Model, thorough bool) (*adapt.Estimate, error) {
-	a, err := n.estimator(n.Sizes).Assess(m, thorough)
+	a, err := estimate.New(n.backend, n.sampler, n.Sizes, discretise.Seed(n.stage.Seed, "estimate")).Assess(m, thorough)
 	return &adapt.Estimate{Error: a.Error, Score: a.Score(), Undetermined: a.Undetermined(), Work: a.Work}, err
 }

@@ -44,8 +44,6 @@ type Stage struct {
 	AnyKind bool
 	// SecondOpinion has patches begin on other boxes and degrees than they would, as no seed changes them.
 	SecondOpinion bool
-	// Amplitudes is how many an automatic stage may give to waves. Zero leaves that to it, or is none if Model has Hidden.
-	Amplitudes int
 	// Final marks a stage that no other starts from. It ends with a verdict.
 	Final bool
 }

@@ -16,14 +16,6 @@ type (
 		isRequest
 		Units int
 	}
-	// FindWaves fills in Observation.Waves.
-	FindWaves struct {
-		isRequest
-		Beside Candidate
-		// Far says that the network is far from the solution. It would only hold the waves back, so then all but its
-		// last layer stays fixed.
-		Far bool
-	}
 )
 
 // What the Network policy changes. Each begins a new round, with the optimiser, the weights of the terms and the
@@ -67,11 +59,6 @@ type (
 	ExtendTime struct {
 		isChange
 		From Candidate
-	}
-	// AddWaves goes on from what FindWaves found.
-	AddWaves struct {
-		isChange
-		Waves Waves
 	}
 )
 

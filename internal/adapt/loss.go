@@ -79,7 +79,7 @@ func (p Network) meetNoise(o Observation, m Memory) (Decision, Memory) {
 	if !bent {
 		return p.stop(o, m, "more steps would only fit the noise in the data")
 	}
-	m.DataWeightCuts, m.Readings, m.Best, m.BestWithWaves = m.DataWeightCuts+1, nil, Candidate{}, Candidate{}
+	m.DataWeightCuts, m.Readings, m.Best = m.DataWeightCuts+1, nil, Candidate{}
 	return announce(Reweight{}, "the data are noisy: weighting them a hundred times less"), m
 }
 
@@ -97,7 +97,7 @@ func (p Network) resample(o Observation, m Memory) (Decision, Memory) {
 		overfits := t.HeldOut > overfitRatio*t.Loss && t.HeldOut > overfitShare*o.HeldOut
 		if asked || overfits && p.Optimizer(m).Method == optim.LM {
 			// The first half of the even points stays, so that no region is left bare.
-			more := MorePoints{Term: i, Add: max(t.FirstPoints/firstPointsPerAdded, 1), Most: mostPoints(o, m, t), Keep: t.FirstPoints / 2}
+			more := MorePoints{Term: i, Add: max(t.FirstPoints/firstPointsPerAdded, 1), Most: max(mostPoints(o, t), t.Points), Keep: t.FirstPoints / 2}
 			c.Terms, names = append(c.Terms, more), append(names, t.Name)
 		}
 	}
@@ -107,12 +107,10 @@ func (p Network) resample(o Observation, m Memory) (Decision, Memory) {
 	return routine(c, "new points for %s at step %d", strings.Join(names, ", "), o.Step), m
 }
 
-func mostPoints(o Observation, m Memory, t Term) int {
+func mostPoints(o Observation, t Term) int {
 	switch trained := len(o.Present.Model.Theta()); {
 	case t.Given:
 		return t.FirstPoints
-	case m.Phase == FittingWaves: // They begin with more than the first count.
-		return dearMultiple * t.Points
 	case trained > manyParameters:
 		return dearMultiple * t.FirstPoints
 	default:

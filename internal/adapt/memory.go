@@ -7,12 +7,11 @@ type Phase string
 
 // The phases. A stage that is not automatic is Training until it is Ending.
 const (
-	Training     Phase = "training"
-	Trying       Phase = "trying"        // Each of a few networks has a short trial.
-	Marching     Phase = "marching"      // The time grows by strides.
-	Refining     Phase = "refining"      // The best network is widened whenever it slows.
-	FittingWaves Phase = "fitting waves" // Waves train beside the best network.
-	Ending       Phase = "ending"        // The steps are over, and the model to finish with is being chosen.
+	Training Phase = "training"
+	Trying   Phase = "trying"   // Each of a few networks has a short trial.
+	Marching Phase = "marching" // The time grows by strides.
+	Refining Phase = "refining" // The best network is widened whenever it slows.
+	Ending   Phase = "ending"   // The steps are over, and the model to finish with is being chosen.
 )
 
 // Memory is all that the Network policy keeps from one review to the next.
@@ -32,11 +31,11 @@ type Memory struct {
 	EquationWeightCuts int
 
 	// MostParameters is how many the memory has room for. It is measured once, so that a resume decides alike.
-	MostParameters         int
-	Attempt                int
-	IdleWidenings          int // How many in a row gained nothing.
-	TriedSwish, TriedWaves bool
-	Best, BestWithWaves    Candidate
+	MostParameters int
+	Attempt        int
+	IdleWidenings  int // How many in a row gained nothing.
+	TriedSwish     bool
+	Best           Candidate
 
 	// Reach is the share of the time that is being trained, and Stride its latest growth. Zero is all of the time.
 	Reach, Stride float64

@@ -19,8 +19,7 @@ type Network struct {
 	PlainWeights bool // The file gives the terms' weights.
 
 	// The rest matters only to a search, which a Memory begins in the phase Trying.
-	Given, Default models.Spec // What the file fixes of the network, and that with the rest chosen.
-	MayAddWaves    bool
+	Given, Default models.Spec    // What the file fixes of the network, and that with the rest chosen.
 	Time           *geometry.Axis // The axis to march along; nil unless the problem evolves from its start.
 	// Abandon ends the search if the conditions prove not to determine the solution.
 	Abandon bool
@@ -55,9 +54,7 @@ type Intervals struct{ Report, Review, Resample int }
 func (p Network) Intervals(m Memory) Intervals {
 	every, settings := Intervals{otherReport, otherReview, otherResample}, p.Optimizer(m)
 	if settings.Method == optim.LM {
-		if every = (Intervals{lmReport, lmReview, lmResample}); m.Phase == FittingWaves {
-			every.Review = wavesReview
-		}
+		every = Intervals{lmReport, lmReview, lmResample}
 	}
 	if half := (settings.Steps + 1) / 2; half > 0 {
 		every.Review, every.Resample = min(every.Review, half), min(every.Resample, half)
@@ -80,8 +77,6 @@ func (p Network) search(o Observation, m Memory) (Decision, Memory) {
 		return p.march(o, m)
 	case Refining:
 		return p.refine(o, m)
-	case FittingWaves:
-		return p.endWaves(o, m)
 	}
 	return Decision{}, m
 }

@@ -170,14 +170,15 @@ func TestResampling(t *testing.T) {
 	overfits := func(r *review) { r.Terms[0].Loss = 1e-7 }
 	more := func(most int) Change { return Resample{Terms: []MorePoints{{Term: 0, Add: 32, Most: most, Keep: 128}}} }
 	check(t, Training, map[string]row{
-		"a term overfits":          {given: overfits, change: more(1024), says: "new points for rod"},
-		"a large network's":        {given: func(r *review) { overfits(r); r.Present = candidate(t, 0, 80, 80) }, change: more(512)},
-		"one that hardly counts":   {given: func(r *review) { r.Terms[0].Loss, r.Terms[0].HeldOut = 1e-9, 1e-8 }},
-		"one whose count is given": {given: func(r *review) { overfits(r); r.Terms[0].Given = true }},
-		"one that cannot grow":     {given: func(r *review) { r.Terms[1].Loss, r.Terms[1].HeldOut = 1e-9, 5e-7 }},
-		"twice at one step":        {given: func(r *review) { overfits(r); r.RoundBegan = 100 }},
-		"the stage asks":           {given: func(r *review) { r.Resample, r.Terms[0].Given = true, true }, change: more(256)},
-		"but it is too soon":       {given: func(r *review) { r.Resample, r.RoundBegan = true, 80 }},
+		"a term overfits":           {given: overfits, change: more(1024), says: "new points for rod"},
+		"a large network's":         {given: func(r *review) { overfits(r); r.Present = candidate(t, 0, 80, 80) }, change: more(512)},
+		"one that has more already": {given: func(r *review) { overfits(r); r.Terms[0].Points = 5000 }, change: more(5000)},
+		"one that hardly counts":    {given: func(r *review) { r.Terms[0].Loss, r.Terms[0].HeldOut = 1e-9, 1e-8 }},
+		"one whose count is given":  {given: func(r *review) { overfits(r); r.Terms[0].Given = true }},
+		"one that cannot grow":      {given: func(r *review) { r.Terms[1].Loss, r.Terms[1].HeldOut = 1e-9, 5e-7 }},
+		"twice at one step":         {given: func(r *review) { overfits(r); r.RoundBegan = 100 }},
+		"the stage asks":            {given: func(r *review) { r.Resample, r.Terms[0].Given = true, true }, change: more(256)},
+		"but it is too soon":        {given: func(r *review) { r.Resample, r.RoundBegan = true, 80 }},
 	})
 }
 
@@ -231,11 +232,8 @@ func TestTrials(t *testing.T) {
 		"what the file fixes stays": {
 			given:  func(r *review) { ends(r, 0.1); r.Given = models.Spec{Activation: "sin", Kind: models.MLP} },
 			change: Restore{To: candidate(t, 0.1, 16, 16)}},
-		"none is near, so waves": {
-			given:  func(r *review) { last(r, 0.1); r.MayAddWaves = true },
-			change: FindWaves{Beside: candidate(t, 0.1, 16, 16), Far: true}},
-		"there are none, so a march": {
-			given:  func(r *review) { last(r, 0.1); r.MayAddWaves, r.Waves, r.Time = true, &Waves{}, &geometry.Axis{} },
+		"none is near, so a march": {
+			given:  func(r *review) { last(r, 0.1); r.Time = &geometry.Axis{} },
 			change: Restart{Spec: small}, memory: func(m Memory) bool { return m.Phase == Marching && m.Reach == 1.0/16 }},
 
 		"a condition may be missing": {given: loose, change: EstimateError{Thorough: true}},
@@ -277,28 +275,6 @@ func TestRefining(t *testing.T) {
 		"the error is far above the residual": {
 			given:  func(r *review) { stuckAt(r, 9e-3, 9e-3); r.Given.Hidden = small.Hidden },
 			change: Restart{Spec: models.Spec{Hidden: small.Hidden, Activation: "swish"}}, memory: func(m Memory) bool { return m.TriedSwish }},
-		"the first idle widening": {
-			given:  func(r *review) { stuckAt(r, 1e-3, 1e-3); r.MayAddWaves = true },
-			change: FindWaves{Beside: candidate(t, 1e-3, 8)}},
-		"finds waves": {
-			given:  func(r *review) { stuckAt(r, 1e-3, 1e-3); r.MayAddWaves, r.Waves = true, &Waves{Candidate: r.Present} },
-			change: AddWaves{Waves: Waves{Candidate: candidate(t, 0, 16, 16)}},
-			memory: func(m Memory) bool { return m.Phase == FittingWaves && m.TriedWaves }},
-	})
-}
-
-func TestFittingWaves(t *testing.T) {
-	slowAt := func(r *review, score float64) {
-		r.gains(100)
-		r.estimates(score)
-		r.Memory.Best = candidate(t, 1e-3, 8)
-	}
-	check(t, FittingWaves, map[string]row{
-		"they still gain": {},
-		"they did well":   {given: func(r *review) { slowAt(r, 1e-5) }, change: End{Why: tooSlow}},
-		"they did not": {
-			given: func(r *review) { slowAt(r, 6e-4) }, change: Restore{To: candidate(t, 1e-3, 8)},
-			memory: func(m Memory) bool { return m.Phase == Refining && m.BestWithWaves.Score == 6e-4 }},
 	})
 }
 

@@ -28,7 +28,6 @@ type Observation struct {
 
 	// The answers to requests; empty until asked for.
 	Estimate, Thorough, StartEstimate *Estimate
-	Waves                             *Waves
 	Wider                             Candidate
 }
 
@@ -51,12 +50,6 @@ type Estimate struct {
 	Score        float64
 	Undetermined bool // For a network, only a thorough estimate can say so.
 	Work         float64
-}
-
-// Waves is a model with waves beside its network. It has no Model if the equations carry none.
-type Waves struct {
-	Candidate
-	Damping float64 // For LM's first step.
 }
 
 // share returns the part of the loss that comes from one kind of term.

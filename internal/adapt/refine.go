@@ -25,9 +25,9 @@ func (p Network) refine(o Observation, m Memory) (Decision, Memory) {
 	}
 	m.Best = m.Best.orBetter(o.Present, e.Score)
 	if isStuck && (m.IdleWidenings >= mostIdleWidenings && !hopeful || units == 0) {
-		return firstChange(o, m, p.noteShortMemory, p.addWavesOnce, p.restartWithSwish, p.giveUp)
+		return firstChange(o, m, p.noteShortMemory, p.restartWithSwish, p.giveUp)
 	}
-	return firstChange(o, m, p.addWavesOnce, p.widen)
+	return p.widen(o, m)
 }
 
 // middling says that an error is neither good enough nor too far off to refine.

@@ -94,18 +94,14 @@ func (p Network) chooseBest(o Observation, m Memory) (Decision, Memory) {
 	if m.Best.Model == nil {
 		return Decision{}, m
 	}
-	best := m.Best
-	if m.BestWithWaves.Model != nil {
-		best = best.orBetter(m.BestWithWaves, m.BestWithWaves.Score)
-	}
 	m, known := m.scored(o)
 	switch {
 	case !known:
 		return ask(EstimateError{}), m
-	case m.Estimate <= max(best.Score, p.goal(o, m)):
+	case m.Estimate <= max(m.Best.Score, p.goal(o, m)):
 		return Decision{}, m
 	}
-	return routine(Finish{Why: m.Why, With: best}, "keeping an earlier model, whose estimated error was %.1e", best.Score), m
+	return routine(Finish{Why: m.Why, With: m.Best}, "keeping an earlier model, whose estimated error was %.1e", m.Best.Score), m
 }
 
 // keepStart finishes a finetune stage with the weights that it began from, if it has lost ground to them. Where the

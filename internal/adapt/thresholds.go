@@ -8,7 +8,6 @@ package adapt
 const (
 	lmReport, lmReview, lmResample          = 1, 5, 25
 	otherReport, otherReview, otherResample = 10, 100, 1000
-	wavesReview                             = 2 // Their steps take seconds, and few are needed.
 )
 
 // Whether more steps pay.
@@ -51,7 +50,7 @@ const (
 	firstPointsPerAdded = 8
 	// It may grow to a multiple of its first count: one for so many parameters, within these limits.
 	parametersPerMultiple, leastMultiple, mostMultiple = 512, 4, 8
-	// Above manyParameters, and with waves, the points set the cost of a step, and may only double.
+	// Above manyParameters the points set the cost of a step, and may only double.
 	manyParameters, dearMultiple = 6000, 2
 )
 
@@ -107,13 +106,6 @@ const (
 	// An error above strayError, and strayRatio times the residual, shows a problem that holds its solution loosely.
 	// A smoother network strays less, and is tried if most of the budget is left.
 	strayError, strayRatio, swishWork = 3e-8, 5, workBudget / 3
-)
-
-// Waves are kept if they divide the best network's error by leastWavesGain, and bring it below acceptWaves. Otherwise
-// a network that goes on is likely to do better.
-const (
-	leastWavesGain, acceptWaves = 2, rejectTrial / 30
-	leastWavesReadings          = 3 // The first steps only find the damping.
 )
 
 // Marching. Strides are shares of the whole time.

@@ -49,15 +49,10 @@ func (p Network) endTrial(o Observation, m Memory) (Decision, Memory) {
 		m.Phase, m.Since = Refining, o.Step
 		return reached, m
 	}
-	var d Decision
-	switch m.Attempt++; {
-	case m.Attempt < len(specs) && (specs[m.Attempt].Kind == specs[0].Kind || m.Best.Score > finerScalesAbove):
-		d, m = routine(Restart{Spec: specs[m.Attempt]}, "trying a %s network", describe(specs[m.Attempt])), m.restarted(o)
-	case m.Best.Score > rejectTrial:
-		d, m = firstChange(o, m, p.addWaves, p.goOn)
-	default:
-		d, m = p.goOn(o, m)
+	if m.Attempt++; m.Attempt < len(specs) && (specs[m.Attempt].Kind == specs[0].Kind || m.Best.Score > finerScalesAbove) {
+		return reached.then(routine(Restart{Spec: specs[m.Attempt]}, "trying a %s network", describe(specs[m.Attempt]))), m.restarted(o)
 	}
+	d, m := p.goOn(o, m)
 	return reached.then(d), m
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // CompleteSpec returns an architecture with what it leaves open chosen by the problem's size.
@@ -51,14 +50,6 @@ func Sharpen(p *pde.Problem, m *models.Model, centres expr.Points, factor float6
 		}
 		n.Widen(rng, 0, scaled, factor*n.Steepness())
 	}
-}
-
-// BriefBackend returns the backend for graphs that run a few times. Those of many waves are large enough to be worth compiling.
-func BriefBackend(b *xla.Backend, m *models.Model) *xla.Backend {
-	if m.Widest() > 2000 {
-		return b
-	}
-	return b.Brief()
 }
 
 // must panics at an error that only a fault of the program or its backend can cause.

@@ -85,7 +85,7 @@ func (s Sampler) Draw(seed uint64, count func(term int) int) (points []expr.Poin
 func (s Sampler) ImportanceSample(b *xla.Backend, m *models.Model, weights [][]float64, seed uint64, count func(term int) int) []expr.Points {
 	const poolSize = 8
 	points := s.Draw(seed, func(i int) int { return poolSize * count(i) })
-	loss := losses.New(BriefBackend(b, m), m, s.Problem, Terms(s.Problem, points, weights), false)
+	loss := losses.New(b.Brief(), m, s.Problem, Terms(s.Problem, points, weights), false)
 	defer loss.Free()
 	r := loss.Residuals(m.Theta())
 	for i, pool := range points {

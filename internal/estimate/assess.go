@@ -10,7 +10,6 @@ import (
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
-	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -22,7 +21,6 @@ type Estimator struct {
 	backend *xla.Backend
 	sizes   []models.Output
 	seed    uint64
-	dense   bool // It takes denseFactor times the points.
 }
 
 // New returns an estimator for the sampler's problem, whose fields have these sizes.
@@ -35,8 +33,7 @@ type Assessment struct {
 	Measurements
 	Work float64 // Its cost, in the units of losses.Loss.Work.
 
-	variations []float64   // What each field's error is measured against, in units of its size.
-	corrected  expr.Points // Some points, with the fields after the step as Measured.
+	variations []float64 // What each field's error is measured against, in units of its size.
 }
 
 // limit frees only the outer layers of a model that has too many parameters.
@@ -62,8 +59,9 @@ func (c Estimator) sharpened(m *models.Model) *models.Model {
 
 // linearise returns the system of a model's terms at new points. Its step may move a richer model with the same values.
 func (c Estimator) linearise(m, richer *models.Model) (*system, []losses.Term, error) {
-	weights := discretise.Weights(c.Problem, richer, c.sizes)
-	terms := discretise.Terms(c.Problem, c.sampler.ImportanceSample(c.backend, m, weights, c.seed, c.Counts(richer)), weights)
+	weights, moved := discretise.Weights(c.Problem, richer, c.sizes), len(richer.Theta())
+	count := func(term int) int { return assessedCount(c.Problem, &c.Terms[term], moved) }
+	terms := discretise.Terms(c.Problem, c.sampler.ImportanceSample(c.backend, m, weights, c.seed, count), weights)
 	s, err := c.newSystem(richer, terms)
 	return s, terms, err
 }
@@ -101,7 +99,7 @@ func (c Estimator) Assess(m *models.Model, thorough bool) (a Assessment, err err
 	if c.measured() {
 		a.Error = max(a.Error, a.relative(s.scatter()))
 	}
-	a.Unknowns, a.corrected = s.unknowns(m.Constants, plain), s.fields.after(plain, c.sizes)
+	a.Unknowns = s.unknowns(m.Constants, plain)
 	a.Mode = s.weakest(sensitive)
 	smooth, err := c.smoothMode(m, terms)
 	if smooth.Sensitivity > a.Mode.Sensitivity {
@@ -111,15 +109,7 @@ func (c Estimator) Assess(m *models.Model, thorough bool) (a Assessment, err err
 	return a, err
 }
 
-// Counts returns how many points each term needs. With too few the step would fit them, and run wild in between.
-func (c Estimator) Counts(m *models.Model) func(term int) int {
-	moved, times := len(m.Theta()), 1
-	if c.dense {
-		times = denseFactor
-	}
-	return func(term int) int { return times * assessedCount(c.Problem, &c.Terms[term], moved) }
-}
-
+// assessedCount returns how many points a term needs. With too few the step would fit them, and run wild in between.
 func assessedCount(p *pde.Problem, t *pde.Term, moved int) int {
 	if t.Kind == pde.Equation {
 		return max(2*discretise.DefaultCount(p, t), 5*moved/(2*len(p.Fields)))

@@ -64,42 +64,9 @@ func TestTheVerdictSeesWavesThatTheNetworkLacks(t *testing.T) {
 	alone, err := c.Assess(m, false)
 	require.NoError(t, err)
 	require.Less(t, alone.Error*alone.variations[0]*c.sizes[0].Scale, truth/2)
-	moved, err := c.movedByWaves(m)
+	measured, err := c.Examine(m, Criteria{Accept: 2 * alone.Error})
 	require.NoError(t, err)
-	assert.InEpsilon(t, truth, moved[0]*c.sizes[0].Scale, 0.1)
-}
-
-// Errors grow as exp(20x), which is more than one step over the whole rod can resolve.
-func TestFastGrowthIsNoMissingCondition(t *testing.T) {
-	const equation = "u_xx = 400*(u - sin(x)) - sin(x)"
-	spec := models.Spec{Hidden: []int{8, 8}}
-	// The network keeps near sin(x), so a slope that is off by 1e-5 leaves a large error.
-	m, c := fit(t, testbed.Rod(t, equation, []string{"x = 0", "u = 0", "u_x = 1 + 1e-5"}), spec, 40)
-	truth, _ := trueError(t, c, m, "sin(x) + 1e-5*sinh(20*x)/20")
-	require.Greater(t, truth, 10.0)
-	moved, err := c.inWindows(m)
-	require.NoError(t, err)
-	require.Len(t, moved, 1)
-	assert.InEpsilon(t, truth, moved[0]*c.sizes[0].Scale, 0.05)
-
-	m, c = fit(t, testbed.Rod(t, equation, []string{"x = 0", "u = 0"}), spec, 40)
-	moved, err = c.inWindows(m)
-	require.NoError(t, err)
-	assert.Nil(t, moved)
-}
-
-func TestANearPassIsLookedAtAsCloselyAsANearFailure(t *testing.T) {
-	m, c := fit(t, testbed.Rod(t, "u_xx = u", []string{"boundary", "u = exp(x)"}), models.Spec{Hidden: []int{6, 6}}, 4)
-	first, err := c.Assess(m, true)
-	require.NoError(t, err)
-	errorAt := func(accept float64) float64 {
-		measured, err := c.Examine(m, Criteria{Accept: accept})
-		require.NoError(t, err)
-		return measured.Error
-	}
-	assert.Equal(t, errorAt(first.Error/2), errorAt(first.Error*2))
-	assert.NotEqual(t, first.Error, errorAt(first.Error*2))
-	assert.Equal(t, first.Error, errorAt(first.Error*100))
+	assert.InEpsilon(t, truth, measured.Error*alone.variations[0]*c.sizes[0].Scale, 0.1)
 }
 
 // A smooth network loses heat at a re-entrant corner, and no plain step of least squares wins it back.

@@ -53,18 +53,6 @@ func (f *fields) norms(v []float64) (norms []float64) {
 // moved returns how far a step moves each field.
 func (f *fields) moved(d step) []float64 { return f.norms(f.jacobian.Push(d.theta)) }
 
-// after returns the points, with the fields' values there after a step as Measured.
-func (f *fields) after(d step, sizes []models.Output) expr.Points {
-	points, values := f.points, f.jacobian.Push(d.theta)
-	floats.Add(values, f.values)
-	points.Measured = f.split(values)
-	for i, size := range sizes {
-		floats.Scale(size.Scale*math.Sqrt(float64(points.Len())), points.Measured[i])
-		floats.AddConst(size.Shift, points.Measured[i])
-	}
-	return points
-}
-
 // variations returns what each field's error is measured against: its standard deviation over the domain, which no
 // offset changes. A field that is all but constant is measured against how far any field lies from its level.
 func (c Estimator) variations(f *fields, m *models.Model, terms []losses.Term) (variations []float64) {

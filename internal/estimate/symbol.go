@@ -118,11 +118,10 @@ const (
 )
 
 // easiest returns at most count wave vectors that the equations resist least, which is where a residual does the most
-// harm, and about what their amplitudes add to the trace of JᵀJ. It returns none if the equations carry no waves.
-// Along a side that is not periodic, the waves' common period is the side times the overhang.
-func (s symbol) easiest(count int, overhang float64) (vectors [][]float64, trace float64) {
+// harm. It returns none if the equations carry no waves.
+func (s symbol) easiest(count int) (vectors [][]float64) {
 	if s.leaves == nil || count <= 0 {
-		return nil, 0
+		return nil
 	}
 	type candidate struct {
 		k            []float64
@@ -153,7 +152,7 @@ func (s symbol) easiest(count int, overhang float64) (vectors [][]float64, trace
 	}
 	// Walls and coefficients that vary scatter the free waves into their neighbours.
 	for _, c := range all[:min(20*carried, count)] {
-		vectors, trace = append(vectors, c.k), trace+float64(s.fields)*c.parts
+		vectors = append(vectors, c.k)
 	}
-	return vectors, trace
+	return vectors
 }

@@ -40,14 +40,12 @@ func TestWavesAreFreeOnTheDispersionCurve(t *testing.T) {
 			least, parts = c.symbol.resistance([]float64{k, 2 * c.omega(k)})
 			assert.Greater(t, least, free*parts, name)
 		}
-		vectors, _ := c.symbol.easiest(300, 1.5)
-		assert.Len(t, vectors, 300, name)
+		assert.Len(t, c.symbol.easiest(300), 300, name)
 	}
 }
 
 func TestDiffusionCarriesNoWaves(t *testing.T) {
 	for _, equation := range []string{"u_t = u_xx", "u_tt + u_xx = 0"} {
-		vectors, _ := symbolOf(t, "u", equation).easiest(300, 1.5)
-		assert.Empty(t, vectors, equation)
+		assert.Empty(t, symbolOf(t, "u", equation).easiest(300), equation)
 	}
 }

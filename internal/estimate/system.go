@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/internal/lsq"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
@@ -29,7 +28,7 @@ type system struct {
 
 // newSystem linearises a problem's terms. The caller frees it.
 func (c Estimator) newSystem(m *models.Model, terms []losses.Term) (_ *system, err error) {
-	b := discretise.BriefBackend(c.backend, m)
+	b := c.backend.Brief()
 	s := &system{Problem: c.Problem, loss: losses.New(b, m, c.Problem, terms, false)}
 	if s.r = s.loss.Residuals(m.Theta()); !expr.Finite(floats.Norm(s.r, 2)) {
 		return s, nil
@@ -42,7 +41,7 @@ func (c Estimator) newSystem(m *models.Model, terms []losses.Term) (_ *system, e
 		return nil, err
 	}
 	s.jacobian.Load(s.loss.Jacobian(m.Theta()))
-	s.damp(Ridge * s.jacobian.Trace())
+	s.damp(ridge * s.jacobian.Trace())
 	return s, nil
 }
 

@@ -23,8 +23,8 @@ const (
 	MaxParameters = 6000
 	// The step may use sharpUnits more units, sharpness times as steep as the network's own.
 	sharpUnits, sharpness = 12, 3
-	// Ridge is μ as a share of the trace of JᵀJ: just above rounding.
-	Ridge = 1e-15
+	// ridge is μ as a share of the trace of JᵀJ: just above rounding.
+	ridge = 1e-15
 	// Conjugate steps undo the ridge until one removes less than minConjugateGain of the residual that is left.
 	maxConjugateSteps, minConjugateGain = 16, 0.02
 	// In the balanced step a residual's mean counts meanWeight times as much. From about ten on, more changes nothing.
@@ -63,14 +63,13 @@ const (
 	noiseDraws = 8
 )
 
-// Further looks.
+// The look with waves.
 const (
-	// Beside a singularity, or in many dimensions, the step is unsure by a factor of several. So an estimate within a
-	// factor nearAccept of what is accepted, on either side, gives way to one on denseFactor times the points.
-	nearAccept, denseFactor = 10, 4
-	// A sensitive problem is assessed in so many windows of time, each overlapping the next by half. Growth by 1e12 is
-	// then only a hundredfold in each.
-	windows = 12
 	// A network whose estimate is below minErrorForWaves has a residual too small to hide missing waves.
 	minErrorForWaves = 1e-6
+	// maxAmplitudes of waves take a second or two.
+	maxAmplitudes = 2000
+	// Along a side that is not periodic, the waves' common period is the side times overhang. A longer one fits the
+	// domain's edges better, and as many waves then span fewer frequencies.
+	overhang = 1.325
 )

@@ -88,6 +88,10 @@ func secondStage(first *experiments.Stage, m *models.Model) experiments.Stage {
 		second.Model.Kind, second.SecondOpinion, second.Choice = models.Patched, true, "patches, on other boxes than the run's"
 		return second
 	}
+	if m.HasWaves() { // No network could follow them.
+		second.AnyKind = true
+		return second
+	}
 	second.Model = models.Spec{Kind: first.Model.Kind, Scales: first.Model.Scales, Features: first.Model.Features}.ForNetwork()
 	for _, width := range m.Networks[0].Hidden() {
 		other := max(width+width/4, 12+width/4)
@@ -95,9 +99,6 @@ func secondStage(first *experiments.Stage, m *models.Model) experiments.Stage {
 			other = width * 3 / 4
 		}
 		second.Model.Hidden = append(second.Model.Hidden, other)
-	}
-	if m.HasWaves() {
-		second.Amplitudes = m.Widest() * len(m.Networks[len(m.Networks)-1].Outputs) * 7 / 8
 	}
 	second.Settings["model.hidden"] = fmt.Sprint(second.Model.Hidden)
 	return second

@@ -45,7 +45,7 @@ type state1 struct {
 	Strategy struct {
 		Attempt, Since, Idle, Eased int
 		Reach, Stride               float64
-		Chosen, Gentle, Rippled     bool
+		Chosen, Gentle              bool
 		Best, Waved, Anchor         candidate1
 	}
 }
@@ -109,13 +109,20 @@ func (c checkpoint1) migrate() (next checkpoint2, err error) {
 
 func (s state1) network(automatic bool) *network2 {
 	search := s.Strategy
+	if search.Waved.Model != nil && search.Waved.Score < search.Best.Score {
+		search.Best = search.Waved
+	}
+	if automatic && s.Model != nil && s.Model.model().HasWaves() {
+		// No search fits waves now, so they train on as in any stage. Their loss is another, whose weights do not fall with time.
+		automatic, s.Optim, s.Pace.Readings, s.Pace.EstimatedAt = false, optim2{Step: s.Optim.Step}, nil, 0
+	}
 	m := memory2{
 		Phase: s.phase(automatic), Optimizer: s.Optimizer, Reviewed: s.Reviewed, Since: search.Since,
 		Readings: s.Pace.Readings, Estimate: s.Pace.Estimate, EstimatedAt: s.Pace.EstimatedAt,
 		Resizes: s.Pace.Resized, DataWeightCuts: s.Tightened, EquationWeightCuts: search.Eased,
 		MostParameters: stages.AffordableParameters(), Attempt: search.Attempt, IdleWidenings: search.Idle,
-		TriedSwish: search.Gentle, TriedWaves: search.Rippled,
-		Best: search.Best.migrate(), BestWithWaves: search.Waved.migrate(), Anchor: search.Anchor.migrate(),
+		TriedSwish: search.Gentle,
+		Best:       search.Best.migrate(), Anchor: search.Anchor.migrate(),
 		Reach: search.Reach, Stride: search.Stride, AnchorReach: search.Anchor.Score,
 	}
 	return &network2{Source: ifSet(s.Source, model1.migrate), Round: s.Round, Optim: s.Optim, Damping: s.Damping, Work: s.Pace.Work, Memory: m}
@@ -126,8 +133,6 @@ func (s state1) phase(automatic bool) string {
 	switch {
 	case !automatic:
 		return "training"
-	case s.Model != nil && s.Model.model().HasWaves():
-		return "fitting waves"
 	case s.Strategy.Reach > 0:
 		return "marching"
 	case s.Strategy.Chosen:

@@ -125,8 +125,8 @@ type memory2 struct {
 	Estimate, EstimatedAt, EstimateWork         float64
 	Resizes, DataWeightCuts, EquationWeightCuts int
 	MostParameters, Attempt, IdleWidenings      int
-	TriedSwish, TriedWaves                      bool
-	Best, BestWithWaves, Anchor                 candidate2
+	TriedSwish                                  bool
+	Best, Anchor                                candidate2
 	Reach, Stride, AnchorReach                  float64
 	Why                                         string
 	Abandoned                                   bool

@@ -99,8 +99,8 @@ func (l *loader) memory(m memory2) adapt.Memory {
 		Estimate: m.Estimate, EstimatedAt: m.EstimatedAt, EstimateWork: m.EstimateWork,
 		Resizes: m.Resizes, DataWeightCuts: m.DataWeightCuts, EquationWeightCuts: m.EquationWeightCuts,
 		MostParameters: m.MostParameters, Attempt: m.Attempt, IdleWidenings: m.IdleWidenings,
-		TriedSwish: m.TriedSwish, TriedWaves: m.TriedWaves,
-		Best: l.candidate(m.Best), BestWithWaves: l.candidate(m.BestWithWaves), Anchor: l.candidate(m.Anchor),
+		TriedSwish: m.TriedSwish,
+		Best:       l.candidate(m.Best), Anchor: l.candidate(m.Anchor),
 		Reach: m.Reach, Stride: m.Stride, AnchorReach: m.AnchorReach, Why: m.Why, Abandoned: m.Abandoned,
 	}
 }

@@ -83,8 +83,8 @@ func (w *storer) memory(m adapt.Memory) memory2 {
 		Estimate: m.Estimate, EstimatedAt: m.EstimatedAt, EstimateWork: m.EstimateWork,
 		Resizes: m.Resizes, DataWeightCuts: m.DataWeightCuts, EquationWeightCuts: m.EquationWeightCuts,
 		MostParameters: m.MostParameters, Attempt: m.Attempt, IdleWidenings: m.IdleWidenings,
-		TriedSwish: m.TriedSwish, TriedWaves: m.TriedWaves,
-		Best: w.candidate(m.Best), BestWithWaves: w.candidate(m.BestWithWaves), Anchor: w.candidate(m.Anchor),
+		TriedSwish: m.TriedSwish,
+		Best: w.candidate(m.Best), Anchor: w.candidate(m.Anchor),
 		Reach: m.Reach, Stride: m.Stride, AnchorReach: m.AnchorReach, Why: m.Why, Abandoned: m.Abandoned,
 	}
 }

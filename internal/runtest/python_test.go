@@ -101,7 +101,7 @@ check("runs/heat", "heat", "xt")
 		exportAll(t, runtest.RunBriefly(t, filepath.Join(dir, name), c.source, c.sets...), gopinn.Query{Grid: c.grid}, dir, name+".npz")
 		program += "check('" + name + "', '" + name + "', " + c.axes + ")\n"
 	}
-	runtest.Finish(t, fastOscillator(t), filepath.Join(dir, "waves"))
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "waves"), os.DirFS("../../testdata/formats/1/waves-finished")))
 	exportAll(t, filepath.Join(dir, "waves"), gopinn.Query{Grid: "t=101"}, dir, "waves.npz")
 	exportPython(t, dir, program+"check('waves', 'waves', 't', 1e-10)\n")
 }
