@@ -80,9 +80,10 @@ type trainer struct {
 
 func (t *trainer) loop(first adapt.Change) error {
 	// The Go backend allocates each result anew. Memory that is never touched costs nothing, and stops the garbage
-	// collector from running several times in every step of a small problem.
-	room, _ := memory.Limit()
-	defer runtime.KeepAlive(make([]byte, min(96<<20, room/32)))
+	// collector from running several times in every step of a small network.
+	if room, _ := memory.Limit(); t.state.Model != nil && t.state.Model.Patches == nil {
+		defer runtime.KeepAlive(make([]byte, min(96<<20, room/32)))
+	}
 	if t.state.Outcome != nil {
 		return nil
 	}

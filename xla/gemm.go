@@ -7,15 +7,17 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gopinn/gopinn/internal/dense"
 )
 
 const (
-	// leastProduct is the number of multiplications below which calling a graph costs more than it saves.
-	leastProduct = 40_000
+	// A graph has the faster kernel, but copies its operands and its result. That pays from leastProduct
+	// multiplications, or from leastPlainProduct in a build without SIMD.
+	leastProduct, leastPlainProduct = 1 << 29, 40_000
 	// Longer sums than mostInner are taken in parts, whose factors stay in the cache.
 	mostInner = 512
 	// A product of leastResident multiplications is taken to repay its way to a GPU and back, which is a guess.
@@ -26,6 +28,11 @@ const (
 // Gemm adds α·op(A)·op(B) to C, where op transposes or not, as in BLAS. It keeps to one core, or if large
 // goes to a GPU, and is safe for concurrent use.
 func (b *Backend) Gemm(tA, tB blas.Transpose, alpha float64, A, B, C blas64.General) {
+	b.Gemmt(blas.All, tA, tB, alpha, A, B, C)
+}
+
+// Gemmt is Gemm for all of C, or for its upper part. What lies below the diagonal may then be added to or not.
+func (b *Backend) Gemmt(uplo blas.Uplo, tA, tB blas.Transpose, alpha float64, A, B, C blas64.General) {
 	left, right, inner := "ik", "kj", A.Cols
 	if tA == blas.Trans {
 		left, inner = "ki", A.Rows
@@ -33,23 +40,23 @@ func (b *Backend) Gemm(tA, tB blas.Transpose, alpha float64, A, B, C blas64.Gene
 	if tB == blas.Trans {
 		right = "jk"
 	}
-	if C.Rows*C.Cols*inner < leastProduct {
-		if C.Rows*C.Cols*inner > 0 {
-			blas64.Gemm(tA, tB, alpha, A, B, 1, C)
-		}
-		return
-	}
-	equation := left + "," + right + "->ij"
-	if b.Resident && C.Rows*C.Cols*inner >= leastResident {
+	switch size := C.Rows * C.Cols * inner; {
+	case b.Resident && size >= leastResident:
 		in := []Array{b.Graphs.putPadded(A), b.Graphs.putPadded(B)}
 		defer Free(in...)
-		b.Graphs.addProduct(equation, alpha, C, in...)
-		return
-	}
-	parts := (inner + mostInner - 1) / mostInner
-	for from, size := 0, padded((inner+parts-1)/parts); from < inner; from += size {
-		to := min(from+size, inner)
-		b.Serial.addStaged(equation, alpha, part(A, tA == blas.Trans, from, to), part(B, tB == blas.NoTrans, from, to), C)
+		b.Graphs.addProduct(left+","+right+"->ij", alpha, C, in...)
+	case size < leastPlainProduct || dense.Vectorised && size < leastProduct:
+		dense.Gemm(uplo, tA, tB, alpha, A, B, C)
+	default:
+		parts := (inner + mostInner - 1) / mostInner
+		for from, size := 0, padded((inner+parts-1)/parts); from < inner; from += size {
+			to := min(from+size, inner)
+			// Given a transposed left factor, the backend would transpose the right one too, which is the larger.
+			first, second := b.Serial.stage(tA, part(A, tA == blas.Trans, from, to)), b.Serial.stage(blas.NoTrans, part(B, tB == blas.NoTrans, from, to))
+			b.Serial.addProduct("ik,"+right+"->ij", alpha, C, first.Array, second.Array)
+			first.pool.Put(first)
+			second.pool.Put(second)
+		}
 	}
 }
 
@@ -63,27 +70,15 @@ func part(a blas64.General, rows bool, from, to int) blas64.General {
 	return a
 }
 
-func (d *Device) addStaged(equation string, alpha float64, A, B, C blas64.General) {
-	a := d.stage(A)
-	defer a.pool.Put(a)
-	in := []Array{a.Array}
-	if &A.Data[0] != &B.Data[0] || A.Rows != B.Rows || A.Cols != B.Cols || A.Stride != B.Stride {
-		b := d.stage(B)
-		defer b.pool.Put(b)
-		in = append(in, b.Array)
-	}
-	d.addProduct(equation, alpha, C, in...)
-}
-
-// addProduct adds to C the product of two padded arrays, or of one with itself.
+// addProduct adds to C the product of two padded arrays.
 func (d *Device) addProduct(equation string, alpha float64, C blas64.General, in ...Array) {
 	product := d.Run(equation, func(in []*graph.Node) []*graph.Node {
-		return []*graph.Node{graph.Einsum(equation, in[0], in[len(in)-1])}
+		return []*graph.Node{graph.Einsum(equation, in[0], in[1])}
 	}, in...)[0]
 	defer Free(product)
 	values := product.View()
 	for i := range C.Rows {
-		floats.AddScaled(C.Data[i*C.Stride:][:C.Cols], alpha, values[i*product.Dims()[1]:][:C.Cols])
+		dense.AddScaled(C.Data[i*C.Stride:][:C.Cols], alpha, values[i*product.Dims()[1]:][:C.Cols])
 	}
 }
 
@@ -100,9 +95,12 @@ type staged struct {
 	pool    *sync.Pool
 }
 
-// stage returns a matrix padded with zeros.
-func (d *Device) stage(a blas64.General) *staged {
+// stage returns a matrix or its transpose, padded with zeros.
+func (d *Device) stage(op blas.Transpose, a blas64.General) *staged {
 	rows, cols := padded(a.Rows), padded(a.Cols)
+	if op == blas.Trans {
+		rows, cols = cols, rows
+	}
 	pools := &cmp.Or(d.viewOf, d).staging
 	pool, found := pools.Load([2]int{rows, cols})
 	if !found {
@@ -113,7 +111,16 @@ func (d *Device) stage(a blas64.General) *staged {
 		s = &staged{pool: pool.(*sync.Pool)}
 		s.Array, s.entries = d.Shared(rows, cols)
 	}
-	pad(s.entries, cols, a)
+	if op == blas.NoTrans {
+		pad(s.entries, cols, a)
+		return s
+	}
+	clear(s.entries)
+	for i := range a.Rows {
+		for j, v := range a.Data[i*a.Stride:][:a.Cols] {
+			s.entries[j*cols+i] = v
+		}
+	}
 	return s
 }
 

@@ -37,7 +37,6 @@ func agreesWithGonum(t *testing.T, backend *xla.Backend, tA, tB blas.Transpose, 
 func TestGemmIsThatOfBLAS(t *testing.T) {
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
 		rng := rand.New(rand.NewPCG(1, 1))
-		// The second of two that are padded alike reuses the first's arrays.
 		for _, size := range [][3]int{{3, 4, 5}, {40, 48, 32}, {37, 43, 29}, {1, 131, 400}, {9, 7, 1301}} {
 			for _, tA := range []blas.Transpose{blas.NoTrans, blas.Trans} {
 				for _, tB := range []blas.Transpose{blas.NoTrans, blas.Trans} {
@@ -46,6 +45,14 @@ func TestGemmIsThatOfBLAS(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALargeProductOnTheHostIsThatOfBLAS(t *testing.T) {
+	b, rng := testbed.Open(t, "go"), rand.New(rand.NewPCG(4, 4))
+	// The second is padded like the first, and reuses its arrays.
+	agreesWithGonum(t, b, blas.Trans, blas.NoTrans, strided(rng, blas.Trans, 760, 1001), strided(rng, blas.NoTrans, 1001, 765), strided(rng, blas.NoTrans, 760, 765))
+	agreesWithGonum(t, b, blas.NoTrans, blas.Trans, strided(rng, blas.NoTrans, 750, 999), strided(rng, blas.Trans, 999, 755), strided(rng, blas.NoTrans, 750, 755))
+	assert.Positive(t, b.Serial.Compiled())
 }
 
 func TestALargeProductGoesToAResidentDevice(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/dense"
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
@@ -50,7 +51,8 @@ func (k Index) Holds(term Index) bool {
 }
 
 // Terms lists the polynomials of a basis of these degrees, in lexicographic order.
-func (k Index) Terms() (terms []Index) {
+func (k Index) Terms() []Index {
+	terms := make([]Index, 0, (k[0]+2)*(k[1]+2)*(k[2]+2)/4)
 	for i := range k[0] + 1 {
 		for j := 0; k.Holds(Index{i, j}); j++ {
 			for l := 0; k.Holds(Index{i, j, l}); l++ {
@@ -66,7 +68,8 @@ type Table struct {
 	frame   expr.Box
 	points  expr.Points
 	degrees Index
-	values  [MaxAxes][][][]float64 // By axis, order of derivative, degree and point. An order is added when first wanted.
+	scaled  [MaxAxes][]float64   // The points, with the frame from -1 to 1.
+	values  [MaxAxes][][]float64 // By axis and order of derivative, a row of the points for each degree. An order is added when first wanted.
 }
 
 // NewTable returns the table of the polynomials on a frame, up to these degrees.
@@ -74,43 +77,41 @@ func NewTable(frame expr.Box, degrees Index, points expr.Points) *Table {
 	return &Table{frame: frame, points: points, degrees: degrees}
 }
 
-// along returns a derivative of each of an axis's polynomials, by the three-term recurrence differentiated.
-func (t *Table) along(axis, order int) [][]float64 {
+// along returns a derivative of an axis's polynomials from this degree on, by the three-term recurrence differentiated.
+func (t *Table) along(axis, order, degree int) []float64 {
+	n := t.points.Len()
 	for k := len(t.values[axis]); k <= order; k++ {
-		n, centre, radius := t.points.Len(), t.frame[axis].At(0.5), t.frame[axis].Width()/2
-		all, p := make([]float64, (t.degrees[axis]+2)*n), make([][]float64, t.degrees[axis]+1)
-		for j := range p {
-			p[j] = all[j*n:][:n]
-		}
-		xi := all[len(p)*n:]
-		for i, x := range t.points.X[axis] {
-			xi[i] = (x - centre) / radius
-		}
+		centre, radius := t.frame[axis].At(0.5), t.frame[axis].Width()/2
+		p := make([]float64, (t.degrees[axis]+1)*n)
+		lower := p // It counts k times.
 		if k == 0 {
-			floats.AddConst(1, p[0])
+			floats.AddConst(1, p[:n])
+			t.scaled[axis] = make([]float64, n)
+			for i, x := range t.points.X[axis] {
+				t.scaled[axis][i] = (x - centre) / radius
+			}
+		} else {
+			lower = t.values[axis][k-1]
 		}
-		b := func(j int) float64 { return float64(j) / math.Sqrt(float64(4*j*j-1)) }
-		for j := max(k, 1); j < len(p); j++ {
-			floats.MulTo(p[j], xi, p[j-1])
-			if k > 0 {
-				floats.AddScaled(p[j], float64(k)/radius, t.values[axis][k-1][j-1])
+		b := func(j int) float64 { return float64(j) / math.Sqrt(math.Abs(float64(4*j*j-1))) }
+		for j := max(k, 1); j <= t.degrees[axis]; j++ {
+			next, last, before, below := p[j*n:][:n], p[(j-1)*n:][:n], p[max(j-2, 0)*n:][:n], lower[(j-1)*n:][:n]
+			slope, back, scale := float64(k)/radius, b(j-1), 1/b(j)
+			for i, xi := range t.scaled[axis][:n] {
+				next[i] = (xi*last[i] + slope*below[i] - back*before[i]) * scale
 			}
-			if j > 1 {
-				floats.AddScaled(p[j], -b(j-1), p[j-2])
-			}
-			floats.Scale(1/b(j), p[j])
 		}
 		t.values[axis] = append(t.values[axis], p)
 	}
-	return t.values[axis][order]
+	return t.values[axis][order][degree*n:]
 }
 
 // runs visits each run of terms that differ only along the last axis, with the product over the other axes of their
 // derivative, times a factor at each point. A nil factor is 1. Terms whose derivative is zero are left out.
-func (t *Table) runs(terms []Index, orders Index, factor []float64, visit func(from, to int, common []float64, last [][]float64)) {
-	axis, common := len(t.frame)-1, make([]float64, t.points.Len())
+func (t *Table) runs(terms []Index, orders Index, factor []float64, visit func(from, to int, common, last []float64)) {
+	axis, common, product := len(t.frame)-1, make([]float64, t.points.Len()), make([]float64, t.points.Len())
 	if factor == nil {
-		factor = t.along(0, 0)[0]
+		factor = t.along(0, 0, 0)
 	}
 	for from, to := 0, 0; from < len(terms); from = to {
 		for to = from + 1; to < len(terms) && terms[to][axis] > 0; {
@@ -120,11 +121,13 @@ func (t *Table) runs(terms []Index, orders Index, factor []float64, visit func(f
 		copy(common, factor)
 		for other := range axis {
 			if zero = zero || terms[from][other] < orders[other]; !zero {
-				floats.MulTo(common, common, t.along(other, orders[other])[terms[from][other]])
+				clear(product)
+				dense.AddProduct(product, common, t.along(other, orders[other], terms[from][other]))
+				common, product = product, common
 			}
 		}
 		if !zero {
-			visit(from+orders[axis], to, common, t.along(axis, orders[axis])[orders[axis]:])
+			visit(from+orders[axis], to, common, t.along(axis, orders[axis], orders[axis]))
 		}
 	}
 }
@@ -132,14 +135,10 @@ func (t *Table) runs(terms []Index, orders Index, factor []float64, visit func(f
 // Evaluate returns a derivative of the sum of the terms, each times its coefficient, at each point.
 func (t *Table) Evaluate(terms []Index, coefficients []float64, orders Index) []float64 {
 	values, run := make([]float64, t.points.Len()), make([]float64, t.points.Len())
-	t.runs(terms, orders, nil, func(from, to int, common []float64, last [][]float64) {
+	t.runs(terms, orders, nil, func(from, to int, common, last []float64) {
 		clear(run)
-		for j, c := range coefficients[from:to] {
-			floats.AddScaled(run, c, last[j])
-		}
-		for i, v := range run {
-			values[i] += v * common[i]
-		}
+		dense.AddRows(run, coefficients[from:to], last, len(run))
+		dense.AddProduct(values, run, common)
 	})
 	return values
 }
@@ -147,9 +146,9 @@ func (t *Table) Evaluate(terms []Index, coefficients []float64, orders Index) []
 // Moments returns, for each term, its sum over the points times their values. It is the transpose of Evaluate.
 func (t *Table) Moments(terms []Index, values []float64) []float64 {
 	moments := make([]float64, len(terms))
-	t.runs(terms, Index{}, values, func(from, to int, common []float64, last [][]float64) {
+	t.runs(terms, Index{}, values, func(from, to int, common, last []float64) {
 		for j := range to - from {
-			moments[from+j] = floats.Dot(common, last[j])
+			moments[from+j] = dense.Dot(common, last[j*len(common):][:len(common)])
 		}
 	})
 	return moments
@@ -157,12 +156,9 @@ func (t *Table) Moments(terms []Index, values []float64) []float64 {
 
 // Add adds to each term's row its derivative at each point, times that point's factor.
 func (t *Table) Add(row func(term int) []float64, terms []Index, orders Index, factor []float64) {
-	t.runs(terms, orders, factor, func(from, to int, common []float64, last [][]float64) {
+	t.runs(terms, orders, factor, func(from, to int, common, last []float64) {
 		for j := range to - from {
-			sum, p := row(from + j)[:len(common)], last[j][:len(common)]
-			for i, v := range common {
-				sum[i] += v * p[i]
-			}
+			dense.AddProduct(row(from + j)[:len(common)], common, last[j*len(common):][:len(common)])
 		}
 	})
 }

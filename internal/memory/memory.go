@@ -98,6 +98,8 @@ func Pace(ctx context.Context) {
 		// The heap takes at once all the arenas that it can have, so that Limit knows its size. They are not touched.
 		runtime.KeepAlive(make([]byte, inArenas(left)))
 		debug.FreeOSMemory()
+	} else if room, _ := Limit(); left == math.MaxInt {
+		prepare(ctx, room)
 	}
 	limit := func() (uint64, error) {
 		bytes, _ := Limit()
@@ -105,6 +107,17 @@ func Pace(ctx context.Context) {
 	}
 	// The limit falls as a backend loads and compiles. Only a misspelt AUTOMEMLIMIT fails, and then Go's own pace stands.
 	_, _ = memlimit.Set(memlimit.WithProvider(limit), memlimit.WithRatio(1), memlimit.WithRefreshInterval(ctx, time.Second/4))
+}
+
+// prepare spares a short run most of its collections and page faults. Memory that is never touched costs nothing.
+func prepare(ctx context.Context, room int) {
+	ballast := make([]byte, min(16<<20, room/32))
+	go func() {
+		<-ctx.Done()
+		runtime.KeepAlive(ballast)
+	}()
+	useHugePages(make([]byte, min(1<<30, room/8)))
+	runtime.GC() // The heap now grows into those pages.
 }
 
 // inArenas returns how many of so many addresses the heap can take.

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/dense"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/lsq/frontal"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -94,7 +95,7 @@ func (l *linear) residual(x []float64) []float64 {
 					rows = rows[len(values):]
 				}
 				for t := range rows {
-					rows[t] += weight * floats.Dot(frontal.Row(s.tests, t), values)
+					rows[t] += weight * dense.Dot(frontal.Row(s.tests, t), values)
 				}
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/dense"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/lsq/frontal"
 	"github.com/gopinn/gopinn/pde"
@@ -114,7 +115,7 @@ func orthonormalise(v []float64, basis [][]float64) float64 {
 	for range 2 { // A second pass is needed only after cancellation.
 		before := after
 		for _, b := range basis {
-			floats.AddScaled(v, -floats.Dot(v, b), b)
+			dense.AddScaled(v, -dense.Dot(v, b), b)
 		}
 		if after = length(v); after > before/2 {
 			break
@@ -125,4 +126,4 @@ func orthonormalise(v []float64, basis [][]float64) float64 {
 }
 
 // length is the Euclidean norm, for vectors too ordinary to need floats.Norm's slow guard against overflow.
-func length(v []float64) float64 { return math.Sqrt(floats.Dot(v, v)) }
+func length(v []float64) float64 { return math.Sqrt(dense.Dot(v, v)) }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopinn/gopinn/models"
@@ -197,16 +198,16 @@ func Fields(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 
 // distance returns the root mean square of a - b over the entries where it is finite. A nil b is zero.
 func distance(a, b []float64) float64 {
-	sum, count := 0.0, 0
+	finite := make([]float64, 0, len(a))
 	for i, v := range a {
 		if b != nil {
 			v -= b[i]
 		}
 		if expr.Finite(v) {
-			sum, count = math.Hypot(sum, v), count+1
+			finite = append(finite, v)
 		}
 	}
-	return sum / math.Sqrt(float64(max(count, 1)))
+	return floats.Norm(finite, 2) / math.Sqrt(float64(max(len(finite), 1)))
 }
 
 // spread returns at most n of the points, evenly by index.

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/dense"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -54,18 +55,18 @@ func (p *Plan) Factor(b *xla.Backend, m *Matrix, damping []float64) *Factor {
 	}
 }
 
-// dense is the upper triangle of a front: the rows of its pivots, and the square that is left for its parent.
-type dense struct{ top, rest blas64.General }
+// frontMatrix is the upper triangle of a front: the rows of its pivots, and the square that is left for its parent.
+type frontMatrix struct{ top, rest blas64.General }
 
 // row returns row i from the diagonal on.
-func (d dense) row(i int) []float64 {
+func (d frontMatrix) row(i int) []float64 {
 	if i < d.top.Rows {
 		return Row(d.top, i)[i:]
 	}
 	return Row(d.rest, i-d.top.Rows)[i-d.top.Rows:]
 }
 
-func (d dense) add(i, j int, v float64) { d.row(min(i, j))[max(i, j)-min(i, j)] += v }
+func (d frontMatrix) add(i, j int, v float64) { d.row(min(i, j))[max(i, j)-min(i, j)] += v }
 
 // eliminate factors a subtree, and returns its Schur complement.
 func (u *Factor) eliminate(f *front) blas64.General {
@@ -75,13 +76,14 @@ func (u *Factor) eliminate(f *front) blas64.General {
 		return blas64.General{}
 	}
 	k, n := f.pivots, len(f.variables)
-	d, floors := dense{NewGeneral(k, n), NewGeneral(n-k, n-k)}, gather(u.floors, f.variables[:k])
+	d, floors := frontMatrix{NewGeneral(k, n), borrow(n-k, n-k)}, gather(u.floors, f.variables[:k])
 	var first blas64.General
 	if f.children == nil {
 		first = u.assemble(f, d, floors)
 	}
 	for i, child := range f.children {
 		d.extend(updates[i], child.slots)
+		giveBack(updates[i])
 	}
 	u.cholesky(d.top, floors, 0, k)
 	if m := first.Rows; m > 0 {
@@ -90,6 +92,8 @@ func (u *Factor) eliminate(f *front) blas64.General {
 			clear(Row(d.top, i)[:m])
 		}
 		u.backend.Gemm(blas.NoTrans, blas.NoTrans, 1, second, first, block(d.top, 0, m, 0, m))
+		giveBack(first)
+		giveBack(second)
 	}
 	u.update(d.rest, block(d.top, 0, k, k, n))
 	u.rows[f.index] = d.top
@@ -97,7 +101,7 @@ func (u *Factor) eliminate(f *front) blas64.General {
 }
 
 // extend adds the upper triangle of a matrix at these slots, which ascend.
-func (d dense) extend(a blas64.General, slots []int) {
+func (d frontMatrix) extend(a blas64.General, slots []int) {
 	ends := make([]int, len(slots)) // Of the run of consecutive slots that each is in.
 	for i := len(slots) - 1; i >= 0; i-- {
 		if ends[i] = i + 1; i+1 < len(slots) && slots[i+1] == slots[i]+1 {
@@ -107,7 +111,7 @@ func (d dense) extend(a blas64.General, slots []int) {
 	for i, slot := range slots {
 		from, to := Row(a, i), d.row(slot)
 		for j := i; j < len(slots); j = ends[j] {
-			floats.Add(to[slots[j]-slot:][:ends[j]-j], from[j:ends[j]])
+			dense.AddScaled(to[slots[j]-slot:][:ends[j]-j], 1, from[j:ends[j]])
 		}
 	}
 }
@@ -115,49 +119,50 @@ func (d dense) extend(a blas64.General, slots []int) {
 // assemble fills a front with its element's normal equations. A part of a row that m elements share counts m times,
 // which makes the least sum of the parts' squares that of the whole row. It returns the triangle by which
 // the Dependent columns were made orthogonal.
-func (u *Factor) assemble(f *front, d dense, floors []float64) (triangle blas64.General) {
+func (u *Factor) assemble(f *front, d frontMatrix, floors []float64) (triangle blas64.General) {
 	e, positions := &u.Elements[f.element], f.own(u.Matrix)
 	for i, v := range positions {
 		positions[i] = u.plan.position[v]
 	}
 	slots, n, transposed := f.find(positions), len(e.Columns), e.Transposed
 	if e.Dependent > 0 {
-		transposed, triangle = u.orthogonal(e, floors)
-	}
-	// The shared rows once more, for as many times more as they count.
-	again := NewGeneral(n, len(f.links))
-	for k, l := range f.links {
-		if k == 0 || f.links[k-1].row != l.row {
-			root := math.Sqrt(float64(u.plan.sharers[e.Rows[l.row]] - 1))
-			for i := range n {
-				again.Data[i*again.Stride+k] = root * transposed.Data[i*transposed.Stride+l.row]
-			}
-		}
+		room := borrow(n, len(e.Rows)+2*e.Dependent)
+		defer giveBack(room)
+		transposed, triangle = u.orthogonal(e, floors, room)
 	}
 	// The columns that no other element has are the front's first pivots, and nearly all of them.
 	own := 0
 	for own < min(n, f.pivots) && slots[own] == own {
 		own++
 	}
-	for _, a := range []blas64.General{transposed, again} {
-		u.addGram(block(d.top, 0, own, 0, own), block(a, 0, own, 0, a.Cols))
-		for i := range n {
-			for j := max(i, own); j < n; j++ {
-				d.add(slots[i], slots[j], floats.Dot(Row(a, i), Row(a, j)))
-			}
+	counts := slices.Repeat([]float64{1}, transposed.Cols)
+	for _, l := range f.links {
+		counts[l.row] = float64(u.plan.sharers[e.Rows[l.row]])
+	}
+	for from, to := 0, 0; from < len(counts); from = to {
+		for to < len(counts) && counts[to] == counts[from] {
+			to++
+		}
+		u.addGram(block(d.top, 0, own, 0, own), counts[from], block(transposed, 0, own, from, to))
+	}
+	for j := own; j < n; j++ {
+		counted := floats.MulTo(make([]float64, len(counts)), counts, Row(transposed, j))
+		for i := range j + 1 {
+			d.add(slots[i], slots[j], dense.Dot(Row(transposed, i), counted))
 		}
 	}
 	for i := range n {
+		column := Row(transposed, i)
 		for k, l := range f.links {
-			if v := l.sign * float64(u.plan.sharers[e.Rows[l.row]]) * Row(transposed, i)[l.row]; i < own {
-				Row(d.top, i)[slots[n+k]] = v
+			if v := l.sign * counts[l.row] * column[l.row]; i < own {
+				d.top.Data[i*d.top.Stride+slots[n+k]] = v
 			} else {
 				d.add(slots[i], slots[n+k], v)
 			}
 		}
 	}
 	for k, l := range f.links {
-		count := float64(u.plan.sharers[e.Rows[l.row]])
+		count := counts[l.row]
 		d.add(slots[n+k], slots[n+k], count)
 		if k > 0 && f.links[k-1].row == l.row {
 			d.add(slots[n+k-1], slots[n+k], -count)
@@ -168,14 +173,13 @@ func (u *Factor) assemble(f *front, d dense, floors []float64) (triangle blas64.
 
 // orthogonal returns an element's transpose W with U⁻ᵀW for its Dependent rows, and U, where UᵀU is about WWᵀ. The deep
 // ridge goes along as more columns of W, and the floors become those of the new rows.
-func (u *Factor) orthogonal(e *Element, floors []float64) (transposed, triangle blas64.General) {
+func (u *Factor) orthogonal(e *Element, floors []float64, room blas64.General) (transposed, triangle blas64.General) {
 	n, m, rows := len(e.Columns), e.Dependent, len(e.Rows)
-	room := NewGeneral(n, m+rows+m)
 	transposed = block(room, 0, n, m, room.Cols)
 	for j := range n {
 		copy(Row(transposed, j), Row(e.Transposed, j))
 	}
-	u.addGram(block(room, 0, m, 0, m), block(transposed, 0, m, 0, rows))
+	u.addGram(block(room, 0, m, 0, m), 1, block(transposed, 0, m, 0, rows))
 	for j := range m {
 		Row(transposed, j)[rows+j] = math.Sqrt(deepRidge / leastRidge * floors[j])
 		floors[j] *= shiftRidge / leastRidge
@@ -185,17 +189,17 @@ func (u *Factor) orthogonal(e *Element, floors []float64) (transposed, triangle 
 	return transposed, upper(room, m)
 }
 
-// addGram adds AAᵀ to C, on and above its diagonal.
-func (u *Factor) addGram(c, a blas64.General) {
+// addGram adds αAAᵀ to C, on and above its diagonal.
+func (u *Factor) addGram(c blas64.General, alpha float64, a blas64.General) {
 	for from, size := 0, bandOf(c.Rows); from < c.Rows; from += size {
 		to := min(from+size, c.Rows)
-		u.backend.Gemm(blas.NoTrans, blas.Trans, 1, block(a, from, to, 0, a.Cols), block(a, from, a.Rows, 0, a.Cols), block(c, from, to, from, c.Cols))
+		u.backend.Gemmt(blas.Upper, blas.NoTrans, blas.Trans, alpha, block(a, from, to, 0, a.Cols), block(a, from, a.Rows, 0, a.Cols), block(c, from, to, from, c.Cols))
 	}
 }
 
 // upper returns a copy of the upper triangle of a matrix's first n rows and columns.
 func upper(a blas64.General, n int) blas64.General {
-	triangle := NewGeneral(n, n)
+	triangle := borrow(n, n)
 	for i := range n {
 		copy(Row(triangle, i)[i:], Row(a, i)[i:])
 	}
@@ -226,7 +230,7 @@ func (u *Factor) update(c, a blas64.General) {
 	band := bandOf(c.Rows)
 	product := func(i int) {
 		from, to := i*band, min((i+1)*band, c.Rows)
-		u.backend.Gemm(blas.Trans, blas.NoTrans, -1, block(a, 0, a.Rows, from, to), block(a, 0, a.Rows, from, a.Cols), block(c, from, to, from, c.Cols))
+		u.backend.Gemmt(blas.Upper, blas.Trans, blas.NoTrans, -1, block(a, 0, a.Rows, from, to), block(a, 0, a.Rows, from, a.Cols), block(c, from, to, from, c.Cols))
 	}
 	xla.Parallel((c.Rows+band-1)/band, product)
 }
@@ -241,12 +245,13 @@ func (u *Factor) cholesky(a blas64.General, floors []float64, from, to int) {
 		u.cholesky(a, floors, middle, to)
 		return
 	}
+	var above [leastHalved]float64
 	for i := from; i < to; i++ {
 		own, floor := Row(a, i)[i:], floors[i]
 		for l := from; l < i; l++ {
-			earlier := Row(a, l)[i:]
-			floats.AddScaled(own, -earlier[0], earlier)
+			above[l-from] = -Row(a, l)[i]
 		}
+		dense.AddRows(own, above[:i-from], a.Data[from*a.Stride+i:], a.Stride)
 		if own[0] += floor; !(own[0] > floor/4) {
 			u.broken.Store(true)
 			own[0] = math.Inf(1)

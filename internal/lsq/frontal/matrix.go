@@ -2,8 +2,10 @@ package frontal
 
 import (
 	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/floats"
+	"math/bits"
+	"sync"
 
+	"github.com/gopinn/gopinn/internal/dense"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -32,13 +34,28 @@ func NewGeneral(rows, cols int) blas64.General {
 	return blas64.General{Rows: rows, Cols: cols, Stride: cols, Data: make([]float64, rows*cols)}
 }
 
+// spare holds the memory of matrices that were borrowed, by the bits of its length. Fresh memory costs a page fault for
+// each 512 entries, and is in no cache.
+var spare [bits.UintSize]sync.Pool
+
+// borrow is NewGeneral for a matrix that will be given back.
+func borrow(rows, cols int) blas64.General {
+	size := bits.Len(uint(rows * cols))
+	data, found := spare[size].Get().(*[]float64)
+	if !found || cap(*data) < rows*cols {
+		return NewGeneral(rows, cols)
+	}
+	clear((*data)[:rows*cols])
+	return blas64.General{Rows: rows, Cols: cols, Stride: cols, Data: (*data)[:rows*cols]}
+}
+
+func giveBack(a blas64.General) { spare[bits.Len(uint(cap(a.Data)))].Put(&a.Data) }
+
 // Push returns Jv.
 func (m *Matrix) Push(v []float64) []float64 {
 	return m.sum(m.Rows, func(e *Element) ([]int, []float64) {
 		part := make([]float64, len(e.Rows))
-		for j, column := range e.Columns {
-			floats.AddScaled(part, v[column], Row(e.Transposed, j))
-		}
+		dense.AddRows(part, gather(v, e.Columns), e.Transposed.Data, e.Transposed.Stride)
 		return e.Rows, part
 	})
 }
@@ -48,7 +65,7 @@ func (m *Matrix) Pull(w []float64) []float64 {
 	return m.sum(m.Columns, func(e *Element) ([]int, []float64) {
 		own, part := gather(w, e.Rows), make([]float64, len(e.Columns))
 		for j := range part {
-			part[j] = floats.Dot(Row(e.Transposed, j), own)
+			part[j] = dense.Dot(Row(e.Transposed, j), own)
 		}
 		return e.Columns, part
 	})
@@ -59,7 +76,7 @@ func (m *Matrix) Diagonal() []float64 {
 	return m.sum(m.Columns, func(e *Element) ([]int, []float64) {
 		part := make([]float64, len(e.Columns))
 		for j := range part {
-			part[j] = floats.Dot(Row(e.Transposed, j), Row(e.Transposed, j))
+			part[j] = dense.Dot(Row(e.Transposed, j), Row(e.Transposed, j))
 		}
 		return e.Columns, part
 	})

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/dense"
 )
 
 // Solve returns the x with UᵀUx = g.
@@ -31,7 +33,7 @@ func (u *Factor) forward(f *front, x []float64) []float64 {
 	for i, v := range f.variables[:f.pivots] {
 		own := Row(u.rows[f.index], i)
 		x[v] = (x[v] + y[i]) / own[i]
-		floats.AddScaled(y[i+1:], -x[v], own[i+1:])
+		dense.AddScaled(y[i+1:], -x[v], own[i+1:])
 	}
 	return y[f.pivots:]
 }
@@ -41,7 +43,7 @@ func (u *Factor) backward(f *front, x []float64) {
 	y := gather(x, f.variables)
 	for i, v := range slices.Backward(f.variables[:f.pivots]) {
 		own := Row(u.rows[f.index], i)
-		y[i] = (y[i] - floats.Dot(own[i+1:], y[i+1:])) / own[i]
+		y[i] = (y[i] - dense.Dot(own[i+1:], y[i+1:])) / own[i]
 		x[v] = y[i]
 	}
 	u.plan.each(f, func(i int) { u.backward(f.children[i], x) })
@@ -64,22 +66,22 @@ func (u *Factor) Step(r []float64, t Tolerance) []float64 {
 		direction := u.Solve(u.Pull(r))
 		image := u.Push(direction)
 		for i, earlier := range images {
-			along := floats.Dot(image, earlier)
-			floats.AddScaled(image, -along, earlier)
-			floats.AddScaled(direction, -along, directions[i])
+			along := dense.Dot(image, earlier)
+			dense.AddScaled(image, -along, earlier)
+			dense.AddScaled(direction, -along, directions[i])
 		}
-		length := math.Sqrt(floats.Dot(image, image))
+		length := math.Sqrt(dense.Dot(image, image))
 		if !(length > 0) {
 			break
 		}
 		floats.Scale(1/length, image)
 		floats.Scale(1/length, direction)
-		along := floats.Dot(image, r)
-		if math.Abs(along) < noise*math.Sqrt(floats.Dot(r, r)) {
+		along := dense.Dot(image, r)
+		if math.Abs(along) < noise*math.Sqrt(dense.Dot(r, r)) {
 			break
 		}
-		floats.AddScaled(r, -along, image)
-		floats.AddScaled(step, -along, direction)
+		dense.AddScaled(r, -along, image)
+		dense.AddScaled(step, -along, direction)
 		directions, images = append(directions, direction), append(images, image)
 		if moved := math.Abs(along) * t.Norm(direction); moved <= t.Absolute || len(images) > 1 && moved <= t.Relative*t.Norm(step) {
 			break
