@@ -84,7 +84,7 @@ func (w *storer) memory(m adapt.Memory) memory2 {
 		Resizes: m.Resizes, DataWeightCuts: m.DataWeightCuts, EquationWeightCuts: m.EquationWeightCuts,
 		MostParameters: m.MostParameters, Attempt: m.Attempt, IdleWidenings: m.IdleWidenings,
 		TriedSwish: m.TriedSwish,
-		Best: w.candidate(m.Best), Anchor: w.candidate(m.Anchor),
+		Best:       w.candidate(m.Best), Anchor: w.candidate(m.Anchor),
 		Reach: m.Reach, Stride: m.Stride, AnchorReach: m.AnchorReach, Why: m.Why, Abandoned: m.Abandoned,
 	}
 }
