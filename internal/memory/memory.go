@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"syscall"
 	"time"
 
@@ -75,6 +76,9 @@ func Tight() bool {
 // Check refuses so many more bytes if they would not fit beside what the heap holds. Its error completes a sentence
 // that begins with what needs them.
 func Check(bytes int) error {
+	if bytes < 8<<20 { // Reading the limits would take longer than the work that needs so little.
+		return nil
+	}
 	limit, bound := Limit()
 	if bytes <= limit-int(heap().HeapAlloc) {
 		return nil
@@ -99,7 +103,11 @@ func Pace(ctx context.Context) {
 		runtime.KeepAlive(make([]byte, inArenas(left)))
 		debug.FreeOSMemory()
 	} else if room, _ := Limit(); left == math.MaxInt {
-		prepare(ctx, room)
+		useHugePages(make([]byte, min(1<<30, room/8))) // It is never touched, so costs nothing.
+		runtime.GC()                                   // The heap now grows into those pages.
+	}
+	if os.Getenv("GOGC") == "" {
+		limitGarbage(ctx)
 	}
 	limit := func() (uint64, error) {
 		bytes, _ := Limit()
@@ -109,15 +117,22 @@ func Pace(ctx context.Context) {
 	_, _ = memlimit.Set(memlimit.WithProvider(limit), memlimit.WithRatio(1), memlimit.WithRefreshInterval(ctx, time.Second/4))
 }
 
-// prepare spares a short run most of its collections and page faults. Memory that is never touched costs nothing.
-func prepare(ctx context.Context, room int) {
-	ballast := make([]byte, min(16<<20, room/32))
-	go func() {
-		<-ctx.Done()
-		runtime.KeepAlive(ballast)
-	}()
-	useHugePages(make([]byte, min(1<<30, room/8)))
-	runtime.GC() // The heap now grows into those pages.
+// limitGarbage sets how much of it may gather before the next collection, and does so again after each. The heap is
+// mostly arrays of numbers, so a collection costs less than the page faults of fresh memory.
+func limitGarbage(ctx context.Context) {
+	if ctx.Err() != nil {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(garbagePercent(int(live[0].Value.Uint64())))
+	runtime.AddCleanup(new([64]byte), limitGarbage, ctx)
+}
+
+// garbagePercent allows as much garbage as there is live memory, within bounds, or a quarter of it if that is more.
+func garbagePercent(live int) int {
+	const smallest, least, most = 4 << 20, 24 << 20, 96 << 20 // Go takes no heap for smaller than the first.
+	return 100 * max(min(max(live, least), most), live/4) / max(live, smallest)
 }
 
 // inArenas returns how many of so many addresses the heap can take.

@@ -227,8 +227,8 @@ func (y *system) addElements() {
 				s.parts[k].offset = offsets[p.block]
 			}
 		}
-		if !c.Whole {
-			e.Dependent = c.size()
+		for field := 0; field < len(c.terms) && !c.Whole; field++ {
+			e.Dependent = append(e.Dependent, len(c.terms[field]))
 		}
 		e.Columns = appendRange(nil, c.first[0], c.size())
 		e.Columns = appendRange(e.Columns, y.firstUnknown(), len(y.problem.Unknowns))

@@ -87,7 +87,8 @@ func (u *Factor) eliminate(f *front) blas64.General {
 	}
 	u.cholesky(d.top, floors, 0, k)
 	if m := first.Rows; m > 0 {
-		second := upper(d.top, m)
+		second := borrow(m, m)
+		copyUpper(second, d.top)
 		for i := range m {
 			clear(Row(d.top, i)[:m])
 		}
@@ -125,8 +126,8 @@ func (u *Factor) assemble(f *front, d frontMatrix, floors []float64) (triangle b
 		positions[i] = u.plan.position[v]
 	}
 	slots, n, transposed := f.find(positions), len(e.Columns), e.Transposed
-	if e.Dependent > 0 {
-		room := borrow(n, len(e.Rows)+2*e.Dependent)
+	if e.dependent() > 0 {
+		room := borrow(n, slices.Max(e.Dependent)+len(e.Rows)+e.dependent())
 		defer giveBack(room)
 		transposed, triangle = u.orthogonal(e, floors, room)
 	}
@@ -171,22 +172,29 @@ func (u *Factor) assemble(f *front, d frontMatrix, floors []float64) (triangle b
 	return triangle
 }
 
-// orthogonal returns an element's transpose W with U⁻ᵀW for its Dependent rows, and U, where UᵀU is about WWᵀ. The deep
-// ridge goes along as more columns of W, and the floors become those of the new rows.
+// orthogonal returns an element's transpose with U⁻ᵀW for each group W of its Dependent rows, and the triangle with each
+// U on its diagonal, where UᵀU is about WWᵀ. The deep ridge goes along as more columns of W, and the floors become those
+// of the new rows.
 func (u *Factor) orthogonal(e *Element, floors []float64, room blas64.General) (transposed, triangle blas64.General) {
-	n, m, rows := len(e.Columns), e.Dependent, len(e.Rows)
-	transposed = block(room, 0, n, m, room.Cols)
+	n, all, rows, first := len(e.Columns), e.dependent(), len(e.Rows), slices.Max(e.Dependent)
+	transposed, triangle = block(room, 0, n, first, room.Cols), borrow(all, all)
 	for j := range n {
 		copy(Row(transposed, j), Row(e.Transposed, j))
 	}
-	u.addGram(block(room, 0, m, 0, m), 1, block(transposed, 0, m, 0, rows))
-	for j := range m {
-		Row(transposed, j)[rows+j] = math.Sqrt(deepRidge / leastRidge * floors[j])
-		floors[j] *= shiftRidge / leastRidge
+	from := 0
+	for _, m := range e.Dependent {
+		group := block(room, from, from+m, first-m, first+rows+from+m)
+		u.addGram(block(group, 0, m, 0, m), 1, block(group, 0, m, m, m+rows))
+		for j := from; j < from+m; j++ {
+			Row(transposed, j)[rows+j] = math.Sqrt(deepRidge / leastRidge * floors[j])
+			floors[j] *= shiftRidge / leastRidge
+		}
+		u.cholesky(group, floors[from:], 0, m) // That of [WWᵀ W] is [U U⁻ᵀW].
+		copyUpper(block(triangle, from, from+m, from, from+m), group)
+		from += m
 	}
-	u.cholesky(block(room, 0, m, 0, room.Cols), floors, 0, m) // That of [WWᵀ W] is [U U⁻ᵀW].
-	copy(floors, slices.Repeat([]float64{u.ridge}, m))
-	return transposed, upper(room, m)
+	copy(floors, slices.Repeat([]float64{u.ridge}, all))
+	return transposed, triangle
 }
 
 // addGram adds αAAᵀ to C, on and above its diagonal.
@@ -197,13 +205,11 @@ func (u *Factor) addGram(c blas64.General, alpha float64, a blas64.General) {
 	}
 }
 
-// upper returns a copy of the upper triangle of a matrix's first n rows and columns.
-func upper(a blas64.General, n int) blas64.General {
-	triangle := borrow(n, n)
-	for i := range n {
-		copy(Row(triangle, i)[i:], Row(a, i)[i:])
+// copyUpper fills the upper triangle of a square from the first rows and columns of a matrix.
+func copyUpper(square, a blas64.General) {
+	for i := range square.Rows {
+		copy(Row(square, i)[i:], Row(a, i)[i:])
 	}
-	return triangle
 }
 
 // bandOf returns how many of a triangle's rows one product makes: more waste the part below the diagonal, and fewer

@@ -117,7 +117,10 @@ func TestTheFactorSolvesTheDampedNormalEquations(t *testing.T) {
 				rng := rand.New(rand.NewPCG(seed, 1))
 				m := l.draw(rng)
 				for i := range m.Elements {
-					m.Elements[i].Dependent = int(seed%2) * rng.IntN(l.own+1)
+					if all := int(seed%2) * rng.IntN(l.own+1); all > 0 {
+						first := rng.IntN(all)
+						m.Elements[i].Dependent = []int{first, all - first}
+					}
 				}
 				j, x, r := denseOf(m), normals(rng, m.Columns), normals(rng, m.Rows)
 				assert.Less(t, apart(times(j, x), m.Push(x)), 1e-14)
@@ -128,7 +131,7 @@ func TestTheFactorSolvesTheDampedNormalEquations(t *testing.T) {
 
 				damping := floats.MulTo(make([]float64, m.Columns), x, x)
 				for _, e := range m.Elements {
-					for _, column := range e.Columns[:e.Dependent] {
+					for _, column := range e.Columns[:e.dependent()] {
 						damping[column] = 0
 					}
 				}
@@ -150,7 +153,7 @@ func TestLargeFrontsGiveTheSameBytesOnAnyNumberOfCores(t *testing.T) {
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {
 		rng := rand.New(rand.NewPCG(2, 2))
 		m := large(rng)
-		m.Elements[1].Dependent = 80
+		m.Elements[1].Dependent = []int{30, 50}
 		x := normals(rng, m.Columns)
 		r := m.Push(x)
 		floats.Scale(-1, r)
@@ -186,7 +189,7 @@ func TestDependentColumnsDoNotSquareTheConditionNumber(t *testing.T) {
 	floats.Scale(-1, r)
 	assert.Greater(t, apart(x, NewPlan(m).Factor(b, m, nil).Step(r, atMost(4))), 1e-2, "the normal equations alone")
 	for i := range m.Elements {
-		m.Elements[i].Dependent = 20
+		m.Elements[i].Dependent = []int{20}
 	}
 	assert.Less(t, apart(x, NewPlan(m).Factor(b, m, nil).Step(r, atMost(4))), 1e-5)
 }
@@ -221,7 +224,7 @@ func TestASingularMatrixGetsABoundedStepOfLeastResidual(t *testing.T) {
 			e := &m.Elements[i]
 			copy(Row(e.Transposed, 1), Row(e.Transposed, 0))
 			clear(Row(e.Transposed, 3))
-			e.Dependent = dependent
+			e.Dependent = []int{dependent}
 		}
 		r := m.Push(normals(rng, m.Columns))
 		step := NewPlan(m).Factor(b, m, nil).Step(r, Tolerance{Norm: atMost(0).Norm, Relative: 1e-2, Steps: 20})

@@ -13,9 +13,16 @@ import (
 type Element struct {
 	Rows, Columns []int
 	Transposed    blas64.General // A row for each of Columns, and a column for each of Rows. Plan does not read it.
-	// Dependent is how many of the first columns, which no other element has, may be nearly dependent. They are made
-	// orthogonal first, which takes three times the work, and keeps their condition number from being squared.
-	Dependent int
+	// Dependent has the sizes of some groups of the first columns, which no other element has. Those of a group may be
+	// nearly dependent. They are made orthogonal first, which keeps their condition number from being squared.
+	Dependent []int
+}
+
+func (e *Element) dependent() (columns int) {
+	for _, size := range e.Dependent {
+		columns += size
+	}
+	return columns
 }
 
 // Matrix is a sum of elements.

@@ -137,7 +137,10 @@ func (p *Plan) collect(m *Matrix, f *front) {
 			f.variables = append(f.variables, p.position[v])
 		}
 		e := m.Elements[f.element]
-		f.work = float64(len(e.Rows)*len(e.Columns)*len(e.Columns) + 2*(len(e.Rows)+2*e.Dependent)*e.Dependent*e.Dependent)
+		f.work = float64(len(e.Rows) * len(e.Columns) * len(e.Columns))
+		for _, size := range e.Dependent {
+			f.work += float64(2 * (len(e.Rows) + 2*size) * size * size)
+		}
 	}
 	for _, child := range f.children {
 		f.variables, f.work = append(f.variables, child.variables[child.pivots:]...), f.work+child.work
