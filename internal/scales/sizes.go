@@ -14,6 +14,7 @@ import (
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/pde/geometry"
+	"github.com/gopinn/gopinn/xla"
 )
 
 // probe is one residual at a few of its points.
@@ -166,11 +167,10 @@ func FirstGuesses(p *pde.Problem) []models.Unknown {
 func Fields(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 	all := slices.Concat(probes(p, unknowns)...)
 	flat := levels(p, all, func(found []float64) float64 { return stat.Mean(found, nil) })
-	largest := func(field int, sizes []models.Output) (size float64) {
-		for _, b := range all {
-			size = max(size, b.implies(field, sizes))
-		}
-		return size
+	largest := func(field int, sizes []models.Output) float64 {
+		implied := make([]float64, len(all)+1)
+		xla.Parallel(len(all), func(i int) { implied[i] = all[i].implies(field, sizes) })
+		return slices.Max(implied)
 	}
 	out := slices.Clone(flat)
 	for i := range out {
@@ -179,10 +179,14 @@ func Fields(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 	// A field with no data of its own, or none but rounding, takes its size from those that it must balance.
 	const negligible = 1e-9
 	for range len(out) - 1 {
+		before := slices.Clone(out)
 		for i := range out {
 			if size := largest(i, out); negligible*size > out[i].Scale {
 				out[i].Scale = size
 			}
+		}
+		if slices.Equal(before, out) {
+			break
 		}
 	}
 	for i, o := range out {
