@@ -80,13 +80,12 @@ func tileCols() int { return 4 * simd.VectorBitSize() / 64 }
 func addTile(c []float64, stride int, alpha *float64, left []entries, i int, right []entries) {
 	var c00, c01, c02, c03, c10, c11, c12, c13, c20, c21, c22, c23 simd.Float64s
 	n, right, i := c00.Len(), right[:len(left)], min(max(i, 0), panelLines-tileRows)
-	for k := range left {
+	for k := len(left) - 1; k >= 0; k-- { // Of the forms that were tried, the compiler does best with this.
 		a, b := left[k][i:i+tileRows], &right[k]
-		b0, b1, b2, b3 := simd.LoadFloat64s(b[:]), simd.LoadFloat64s(b[n:]), simd.LoadFloat64s(b[2*n:]), simd.LoadFloat64s(b[3*n:])
 		x, y, z := simd.BroadcastFloat64s(a[0]), simd.BroadcastFloat64s(a[1]), simd.BroadcastFloat64s(a[2])
-		c00, c01, c02, c03 = x.MulAdd(b0, c00), x.MulAdd(b1, c01), x.MulAdd(b2, c02), x.MulAdd(b3, c03)
-		c10, c11, c12, c13 = y.MulAdd(b0, c10), y.MulAdd(b1, c11), y.MulAdd(b2, c12), y.MulAdd(b3, c13)
-		c20, c21, c22, c23 = z.MulAdd(b0, c20), z.MulAdd(b1, c21), z.MulAdd(b2, c22), z.MulAdd(b3, c23)
+		c00, c01, c02, c03 = simd.LoadFloat64s(b[:]).MulAdd(x, c00), simd.LoadFloat64s(b[n:]).MulAdd(x, c01), simd.LoadFloat64s(b[2*n:]).MulAdd(x, c02), simd.LoadFloat64s(b[3*n:]).MulAdd(x, c03)
+		c10, c11, c12, c13 = simd.LoadFloat64s(b[:]).MulAdd(y, c10), simd.LoadFloat64s(b[n:]).MulAdd(y, c11), simd.LoadFloat64s(b[2*n:]).MulAdd(y, c12), simd.LoadFloat64s(b[3*n:]).MulAdd(y, c13)
+		c20, c21, c22, c23 = simd.LoadFloat64s(b[:]).MulAdd(z, c20), simd.LoadFloat64s(b[n:]).MulAdd(z, c21), simd.LoadFloat64s(b[2*n:]).MulAdd(z, c22), simd.LoadFloat64s(b[3*n:]).MulAdd(z, c23)
 	}
 	addRow(c, alpha, c00, c01, c02, c03)
 	addRow(c[stride:], alpha, c10, c11, c12, c13)

@@ -38,7 +38,12 @@ func Row(a blas64.General, i int) []float64 { return a.Data[i*a.Stride:][:a.Cols
 
 // NewGeneral returns a matrix of zeros.
 func NewGeneral(rows, cols int) blas64.General {
-	return blas64.General{Rows: rows, Cols: cols, Stride: cols, Data: make([]float64, rows*cols)}
+	const page = 512
+	data := make([]float64, rows*cols)
+	for i := 0; i < len(data); i += page { // A fresh page that is read before it is written faults twice.
+		data[i] = 0
+	}
+	return blas64.General{Rows: rows, Cols: cols, Stride: cols, Data: data}
 }
 
 // spare holds the memory of matrices that were borrowed, by the bits of its length. Fresh memory costs a page fault for
