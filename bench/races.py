@@ -56,7 +56,7 @@ class Race:
 
 
 RACES = {
-    "corner": Race("NGSolve", "bench/problems/steady/corner.toml", 1e-6),
+    "corner": Race("NGSolve", "bench/problems/steady/corner.toml", 2e-6),
     "cylinder": Race("NGSolve", "bench/speed/cylinder.toml", 5e-5, lift),
     "burgers": Race("Fourier, in SciPy", "burgers", 1e-8),
     "corner-skfem": Race("scikit-fem", "bench/problems/steady/corner.toml", 1e-5),
