@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/pde"
 )
 
@@ -32,6 +33,7 @@ Appended stages simply run. A change to anything already trained is refused unle
 			if cmd.Flags().Changed("time-limit") && options.TimeLimit <= 0 {
 				return pde.Invalid("--time-limit %v: give a time above 0, such as 30s", options.TimeLimit)
 			}
+			memory.UseHugePages()
 			e, err := gopinn.Load(args[0], changes.all()...)
 			if err != nil {
 				return err

@@ -102,9 +102,6 @@ func Pace(ctx context.Context) {
 		// The heap takes at once all the arenas that it can have, so that Limit knows its size. They are not touched.
 		runtime.KeepAlive(make([]byte, inArenas(left)))
 		debug.FreeOSMemory()
-	} else if room, _ := Limit(); left == math.MaxInt {
-		useHugePages(make([]byte, min(1<<30, room/8))) // It is never touched, so costs nothing.
-		runtime.GC()                                   // The heap now grows into those pages.
 	}
 	if os.Getenv("GOGC") == "" {
 		limitGarbage(ctx)
@@ -115,6 +112,16 @@ func Pace(ctx context.Context) {
 	}
 	// The limit falls as a backend loads and compiles. Only a misspelt AUTOMEMLIMIT fails, and then Go's own pace stands.
 	_, _ = memlimit.Set(memlimit.WithProvider(limit), memlimit.WithRatio(1), memlimit.WithRefreshInterval(ctx, time.Second/4))
+}
+
+// UseHugePages has the heap grow into huge pages, where the system gives them on request. That takes some milliseconds,
+// and spares a solver most of its page faults.
+func UseHugePages() {
+	if left, _ := Unmapped(); left == math.MaxInt {
+		room, _ := Limit()
+		adviseHugePages(make([]byte, min(1<<30, room/8))) // It is never touched, so costs nothing.
+		runtime.GC()
+	}
 }
 
 // limitGarbage sets how much of it may gather before the next collection, and does so again after each. The heap is

@@ -2,4 +2,4 @@
 
 package memory
 
-func useHugePages([]byte) {}
+func adviseHugePages([]byte) {}
