@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/stages"
@@ -29,10 +28,12 @@ func (l *loader) choiceOfKind(s *Stage) string {
 		return "patches, as [model] asks"
 	case s.Model.Kind != "":
 		return "a network, as [model] asks"
+	case s.Marches():
+		return "patches, window after window, since they suit an evolution in so few coordinates"
 	case s.BeginsWithPatches():
 		return "patches, since they suit a steady problem in so few coordinates"
-	case !patches.Suit(s.Problem):
-		return "a network, since the problem " + patches.Unsuited(s.Problem)
+	case stages.Unsuited(s.Problem) != "":
+		return "a network, since the problem " + stages.Unsuited(s.Problem)
 	}
 	return "a network, since the file has " + l.networkKey() + `; kind = "patches" under [model] may be faster`
 }

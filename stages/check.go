@@ -27,6 +27,9 @@ func Check(st *Stage) (err error) {
 			}
 		}
 	}
+	if st.Marches() {
+		return nil
+	}
 	if st.BeginsWithPatches() { // They refine only as far as memory allows.
 		return patches.Check(p)
 	}

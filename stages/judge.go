@@ -41,6 +41,9 @@ func (st *Stage) judge(l learner) (*Verdict, error) {
 
 // advice says how a stage might be solved better.
 func (st *Stage) advice(l learner) string {
+	if _, marched := l.(*marcher); marched {
+		return "Set a tolerance, so that the windows are made tighter. If small errors grow fast, as in chaos, shorten the time."
+	}
 	if _, patched := l.(*refiner); patched {
 		if st.Tolerance > st.Accept {
 			return "Lower tolerance below accept, so that the patches are refined further."

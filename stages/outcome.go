@@ -39,6 +39,8 @@ type Outcome struct {
 	Trainable  int
 	// Singular holds each hidden matrix's singular values before and after a finetune stage.
 	Singular []SingularValues
+	// Measured is what a march found on its way, which its model alone could not tell again. It is nil for any other.
+	Measured *estimate.Measurements
 	Verdict  *Verdict // Nil unless the stage is Final.
 }
 

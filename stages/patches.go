@@ -11,6 +11,7 @@ import (
 	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/internal/scales"
+	"github.com/gopinn/gopinn/internal/windows"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -25,10 +26,22 @@ type PatchState struct {
 
 // BeginsWithPatches says that the stage asks for patches, or leaves the choice open and is suited by them.
 func (st *Stage) BeginsWithPatches() bool {
-	return st.Kind == Pretrain && (st.Model.Kind == models.Patched || st.AnyKind && patches.Suit(st.Problem))
+	return st.Kind == Pretrain && (st.Model.Kind == models.Patched || st.AnyKind && Unsuited(st.Problem) == "")
+}
+
+// Unsuited says what in a problem calls for a network, if anything.
+func Unsuited(p *pde.Problem) string {
+	why := windows.Unsuited(p)
+	if why == "" || p.Domain.Time() >= 0 {
+		return why
+	}
+	return patches.Unsuited(p)
 }
 
 func (s *State) beginPatches(st *Stage) (err error) {
+	if st.Marches() {
+		return s.beginWindows(st)
+	}
 	s.Sizes = scales.Fields(st.Problem, scales.FirstGuesses(st.Problem))
 	s.Patches = &PatchState{Memory: adapt.NewPatchMemory()}
 	s.Model, err = patches.Start(st.Problem, s.Sizes, st.SecondOpinion)

@@ -20,6 +20,7 @@ type State struct {
 	// Exactly one of these is set.
 	Network *NetworkState
 	Patches *PatchState
+	Windows *WindowState
 	Outcome *Outcome
 }
 
@@ -46,7 +47,9 @@ type Round struct {
 }
 
 // Resumable says that the state has a model, and what training it needs.
-func (s *State) Resumable() bool { return s.Model != nil && (s.Network != nil || s.Patches != nil) }
+func (s *State) Resumable() bool {
+	return s.Model != nil && (s.Network != nil || s.Patches != nil || s.Windows != nil)
+}
 
 func (s *State) taughtByPatches() bool { return s.Network != nil && s.Network.Lesson.Len() > 0 }
 
@@ -59,6 +62,9 @@ func (s *State) clone() *State {
 	}
 	if s.Patches != nil {
 		c.Patches = new(*s.Patches)
+	}
+	if s.Windows != nil {
+		c.Windows = new(*s.Windows)
 	}
 	return &c
 }

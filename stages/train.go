@@ -113,6 +113,9 @@ func (t *trainer) loop(first adapt.Change) error {
 
 // newLearner returns the one for the state's kind of model.
 func newLearner(b *xla.Backend, st *Stage, s *State) (learner, error) {
+	if s.Model.Evolution() != nil {
+		return newMarcher(b, st, s)
+	}
 	if s.Model.Patches != nil {
 		return newRefiner(b, st, s)
 	}

@@ -213,3 +213,32 @@ type economy struct {
 func economies() []economy {
 	return []economy{{24, 12, 1, 0}, {20, 8, 1.3, 0.1}, {11, 3, 2, 0.3}}
 }
+
+// Marching in windows.
+const (
+	// A window is asked for an accuracy between these.
+	bestAccuracy, worstAccuracy = 1e-14, 1e-3
+	// A march is loosened by marchMargin at a time. One that starts again aims that far below its goal, and tightens by
+	// at most mostTightening.
+	marchMargin, mostTightening = 3, 1e-5
+	// The work grows as the accuracy to the power of -accuracyCost for each coordinate.
+	accuracyCost = 0.1
+	// The first windows may be by far the dearest. A march is expected to take at most leastForecast times its work so far,
+	// and more only as its windows grow beyond fewWindows.
+	leastForecast, fewWindows = 5, 30
+	// A solution whose Roughness is above rough after roughWindows gets roughHaste times less time.
+	rough, roughWindows, roughHaste = 0.3, 80, 7
+	// An estimate above lostError no longer grows with the error.
+	lostError = 0.03
+	// Without a tolerance, a march stops after mostMarchSeconds, or after triedSeconds if even its loosest windows would
+	// take hopelessSeconds.
+	mostMarchSeconds, triedSeconds, hopelessSeconds = 900, 30, 3000
+)
+
+// firstAccuracies returns, by the number of coordinates besides time, that with which a march begins.
+func firstAccuracies() []float64 { return []float64{1e-12, 1e-12, 1e-7, 1e-6} }
+
+// accuracies gives six digits up to two minutes, and fewer only to a march that would take longer.
+func accuracies() []goalStep {
+	return []goalStep{{1, 1e-11}, {3, 1e-10}, {10, 1e-9}, {20, 1e-8}, {60, 1e-7}, {120, 1e-6}, {150, 1e-5}, {180, 1e-4}, {300, worstAccuracy}}
+}

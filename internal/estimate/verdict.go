@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -19,6 +20,11 @@ type Measurements struct {
 	// WorstTerm and WorstPoint say where the residual is largest.
 	WorstTerm, WorstPoint string
 
+	// Ended says why the solution stops short of the end of its time, if it does, and Advice what to do about that.
+	Ended, Advice string
+	// Growth says when the error became large, if that is known.
+	Growth string
+
 	Mode     Mode
 	Unknowns []Unknown
 }
@@ -31,6 +37,8 @@ type Mode struct {
 	Free bool
 	// Wall says which part of the boundary has too few conditions, if that is known.
 	Wall string
+	// Loose says that it has some, and lacks only what a smooth solution might settle.
+	Loose bool
 	// Unresolved says that rounding hides the weakest modes from the estimate of the error.
 	Unresolved bool
 	// Bounded says that it is known to be held, however sensitive, and that the estimate includes what it magnifies.
@@ -104,6 +112,9 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 		}
 	}
 	worst := fmt.Sprintf("the residual is largest in %q, near %s", m.WorstTerm, m.WorstPoint)
+	if m.WorstTerm == "" || m.Growth != "" && m.Score() == m.Error {
+		worst = cmp.Or(m.Growth, "it has grown from window to window")
+	}
 	moves := fmt.Sprintf("a residual moves %s by %.0e times as much, most near %s", m.Mode.Field, m.Mode.Sensitivity, m.Mode.Point)
 	accurate := m.Score() <= c.Accept
 	switch {
@@ -114,6 +125,8 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 		return "", ""
 	case m.Mode.Wall != "":
 		return "the conditions do not determine the solution: " + m.Mode.Wall, "Add the condition that is missing."
+	case m.Ended != "" && !m.Mode.Free:
+		return m.Ended, m.Advice
 	case m.Unmet > max(c.Accept/2, maxUnmet):
 		return fmt.Sprintf("the equations and conditions are not met together, and miss by %.1e of their size; %s", m.Unmet, worst),
 			"Check that the conditions agree with each other and with the equation there. " + c.Advice

@@ -96,7 +96,8 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 		a.Residual = math.Hypot(a.Residual, l.residualOf(&l.cells[i], r)*math.Sqrt(l.cells[i].volume))
 	}
 	a.Error = max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), residualShare*a.Residual, report.Left, l.norm.rounding())
-	a.Noise, a.Mode.Wall = l.scatter(r), l.lackingWall()
+	a.Noise = l.scatter(r)
+	a.Mode.Wall, _ = l.lackingWall()
 	a.Mode.Free = a.Mode.Wall != ""
 	return a, nil
 }

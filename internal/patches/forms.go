@@ -12,6 +12,7 @@ import (
 // form is a residual, with its derivative by each field's derivative and each unknown that it holds.
 type form struct {
 	term     *pde.Term // Nil for a jump across a face.
+	residual *expr.Expr
 	leaves   []leaf
 	unknowns []int
 	linear   bool
@@ -25,14 +26,20 @@ type form struct {
 type leaf struct {
 	field  int
 	orders legendre.Index
+	rate   int // 1 for a rate of change.
+}
+
+// leafOf returns that of an expression's leaf. In the problem of a Space, fields past the last are rates of change.
+func leafOf(p *pde.Problem, index int, d expr.Derivative) leaf {
+	return leaf{index % len(p.Fields), legendre.Orders(d), index / len(p.Fields)}
 }
 
 func newForm(p *pde.Problem, term *pde.Term, residual *expr.Expr) *form {
 	residual = models.Partials(p, residual)[0]
-	f := &form{term: term, value: expr.Compile(residual)}
+	f := &form{term: term, residual: residual, value: expr.Compile(residual)}
 	var slopes []*expr.Expr
 	for _, e := range expr.Leaves(expr.OpField, residual) {
-		f.leaves, slopes = append(f.leaves, leaf{e.Index, legendre.Orders(e.Derivative)}), append(slopes, expr.PartialBy(residual, e))
+		f.leaves, slopes = append(f.leaves, leafOf(p, e.Index, e.Derivative)), append(slopes, expr.PartialBy(residual, e))
 	}
 	for _, e := range expr.Leaves(expr.OpUnknown, residual) {
 		f.unknowns, slopes = append(f.unknowns, e.Index), append(slopes, expr.PartialBy(residual, e))
@@ -75,8 +82,9 @@ func ordersOf(p *pde.Problem) []legendre.Index {
 		}
 	}
 	for _, e := range expr.Leaves(expr.OpField, equationsOf(p)...) {
-		for axis, order := range legendre.Orders(e.Derivative) {
-			orders[e.Index][axis] = max(orders[e.Index][axis], order)
+		l := leafOf(p, e.Index, e.Derivative)
+		for axis, order := range l.orders {
+			orders[l.field][axis] = max(orders[l.field][axis], order)
 		}
 	}
 	return orders
@@ -97,8 +105,8 @@ func jumps(p *pde.Problem, axes []int) (forms []*form) {
 	for _, equation := range equationsOf(p) {
 		var flux []*expr.Expr
 		for _, e := range expr.Leaves(expr.OpField, equation) {
-			along := e.Derivative.Axes()
-			if len(along) > least[e.Index] && orders[e.Index][along[0]] > least[e.Index] &&
+			along, field := e.Derivative.Axes(), leafOf(p, e.Index, "").field
+			if len(along) > least[field] && orders[field][along[0]] > least[field] &&
 				!slices.ContainsFunc(along, func(axis int) bool { return !slices.Contains(axes, axis) }) {
 				lower := expr.FieldValue(e.Index, expr.Partial(along[1:]...))
 				flux = append(flux, expr.Mul(expr.Normal(along[0]), expr.Mul(expr.PartialBy(equation, e), lower)))
@@ -118,9 +126,9 @@ func tangentialJumps(p *pde.Problem, across int) (forms []*form) {
 	for _, e := range expr.Leaves(expr.OpField, equationsOf(p)...) {
 		orders := legendre.Orders(e.Derivative)
 		for _, lower := range (legendre.Index{orders.Sum(), orders.Sum(), orders.Sum()}).Terms() {
-			l := leaf{e.Index, lower}
+			l := leaf{field: leafOf(p, e.Index, "").field, orders: lower}
 			if lower[across] < orders[across] && lower[across] < lower.Sum() && lower[0] <= orders[0] && lower[1] <= orders[1] && lower[2] <= orders[2] && !seen[l] {
-				seen[l], forms = true, append(forms, newForm(p, nil, expr.FieldValue(e.Index, expr.Partial(lower.Axes()...))))
+				seen[l], forms = true, append(forms, newForm(p, nil, expr.FieldValue(l.field, expr.Partial(lower.Axes()...))))
 			}
 		}
 	}

@@ -32,13 +32,31 @@ type linear struct {
 // at returns the values of a cell's fields at one of its sites, for one goroutine.
 func (y *system) at(c *cell, s *site, x []float64) expr.Values {
 	table, known := legendre.NewTable(c.Frame, c.Degrees, s.points), map[leaf][]float64{}
-	return expr.Values{Points: s.points, Unknowns: x[y.firstUnknown():], Field: func(field int, d expr.Derivative) []float64 {
-		l := leaf{field, legendre.Orders(d)}
+	at := expr.Values{Points: s.points, Unknowns: x[y.firstUnknown():], Field: func(field int, d expr.Derivative) []float64 {
+		l, of := leafOf(y.problem, field, d), x
+		if l.rate > 0 {
+			of = y.instant.Values[l.rate]
+		}
 		if known[l] == nil {
-			known[l] = table.Evaluate(c.terms[field], c.of(x, field), l.orders)
+			known[l] = table.Evaluate(c.terms[l.field], c.of(of, l.field), l.orders)
 		}
 		return known[l]
 	}}
+	if y.instant != nil {
+		at.Points.Measured = y.instant.Measured(s.points.Len())
+	}
+	return at
+}
+
+// slopesOf returns a form's. At an instant, a field moves its rate of change by Shift times as much.
+func (y *system) slopesOf(f *form, at expr.Values) [][]float64 {
+	slopes := f.slopes.Run(at)
+	for k, leaf := range f.leaves {
+		if leaf.rate > 0 {
+			floats.Scale(y.instant.Shift, slopes[k])
+		}
+	}
+	return slopes
 }
 
 // byPart returns, by cell, site and part, something of the part's form and the fields x at the site.
@@ -71,7 +89,7 @@ func (l *linear) misses(x []float64) [][][][]float64 {
 // linearise finds the slopes, the weights and the residuals at x.
 func (y *system) linearise(x []float64, load float64) *linear {
 	l := &linear{system: y, x: x, load: load, relative: conjugateTolerance, norm: y.newNorm(x)}
-	l.slopes = byPart(y, x, func(f *form, at expr.Values) [][]float64 { return f.slopes.Run(at) })
+	l.slopes = byPart(y, x, y.slopesOf)
 	l.weigh()
 	l.norm.discount(x, l.local)
 	l.r = l.residual(x)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/mesh"
 	"github.com/gopinn/gopinn/models"
@@ -30,6 +29,7 @@ type Solver struct {
 	flatJumps, tangentialJumps [][]*form // By axis.
 	curvedJumps                []*form
 	linear                     bool
+	loose                      bool // The factor couples only the coupledRows of a face.
 
 	latest *system // Successive steps share it.
 }
@@ -48,18 +48,11 @@ func Check(p *pde.Problem) error {
 	return nil
 }
 
-// Suit says that patches are the better kind of model for a problem.
-func Suit(p *pde.Problem) bool { return Unsuited(p) == "" }
-
-// Unsuited says what in a problem calls for a network, if anything.
+// Unsuited says what in a steady problem calls for a network, if anything.
 func Unsuited(p *pde.Problem) string {
 	switch {
 	case Check(p) != nil:
 		return fmt.Sprintf("has more than %d coordinates", legendre.MaxAxes)
-	case p.Domain.Time() >= 0:
-		return "has time"
-	case discretise.Evolves(p):
-		return "has all its conditions at the start"
 	case len(equationsOf(p)) < len(p.Fields): // A field with none needs a network's smoothness to settle it.
 		return "has fewer equations than fields"
 	}
@@ -67,8 +60,23 @@ func Unsuited(p *pde.Problem) string {
 }
 
 // New returns the solver of a problem that passes Check, whose fields have these levels and sizes.
-func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (_ *Solver, err error) {
-	s := &Solver{backend: b, problem: p, whole: p.Domain.Box(), geometry: mesh.NewGeometry(p), prior: prior, guess: newGuess(p, prior), linear: true}
+func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (*Solver, error) {
+	s, err := newSolver(b, p, mesh.NewGeometry(p))
+	if err != nil {
+		return nil, err
+	}
+	s.prior, s.guess, s.loose = prior, newGuess(p, prior), len(s.whole) == 3
+	for t, forms := range s.forms {
+		for k, f := range forms {
+			f.guessed = expr.Compile(s.guess.into(p.Terms[t].Residuals[k]))
+		}
+	}
+	return s, nil
+}
+
+// newSolver returns one with no first guess.
+func newSolver(b *xla.Backend, p *pde.Problem, g *mesh.Geometry) (_ *Solver, err error) {
+	s := &Solver{backend: b, problem: p, whole: p.Domain.Box(), geometry: g, linear: true}
 	if s.tiles, err = s.geometry.Tile(); err != nil {
 		return nil, err
 	}
@@ -78,7 +86,6 @@ func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (_ *Solver, err 
 		var forms []*form
 		for _, residual := range t.Residuals {
 			f := newForm(p, t, residual)
-			f.guessed = expr.Compile(s.guess.into(residual))
 			forms, s.linear = append(forms, f), s.linear && f.linear
 		}
 		if s.forms, s.places = append(s.forms, forms), append(s.places, placeOf(p, t)); t.Kind == pde.Equation {

@@ -24,6 +24,7 @@ type system struct {
 	blocks  []block
 	pattern frontal.Matrix // With an element for each cell, and no entries.
 	plan    *frontal.Plan
+	instant *Instant // Nil but in a Section.
 }
 
 // cell is a patch with its columns, and the sites of its rows.
@@ -151,7 +152,7 @@ func (y *system) addFaces(faces []mesh.Face) {
 		join := func(forms []*form, q *quadrature) {
 			parts := y.newBlocks(forms, q.rows())
 			for _, p := range parts {
-				for k := coupledRows; k < q.rows() && len(y.whole) == 3; k++ {
+				for k := coupledRows; k < q.rows() && y.loose; k++ {
 					y.pattern.Loose[y.blocks[p.block].first+k] = true
 				}
 			}
@@ -253,6 +254,11 @@ func (y *system) firstUnknown() int { return y.pattern.Columns - len(y.problem.U
 func (y *system) cost() Cost {
 	// Filling an entry of the Jacobian, and the passes of conjugate gradients over it, take as long as so many operations.
 	const perEntry, perCell = 300, 1.5e7
+	return y.costWith(perCell, perEntry)
+}
+
+// costWith returns that of a factor, with so much more work for each cell and for each entry of the Jacobian.
+func (y *system) costWith(perCell, perEntry float64) Cost {
 	bytes, work := y.plan.Cost()
 	for _, e := range y.pattern.Elements {
 		entries := len(e.Rows) * len(e.Columns)

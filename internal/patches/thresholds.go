@@ -7,6 +7,8 @@ const (
 	// The mean and first moments of a residual count momentWeight times, so that each box balances its fluxes.
 	// A tenth of it lets a heat sink leak, and ten times gains nothing.
 	momentWeight = 1000
+	// Polynomials of degree p can form a layer about as thin as thinnestLayer/p² of their box.
+	thinnestLayer = 8
 	// Data count so little that the equations do not bend towards their noise.
 	dataWeight = 1e-2
 	// Fields within flat of their levels, in natural units, say nothing of their sizes.
@@ -47,6 +49,8 @@ const (
 const (
 	// It is done for waves of these wavenumbers, in units of the domain. The second shows the principal part alone.
 	shortWave, shortestWave = 300, 1e7
+	// A point has no waves along it. There the count is of solutions that vary about as fast as longWave.
+	longWave = 3
 	// A slope that is degenerate of its size inside the cell, or the inverse of that, vanishes or is infinite at the wall.
 	degenerate = 1e-6
 	// A surface of less than leastWall of the domain's side is a sliver at a corner.

@@ -12,18 +12,19 @@ import (
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
-// lackingWall describes the largest part of the boundary that has too few conditions, if any has.
+// lackingWall describes the largest part of the boundary that has too few conditions, if any has. In one
+// coordinate of space it also says whether that has some.
 //
 // Each solution exp(iξ·x + λn·x) of the equations that is short along a wall and decays away from it needs a condition
 // there (Lopatinski). One that lacks it is free, and coarse or graded patches may be unable to show that.
-func (l *linear) lackingWall() (fault string) {
+func (l *linear) lackingWall() (fault string, loose bool) {
 	most := 0
 	for _, orders := range ordersOf(l.problem) {
 		most += slices.Max(orders[:])
 	}
-	if len(l.whole) == 1 || len(l.equations) != len(l.problem.Fields) || slices.ContainsFunc(l.places, func(p place) bool { return p.fills }) ||
+	if len(l.whole) == 1 && l.instant == nil || len(l.equations) != len(l.problem.Fields) || slices.ContainsFunc(l.places, func(p place) bool { return p.fills }) ||
 		slices.ContainsFunc(l.problem.Fields, func(f expr.Field) bool { return len(f.Axes) < len(l.whole) }) {
-		return ""
+		return "", false
 	}
 	largest := leastWall
 	for i := range l.cells {
@@ -33,20 +34,28 @@ func (l *linear) lackingWall() (fault string) {
 			measure := floats.Sum(surface.Weight) * l.side(c.Box, surface.Axis)
 			for t, place := range l.places {
 				if place.holds(l.problem.Domain, surface.Points)[middle] {
-					given += len(l.forms[t])
+					given += l.inForce(t)
 				}
 			}
-			if measure <= largest || given >= most/2 {
+			if measure <= largest || len(l.whole) > 1 && given >= most/2 {
 				continue
 			}
 			if needed := l.needed(i, surface, middle); given < needed {
-				largest = measure
+				largest, loose = measure, given > 0 && len(l.whole) == 1
 				fault = fmt.Sprintf("the boundary near %s has %d of the %d conditions that the equations need there",
 					l.problem.Domain.Describe(surface.Points, middle), given, needed)
 			}
 		}
 	}
-	return fault
+	return fault, loose
+}
+
+// inForce returns how many of a term's residuals hold.
+func (l *linear) inForce(term int) int {
+	if l.instant != nil && l.instant.Idle[term] {
+		return 0
+	}
+	return len(l.forms[term])
 }
 
 // needed returns how many conditions a point of a cell's boundary needs. It is 0 where an equation degenerates, as on an
@@ -56,7 +65,7 @@ func (l *linear) needed(cell int, surface mesh.Surface, point int) int {
 	at := l.at(c, &site{points: surface.Slice(point, point+1)}, l.x)
 	var slopes [][][]float64
 	for e, equation := range l.equations {
-		slopes = append(slopes, equation.slopes.Run(at))
+		slopes = append(slopes, l.slopesOf(equation, at))
 		for k, leaf := range equation.leaves {
 			inside := length(l.slopes[cell][0][e][k]) / math.Sqrt(float64(c.Collocation.Len()))
 			if here := math.Abs(slopes[e][k][0]); !(here < inside/degenerate) && here != 0 || leaf.orders.Sum() > 1 && here < degenerate*inside {
@@ -70,7 +79,9 @@ func (l *linear) needed(cell int, surface mesh.Surface, point int) int {
 		normal[axis] = surface.Normal[axis][point] * s.Width()
 	}
 	floats.Scale(1/length(normal), normal)
-	orthonormalise(tangent, [][]float64{normal})
+	if orthonormalise(tangent, [][]float64{normal}); len(l.whole) == 1 {
+		tangent[0] = 0
+	}
 	decaying := func(wavenumber float64) int {
 		return zerosToTheRight(func(lambda complex128) complex128 {
 			symbol := make([][]complex128, len(l.equations))
@@ -86,6 +97,9 @@ func (l *linear) needed(cell int, surface mesh.Surface, point int) int {
 			}
 			return phaseOfDeterminant(symbol)
 		})
+	}
+	if len(l.whole) == 1 { // Time takes the place of the wall's own direction.
+		return decaying(longWave)
 	}
 	return min(decaying(shortWave), decaying(shortestWave))
 }

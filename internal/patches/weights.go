@@ -24,13 +24,17 @@ func (l *linear) weigh() {
 		}
 		l.local[i] = balance(coupling, len(l.norm.sizes))
 		floats.Mul(l.local[i], l.norm.sizes)
+		layer := l.layer(i)
 		for j, s := range c.sites {
 			for k, p := range s.parts {
-				sizes := l.local[i]
+				sizes, b := l.local[i], layer
+				if j == 0 {
+					b = c.Box
+				}
 				if p.is(pde.Data) {
 					sizes = l.norm.sizes
 				}
-				moves[i] = append(moves[i], s.share*floats.Dot(l.gains(p.form, l.slopes[i][j][k], c.Box, fineness), sizes))
+				moves[i] = append(moves[i], s.share*floats.Dot(l.gains(p.form, l.slopes[i][j][k], b, fineness), sizes))
 			}
 		}
 	})
@@ -47,6 +51,35 @@ func (l *linear) weigh() {
 			l.weights[b] = 1
 		}
 	}
+}
+
+// layer returns the box across which a cell's faces and walls are felt. In a short window that is a thin part of it. A
+// jump of a high derivative would otherwise outweigh the equations so far that the factor lost them.
+func (l *linear) layer(cell int) expr.Box {
+	c := &l.cells[cell]
+	layer := slices.Clone(c.Box)
+	for axis, span := range c.Box {
+		if l.instant == nil {
+			break
+		}
+		// Whether an equation's derivatives along the axis, over so narrow a width, outweigh the rest of it.
+		felt := func(width float64) bool {
+			b := slices.Clone(c.Box)
+			return slices.ContainsFunc(appendRange(nil, 0, len(l.equations)), func(k int) bool {
+				move := func(width float64) float64 {
+					b[axis] = expr.Span{High: width}
+					return floats.Dot(l.gains(l.equations[k], l.slopes[cell][0][k], b, fineness), l.local[cell])
+				}
+				return move(width) > 2*move(math.Inf(1))
+			})
+		}
+		width := span.Width()
+		for width > span.Width()*thinnestLayer/float64(c.Degrees[axis]*c.Degrees[axis]) && !felt(width) {
+			width /= 2
+		}
+		layer[axis] = expr.Span{High: width}
+	}
+	return layer
 }
 
 // gains returns by field how far a form moves if that field varies by 1, with a slope of fineness over the box's

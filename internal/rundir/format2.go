@@ -33,6 +33,7 @@ type state2 struct {
 	Step, Reported int
 	Network        *network2
 	Patches        *patches2
+	Windows        *march2
 	Outcome        *outcome2
 }
 
@@ -149,6 +150,7 @@ type outcome2 struct {
 	Stopped                      string
 	Abandoned                    bool
 	Singular                     []singular2
+	Measured                     *measured2
 	Verdict                      *verdict2
 }
 

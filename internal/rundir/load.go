@@ -41,7 +41,7 @@ type loader struct {
 func (l *loader) state(s state2) stages.State {
 	return stages.State{
 		Model: l.model(s.Model), Sizes: each(s.Sizes, loadSize), Step: s.Step, Reported: s.Reported,
-		Network: ifSet(s.Network, l.network), Patches: ifSet(s.Patches, l.patches), Outcome: ifSet(s.Outcome, loadOutcome),
+		Network: ifSet(s.Network, l.network), Patches: ifSet(s.Patches, l.patches), Windows: ifSet(s.Windows, l.march), Outcome: ifSet(s.Outcome, loadOutcome),
 	}
 }
 
@@ -112,6 +112,7 @@ func (l *loader) candidate(c candidate2) adapt.Candidate {
 func loadOutcome(o outcome2) stages.Outcome {
 	return stages.Outcome{
 		Steps: o.Steps, Parameters: o.Parameters, Trainable: o.Trainable, Loss: o.Loss, Stopped: o.Stopped, Abandoned: o.Abandoned,
+		Measured: ifSet(o.Measured, loadMeasured),
 		Singular: each(o.Singular, func(s singular2) stages.SingularValues {
 			return stages.SingularValues{Layer: s.Layer, Before: s.Before, After: s.After}
 		}),

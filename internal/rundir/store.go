@@ -34,7 +34,7 @@ func (w *storer) checkpoint(c *Checkpoint) checkpoint2 {
 func (w *storer) state(s stages.State) state2 {
 	return state2{
 		Model: ifSet(s.Model, w.model), Sizes: each(s.Sizes, storeSize), Step: s.Step, Reported: s.Reported,
-		Network: ifSet(s.Network, w.network), Patches: ifSet(s.Patches, w.patches), Outcome: ifSet(s.Outcome, storeOutcome),
+		Network: ifSet(s.Network, w.network), Patches: ifSet(s.Patches, w.patches), Windows: ifSet(s.Windows, w.march), Outcome: ifSet(s.Outcome, storeOutcome),
 	}
 }
 
@@ -96,6 +96,7 @@ func (w *storer) candidate(c adapt.Candidate) candidate2 {
 func storeOutcome(o stages.Outcome) outcome2 {
 	return outcome2{
 		Steps: o.Steps, Parameters: o.Parameters, Trainable: o.Trainable, Loss: o.Loss, Stopped: o.Stopped, Abandoned: o.Abandoned,
+		Measured: ifSet(o.Measured, storeMeasured),
 		Singular: each(o.Singular, func(s stages.SingularValues) singular2 { return singular2{s.Layer, s.Before, s.After} }),
 		Verdict: ifSet(o.Verdict, func(v stages.Verdict) verdict2 {
 			return verdict2{

@@ -10,6 +10,7 @@ import (
 type Values struct {
 	Points   Points
 	Unknowns []float64
+	Columns  [][]float64                             // The values of those that Split took out.
 	Field    func(field int, d Derivative) []float64 // One value a point.
 }
 
@@ -52,39 +53,56 @@ func Compile(es ...*Expr) *Program {
 // Len returns the number of steps, a measure of the work at one point.
 func (p *Program) Len() int { return len(p.Steps) }
 
-// Run returns each expression's value at each point. It works through the points in blocks small enough for all the steps' values to stay in cache.
-func (p *Program) Run(v Values) [][]float64 {
-	n := v.Points.Len()
-	out := Zeros(len(p.outputs), n)
-	block := min(n, 256, max(8, 1<<18/(len(p.Steps)+1)))
-	memory := make([]float64, block*len(p.Steps))
-	columns, slots := make([][]float64, len(p.Steps)), make([][]float64, len(p.Steps))
-	for i, s := range p.Steps {
-		slots[i] = memory[i*block : (i+1)*block]
-		if s.apply == nil {
-			var constant float64
-			columns[i], constant = v.leaf(s.Expr)
-			floats.AddConst(constant, slots[i])
-		}
-	}
-	for from := 0; from < n; from += block {
-		size := min(block, n-from)
-		for i, s := range p.Steps {
-			slots[i] = slots[i][:size]
-			if columns[i] != nil {
-				slots[i] = columns[i][from : from+size]
-			} else if s.apply != nil {
-				s.fill(slots[i], slots[s.args[0]], slots[s.args[1]], slots[s.args[2]])
-			}
-		}
-		for k, i := range p.outputs {
-			copy(out[k][from:], slots[i])
-		}
-	}
-	return out
+// Run returns each expression's value at each point.
+func (p *Program) Run(v Values) [][]float64 { return p.Bind(v).Run() }
+
+// Bound is a program with its leaves' columns, whose entries may change between runs. It is for one goroutine.
+type Bound struct {
+	*Program
+	Out            [][]float64 // By expression and point. Each run overwrites it.
+	columns, slots [][]float64 // By step.
+	points, block  int
 }
 
-func (s step) fill(out, a, b, c []float64) {
+// Bind returns the program on these values. It works through the points in blocks small enough for all the steps'
+// values to stay in cache.
+func (p *Program) Bind(v Values) *Bound {
+	n := v.Points.Len()
+	b := &Bound{Program: p, Out: Zeros(len(p.outputs), n), points: n, block: min(n, 256, max(8, 1<<18/(len(p.Steps)+1)))}
+	memory := make([]float64, b.block*len(p.Steps))
+	b.columns, b.slots = make([][]float64, len(p.Steps)), make([][]float64, len(p.Steps))
+	for i, s := range p.Steps {
+		b.slots[i] = memory[i*b.block : (i+1)*b.block]
+		if s.apply == nil {
+			var constant float64
+			if b.columns[i], constant = v.leaf(s.Expr); b.columns[i] == nil {
+				floats.AddConst(constant, b.slots[i])
+			}
+		}
+	}
+	return b
+}
+
+// Run returns Out.
+func (b *Bound) Run() [][]float64 {
+	for from := 0; from < b.points; from += b.block {
+		size := min(b.block, b.points-from)
+		for i := range b.Steps {
+			if b.columns[i] != nil {
+				b.slots[i] = b.columns[i][from : from+size]
+			} else if b.slots[i] = b.slots[i][:size]; b.Steps[i].apply != nil {
+				s := &b.Steps[i]
+				s.fill(b.slots[i], b.slots[s.args[0]], b.slots[s.args[1]], b.slots[s.args[2]])
+			}
+		}
+		for k, i := range b.outputs {
+			copy(b.Out[k][from:], b.slots[i])
+		}
+	}
+	return b.Out
+}
+
+func (s *step) fill(out, a, b, c []float64) {
 	switch {
 	case s.Op == OpAdd:
 		floats.AddTo(out, a, b)
@@ -96,6 +114,10 @@ func (s step) fill(out, a, b, c []float64) {
 		floats.DivTo(out, a, b)
 	case s.Op == OpPow && s.Args[1].is(2):
 		floats.MulTo(out, a, a)
+	case s.Op == OpPow && s.Args[1].is(3):
+		floats.MulTo(out, floats.MulTo(out, a, a), a)
+	case s.Op == OpNeg:
+		floats.ScaleTo(out, -1, a)
 	default:
 		for i := range out {
 			out[i] = s.apply(a[i], b[i], c[i])
@@ -116,6 +138,8 @@ func (v Values) leaf(e *Expr) (column []float64, constant float64) {
 		column = v.Points.Normal[e.Index]
 	case e.Op == OpMeasured && e.Index < len(v.Points.Measured):
 		column = v.Points.Measured[e.Index]
+	case e.Op == OpColumn && e.Index < len(v.Columns):
+		column = v.Columns[e.Index]
 	case e.Op == OpField && v.Field != nil:
 		column = v.Field(e.Index, e.Derivative)
 	}

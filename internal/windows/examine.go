@@ -1,0 +1,107 @@
+package windows
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/gopinn/gopinn/internal/estimate"
+)
+
+// examine checks the residuals at the end of a step, and that the conditions determine the fields there.
+func (m *March) examine(s *State) {
+	p := m.latest
+	if p == nil || m.ordinary() || s.ExaminedWork > 0 && s.Work < s.ExaminedWork+examinedFactors*p.system.cost.Work && !m.Finished(s) {
+		return
+	}
+	found := p.system.section.Examine(p.instant(last))
+	if r := m.solver.resolvent; r != nil && found.Mode.Wall == "" {
+		if field := r.factor.Free(); field >= 0 {
+			found.Mode.Wall = m.instant.Fields[field].Name + " can change with no effect on any equation or condition"
+		}
+	}
+	found.WorstPoint, found.Mode.Free = found.WorstPoint+", "+m.when(s.Time), found.Mode.Wall != ""
+	s.Unmet, s.Examined, s.ExaminedWork = s.Unmet+found.Unmet*(s.Time-s.Examined), s.Time, s.Work
+	if !s.Worst.Mode.Free && (found.Mode.Free || found.Unmet >= s.Worst.Unmet) {
+		s.Worst = found
+	}
+}
+
+// when writes a time, as in "t = 0.25".
+func (m *March) when(t float64) string { return m.whole.Domain.Axes[m.axis].Equals(t, 6) }
+
+// Measurements returns what the verdict on the windows so far is drawn from.
+func (m *March) Measurements(s *State) estimate.Measurements {
+	found := s.Worst
+	found.Error, found.Unmet = m.Error(s), ratio(s.Unmet, s.Examined-m.span.Low, 1)
+	found.Mode.Bounded, found.Ended, found.Advice = !found.Mode.Free, s.Ended, s.Advice
+	if !m.Finished(s) {
+		found.Ended, found.Advice = "the solution has reached only "+m.when(s.Time), "Give it more time, or shorten its own."
+	}
+	if s.Doubted > m.span.Low {
+		found.Growth = "it passes " + fmt.Sprint(doubtfulError) + " at " + m.when(s.Doubted)
+	}
+	return found
+}
+
+// blownUp returns a field that is far beyond its natural size on some patch, or -1.
+func (m *March) blownUp(y *system, values []float64) int {
+	for _, run := range y.runs {
+		if f := run.Field; f < len(m.whole.Fields) && math.Abs(values[run.From*width]-m.rests[f]) > blowUp*max(m.prior[f].Scale, math.Abs(m.rests[f])) {
+			return f
+		}
+	}
+	return -1
+}
+
+// noteSteep remembers where the narrowest boxes cannot hold a solution that is still of its natural size.
+func (m *March) noteSteep(s *State, w *window, tails []tail) {
+	if m.blownUp(m.solver.system, w.start) < 0 {
+		s.Steep = ""
+		for _, t := range tails {
+			if t.error > rejected*rejected {
+				s.Steep = m.instant.Domain.Locate(t.box.Centre(), []int{0, 1, 2}[:len(t.box)])
+			}
+		}
+	}
+}
+
+// collapse ends a march whose windows have shrunk to nothing, and says why.
+func (m *March) collapse(s *State, start []float64) {
+	if s.Defeated = !m.ordinary() || s.Windows == 0; s.Steep != "" {
+		s.Ended = fmt.Sprintf("the solution is too steep to follow near %s, at %s", s.Steep, m.when(s.Time))
+		s.Advice = "The solution until then is kept. A shock or a moving step needs some diffusion."
+		return
+	}
+	if field := m.blownUp(m.solver.system, start); field >= 0 {
+		s.Ended, s.Defeated = fmt.Sprintf("%s blows up at %s", m.whole.Fields[field].Name, m.when(s.Time)), false
+		s.Advice = "The solution until then is kept. End the time before it, or check the signs in the equations."
+		return
+	}
+	s.Ended = "the equations have no smooth solution past " + m.when(s.Time)
+	s.Advice = "The solution until then is kept. Look for a root, a logarithm or a division that goes out of range there, or a slope that becomes infinite."
+}
+
+// chatter ends a march at tests that keep changing their sides.
+func (m *March) chatter(s *State) {
+	s.Ended = "a test on the fields switches back and forth without end at " + m.when(s.Time)
+	s.Advice = "The solution until then is kept. Smooth that switch, as with tanh."
+}
+
+// checkFirst ends a march whose first window leaves an initial value at once. With space, a field that evolves may do
+// so, as a flow does that is started by a jolt.
+func (m *March) checkFirst(s *State, w *window) {
+	y, jumps := m.solver.system, w.z
+	if w.scheme == m.fine {
+		jumps = w.at(m.solver.trend(w), [width]float64{})
+	}
+	for field, jump := range y.norms(jumps, y.plain()) {
+		size := max(m.prior[field].Scale, w.spreads[field])
+		if m.initial[field] != nil && jump > inconsistent*size && (!m.evolves[field] || m.ordinary() && w.scheme == m.euler) {
+			s.Ended = fmt.Sprintf("the initial value of %s contradicts the equations", m.instant.Fields[field].Name)
+			s.Advice = "Make it agree with them."
+			if !m.evolves[field] {
+				s.Advice = "It has no derivative in time, and so needs none: leave it out."
+			}
+		}
+	}
+}

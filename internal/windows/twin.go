@@ -1,0 +1,120 @@
+package windows
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/lanes"
+)
+
+// twin solves each accepted window again with fewer degrees, from its own earlier values. So it differs from the
+// solution by its own larger errors, with all that the equations have made of them since. It has no say in the march,
+// and so follows on another core.
+type twin struct {
+	solver
+	of    *system // The solution's, whose boxes it has.
+	drift []float64
+	lead  float64
+	tally Tally
+}
+
+func (t *twin) resume(s *State) {
+	t.resolvent, t.work, t.drift, t.lead, t.tally = nil, 0, s.Drift, s.Lead, s.Tally
+}
+
+func (t *twin) record(s *State) { s.Drift, s.Lead, s.Tally = t.drift, t.lead, t.tally }
+
+// follow takes the twin through a window.
+func (m *March) follow(p *passage) error {
+	t, y := &m.twin, p.system
+	if t.of != y {
+		list := y.list
+		if !m.ordinary() {
+			list = m.space.Regraded(list, list[0].Degrees[0]-twinDegrees)
+		}
+		coarse, err := m.newSystem(list)
+		if err != nil {
+			return err
+		}
+		t.use(coarse)
+		t.of = y
+	}
+	drift := make([]float64, y.columns())
+	if t.drift != nil {
+		drift = lanes.One(y.transfer(p.before, lanes.Repeat(t.drift)), 0)
+	}
+	means, variances := y.moments(p.values[0], p.roots)
+	errors := make([][width]float64, len(means))
+	if t.drift = drift; p.scheme == m.fine {
+		errors = m.diverge(p)
+	}
+	for field, lost := range t.tally.Lost {
+		floats.AddConst(math.Pow(lost*p.gauge.allowed(p.sizes)[field], 2), errors[field][:])
+	}
+	t.tally.add(p.Width(), p.weights, means, variances, errors)
+	for field := range m.whole.Fields {
+		size := max(p.sizes[field], t.tally.spread(field, p.High-m.span.Low), p.gauge.rising[field])
+		if t.tally.Doubted == m.span.Low && p.gauge.accuracy < 0.1*doubtfulError && math.Sqrt(errors[field][last]) > doubtfulError*size {
+			t.tally.Doubted = p.High
+		}
+	}
+	return nil
+}
+
+// diverge solves the twin's window, and returns the square of each field's estimated error at the solution's nodes.
+func (m *March) diverge(p *passage) [][width]float64 {
+	t, y := &m.twin, p.system
+	p.shiftBy(t.drift, t.lead, 0)
+	t.lead = 0
+	w := &window{scheme: m.coarse, Span: p.Span, given: slices.Clone(p.given), idle: p.idle, gauge: p.gauge, slack: twinSlack * p.slack}
+	w.setTimes(p.given[last] != p.At(1))
+	w.start, w.z = t.transfer(y, floats.AddTo(make([]float64, len(p.start)), p.start, lanes.Repeat(t.drift))), t.transfer(y, p.resampled(p.trend, w))
+	result := t.solve(w)
+	if result == diverged || result == undefined {
+		// It begins again from the solution. What it had found stays in the estimate, and so does this window's share.
+		lost, allowed := y.norms(lanes.Repeat(t.drift), p.roots), p.gauge.allowed(p.sizes)
+		for field := range lost {
+			lost[field] = math.Hypot(p.share*lost[field]/allowed[field], 1)
+			if t.tally.Lost != nil {
+				lost[field] = math.Hypot(lost[field], t.tally.Lost[field])
+			}
+		}
+		t.tally.Lost = lost
+		clear(t.drift)
+		return make([][width]float64, len(lost))
+	}
+	apart := y.transfer(t.system, w.resampled(t.trend(w), p.window))
+	floats.Sub(apart, p.z)
+	floats.Add(apart, floats.SubTo(make([]float64, len(apart)), y.transfer(t.system, w.start), p.start))
+	t.drift = lanes.One(apart, last)
+	if p.crossed >= 0 {
+		t.lead = m.lead(t.system, w, p.crossed)
+		p.shiftBy(t.drift, -t.lead, 1)
+	}
+	errors := y.squares(apart, p.roots)
+	for field, size := range p.sizes {
+		carried, size := errors[field][last], max(size, t.tally.spread(field, p.Low-m.span.Low), p.gauge.rising[field])
+		for j, square := range errors[field] {
+			// A twin that is as far off as the field is large can get no further, while the error still grows.
+			if errors[field][j] *= max(p.share*p.share, min(square/(size*size), 1)); m.ordinary() {
+				errors[field][j] += carriedShare * carriedShare * carried
+			}
+		}
+	}
+	return errors
+}
+
+// shiftBy adds to some values how far the fields would go in a short time, at their rates at a share of the window.
+// A twin that crosses a test earlier than the solution has had the new rates for so much longer.
+func (w *window) shiftBy(values []float64, time, share float64) {
+	if time == 0 {
+		return
+	}
+	rates := w.values[1]
+	there := lanes.Times(lanes.Times(rates, w.withoutStart), fromTrend(width, 1, [width]float64{share}))
+	for i := range values {
+		values[i] += time * (rates[i*width+last] + there[i*width])
+	}
+}
