@@ -321,5 +321,5 @@ func ExampleExperiment_Explain() {
 	//
 	// Stages
 	//   solve  automatic: chooses what the file leaves open; passes at an estimated error of 0.01
-	//          a network, since the problem has time
+	//          patches, window after window, since they suit an evolution in so few coordinates
 }

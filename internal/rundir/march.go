@@ -41,21 +41,30 @@ type measured2 struct {
 	Error, Residual, Unmet, Sensitivity float64
 	WorstTerm, WorstPoint               string
 	Ended, Advice, Growth               string
-	Free, Loose, Bounded                bool
+	Free, Loose, Bounded, Unresolved    bool
 	Wall, Field, Point                  string
+	Unknowns                            []found2
+}
+
+type found2 struct {
+	Name                 string
+	Value, StandardError float64
+	OnBound              bool
 }
 
 func storeMeasured(m estimate.Measurements) measured2 {
 	return measured2{
 		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Growth: m.Growth,
 		Sensitivity: m.Mode.Sensitivity, Free: m.Mode.Free, Loose: m.Mode.Loose, Bounded: m.Mode.Bounded, Wall: m.Mode.Wall, Field: m.Mode.Field, Point: m.Mode.Point,
+		Unresolved: m.Mode.Unresolved, Unknowns: each(m.Unknowns, func(u estimate.Unknown) found2 { return found2(u) }),
 	}
 }
 
 func loadMeasured(m measured2) estimate.Measurements {
 	return estimate.Measurements{
 		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Growth: m.Growth,
-		Mode: estimate.Mode{Sensitivity: m.Sensitivity, Free: m.Free, Loose: m.Loose, Bounded: m.Bounded, Wall: m.Wall, Field: m.Field, Point: m.Point},
+		Mode:     estimate.Mode{Sensitivity: m.Sensitivity, Free: m.Free, Loose: m.Loose, Bounded: m.Bounded, Unresolved: m.Unresolved, Wall: m.Wall, Field: m.Field, Point: m.Point},
+		Unknowns: each(m.Unknowns, func(u found2) estimate.Unknown { return estimate.Unknown(u) }),
 	}
 }
 

@@ -7,8 +7,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/testbed"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -33,6 +35,11 @@ func (f *filler) fill(v reflect.Value) {
 		v.Set(reflect.New(v.Type().Elem()))
 		f.fill(v.Elem())
 	case reflect.Slice:
+		if v.Type() == reflect.TypeFor[[]models.Patch]() { // Reading checks that these make sense.
+			box := expr.Box{{Low: 0, High: float64(f.count)}}
+			v.Set(reflect.ValueOf([]models.Patch{{Box: box, Frame: box, Degrees: legendre.Index{3}}}))
+			return
+		}
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		f.fill(v.Index(0))
 	case reflect.Map:
@@ -49,11 +56,11 @@ func (f *filler) fill(v reflect.Value) {
 }
 
 // A field that is added to the state, and not to what is stored of it, would be lost in a resume.
-func TestACheckpointKeepsEveryFieldOfANetworksState(t *testing.T) {
+func TestACheckpointKeepsEveryFieldOfTheState(t *testing.T) {
 	m, err := models.New(testbed.Rod(t, "u_x = u", []string{"x = 0", "u = 1"}), models.Spec{Hidden: []int{2}, Activation: "sin"}, 0)
 	require.NoError(t, err)
 	want, f := stages.State{Model: m}, filler{model: m}
-	for _, part := range []any{&want.Sizes, &want.Step, &want.Reported, &want.Network, &want.Outcome} {
+	for _, part := range []any{&want.Sizes, &want.Step, &want.Reported, &want.Network, &want.Windows, &want.Outcome} {
 		f.fill(reflect.ValueOf(part).Elem())
 	}
 	data, _, err := claimed(t).encode(&Checkpoint{Stages: []*Stage{{State: want}}})

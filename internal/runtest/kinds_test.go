@@ -30,6 +30,12 @@ reference.u = "sin(pi*x)"
 
 func TestCheckAndTheLogSayWhichKindIsTakenAndWhy(t *testing.T) {
 	const fourth = "domain.r = { ball = 1, dim = 3 }"
+	const evolving = `
+domain.t = [0, 1]
+fields = ["u", "v"]
+equations.lag = "v_t = u - v"
+conditions.start = { at = "t = 0", equation = "v = 0" }
+`
 	for _, c := range []struct {
 		more, model, says string
 	}{
@@ -38,7 +44,10 @@ func TestCheckAndTheLogSayWhichKindIsTakenAndWhy(t *testing.T) {
 		{"model.kind = 'mlp'", "mlp", "a network, as [model] asks"},
 		{"model.hidden = [6]", "mlp", "a network, since the file has [model]"},
 		{"precision = 'float64'", "mlp", "a network, since the file has precision"},
-		{"domain.t = [0, 1]", "mlp", "a network, since the problem has time"},
+		{"domain.t = [0, 1]", "mlp", "a network, since the problem has no derivative in time"},
+		{evolving, "patches", "patches, window after window, since they suit an evolution"},
+		{evolving + "model.kind = 'patches'", "patches", "patches, as [model] asks"},
+		{evolving + "points.poisson = 32", "mlp", "a network, since the file has points"},
 		{fourth, "mlp", "a network, since the problem has more than 3 coordinates"},
 	} {
 		e := runtest.Parse(t, rod+c.more, "accept=inf")
