@@ -3,4 +3,5 @@
 // where its target gives one, and only with one run at a time.
 //
 //	just verify [GROUP|NAME...] [--jobs N] [--seeds N] [--backend B] [--out DIR] [--data DIR]
+//	just verify random [--first SEED] [--count N] [--show] [--time-limit D] [--backend B] [--out DIR]
 package main

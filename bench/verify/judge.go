@@ -34,6 +34,7 @@ const (
 type reading struct {
 	value, estimate, seconds float64
 	status                   int
+	message                  string // Why it failed.
 }
 
 // stage returns the index of the target's stage in an experiment, or -1.
@@ -47,7 +48,7 @@ func (t target) stage(e *gopinn.Experiment) int {
 }
 
 func (t target) read(r *run) reading {
-	out := reading{math.NaN(), math.NaN(), math.NaN(), gopinn.ExitStatus(r.err)}
+	out := reading{math.NaN(), math.NaN(), math.NaN(), gopinn.ExitStatus(r.err), fmt.Sprint(r.err)}
 	i := t.stage(r.experiment)
 	if !r.finished() || i < 0 || r.result.Stages[i].Verdict == nil {
 		return out
@@ -142,6 +143,11 @@ func factor(a, b float64) float64 { return max(a/b, b/a) }
 
 // met says whether readings, one for each seed, meet the target.
 func (t target) met(readings []reading) bool {
+	if t.FailsWith != nil {
+		return !slices.ContainsFunc(readings, func(r reading) bool {
+			return r.status != 2 && r.status != 3 || !t.FailsWith.MatchString(r.message)
+		})
+	}
 	within := 0
 	for _, r := range readings {
 		excused := r.status == 3 && t.MayFail

@@ -38,8 +38,9 @@ func command() *cobra.Command {
 		Long: `Run experiments, and check each against its target in bench/verify/targets.toml.
 
 The groups main, da, svd and examples run unless something is named. The others are coverage, smooth, waves, steady,
-time, holes, failing and published. Where a target gives a time, that is for two free cores, and is checked only
+time, holes, failing, verdict and published. Where a target gives a time, that is for two free cores, and is checked only
 with --jobs 1.`,
+		Args:          cobra.ArbitraryArgs,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, words []string) error {
@@ -56,10 +57,13 @@ with --jobs 1.`,
 	flags := cmd.Flags()
 	flags.IntVar(&o.jobs, "jobs", 1, "runs at a time")
 	flags.IntVar(&o.seeds, "seeds", 0, "use seeds 0 to `N`-1, in place of each target's own")
+	flags.StringVar(&o.data, "data", "", "the `DIR` that holds NAME.csv for each published problem")
+	flags = cmd.PersistentFlags()
 	flags.StringVar(&o.backend, "backend", "", "run everything on auto, cpu, gpu or go")
 	flags.StringVar(&o.out, "out", "", "keep the runs in `DIR`, and reuse those that it holds, even if the solver has changed")
-	flags.StringVar(&o.data, "data", "", "the `DIR` that holds NAME.csv for each published problem")
 	flags.StringVar(&o.root, "root", ".", "the repository's `DIR`")
+	cmd.AddCommand(randomCommand(&o))
+	cmd.CompletionOptions.DisableDefaultCmd = true
 	return cmd
 }
 

@@ -61,6 +61,9 @@ func (t target) subject() string {
 }
 
 func (t target) bound(values []float64) string {
+	if t.FailsWith != nil {
+		return "a failure that names the cause"
+	}
 	if math.IsInf(t.AtMost, 1) {
 		return "none"
 	}

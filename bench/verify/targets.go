@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,6 +47,9 @@ type target struct {
 	Seconds float64 // The most that the median run may take on two free cores, its verdict and report included.
 	Share   float64 // Of the seeds, how many must meet it. Unless given, the median must.
 	MayFail bool    `toml:"may_fail"` // A run that exits 3 meets it too. Otherwise every run must exit 0.
+
+	// FailsWith is a regular expression. If it is given, every run must exit 2 or 3 with a message that it matches.
+	FailsWith *regexp.Regexp `toml:"fails_with"`
 }
 
 // readGroups returns every group, with a target for each file that a pattern matches under root.
