@@ -85,23 +85,25 @@ func (s sample) verify(ctx context.Context, w io.Writer) error {
 		trials = append(trials, t)
 	}
 	figures, met := summary(trials)
-	say("\n%s", figures)
-	for _, t := range trials {
-		if misses := t.misses(); misses != nil {
-			say("- Seed %d: %s.", t.seed, strings.TrimSuffix(strings.Join(misses, "; ")+quoted(t.message), "."))
-		}
-	}
+	say("\n%s\n%s", figures, listOfMisses(trials))
 	if !met {
 		return errors.New("a target was missed")
 	}
 	return nil
 }
 
-func quoted(message string) string {
-	if message == "" {
-		return ""
+func listOfMisses(trials []trial) string {
+	var lines []string
+	for _, t := range trials {
+		if misses := t.misses(); misses != nil {
+			line := fmt.Sprintf("- Seed %d: %s.", t.seed, strings.Join(misses, "; "))
+			if t.message != "" {
+				line += " It says: " + strings.NewReplacer(".\n", ". ", "\n", ". ").Replace(t.message)
+			}
+			lines = append(lines, line)
+		}
 	}
-	return ". It says: " + strings.NewReplacer(".\n", ". ", "\n", ". ").Replace(message)
+	return strings.Join(lines, "\n")
 }
 
 // trial is what became of a random problem.
