@@ -174,7 +174,7 @@ func (d *draft) helmholtz() {
 			eigenvalues = append(eigenvalues, m*m)
 		}
 		for n := 1.0; n <= 40 && d.dimension == 2; n++ {
-			eigenvalues = append(eigenvalues, m*m+math.Pow(n/d.axes[1].size, 2))
+			eigenvalues = append(eigenvalues, m*m+n*n/(d.axes[1].size*d.axes[1].size))
 		}
 	}
 	slices.Sort(eigenvalues)

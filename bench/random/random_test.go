@@ -55,7 +55,8 @@ func TestTheQuadratureCountsANarrowPeak(t *testing.T) {
 	points, weights := p.Quadrature(50000)
 	var values []float64
 	for i, x := range points[0] {
-		values = append(values, math.Exp(-math.Pow((x-5.6)/(2*width), 2))*points[1][i])
+		s := (x - 5.6) / (2 * width)
+		values = append(values, math.Exp(-s*s)*points[1][i])
 	}
 	assert.InEpsilon(t, width*math.Sqrt(math.Pi)*1.5, stat.Mean(values, weights), 0.05)
 }

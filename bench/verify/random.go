@@ -180,8 +180,8 @@ func errorByQuadrature(p random.Problem, dir string) (worst, floor float64, err 
 		got := prediction.Column(stage.Problem.Fields[fields[i]].Name)
 		misses, bits := make([]float64, len(want)), make([]float64, len(want))
 		for j, u := range want {
-			misses[j] = math.Pow(got[j]-u, 2)
-			bits[j] = math.Pow(math.Abs(beside[i][j]-u)+(math.Nextafter(u, math.Inf(1))-u), 2)
+			miss, bit := got[j]-u, math.Abs(beside[i][j]-u)+(math.Nextafter(u, math.Inf(1))-u)
+			misses[j], bits[j] = miss*miss, bit*bit
 		}
 		variance := stat.PopVariance(want, weights)
 		worst = max(worst, math.Sqrt(stat.Mean(misses, weights)/variance))
