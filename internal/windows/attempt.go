@@ -142,6 +142,9 @@ func (m *March) accept(s *State, w *window, crossed int) *passage {
 	s.Peaks, s.Count, s.Windows = slices.Clone(s.Peaks), s.Count+1, s.Windows+1
 	s.Pace = s.Pace.with(s.Count, w.Width(), s.Time-s.Since)
 	for field, size := range w.sizes {
+		if m.ordinary() { // Short windows each see little of a field's change, and it would count as rising for ever.
+			size = max(size, math.Abs(w.means[field]-m.rests[field]))
+		}
 		s.Peaks[field] = max(s.Peaks[field], size)
 	}
 	if crossed >= 0 {
