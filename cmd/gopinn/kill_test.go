@@ -48,7 +48,7 @@ func requireSameRun(t *testing.T, dir, want, got string) {
 // TestKills kills a run as it starts and then in each of its stages, over and over. As every row has its checkpoint,
 // many of the kills land inside a write.
 func TestKills(t *testing.T) {
-	dir := workspace(t, "every-method.toml", "inclusion.toml", "layer.toml", "hand-over.toml")
+	dir := workspace(t, "every-method.toml", "inclusion.toml", "layer.toml", "hand-over.toml", "swings.toml", "front.toml", "unstable.toml")
 	random := rand.New(rand.NewPCG(*killSeed, 0))
 	jobs := [][]string{
 		{"run", "every-method.toml", "--backend", "go"},
@@ -56,6 +56,8 @@ func TestKills(t *testing.T) {
 		{"run", "heat", "--backend", "go", "--set", "tolerance=1e-3", "--set", "model.kind=mlp"}, // The search for a network.
 		// Patches: linear, on the way through a homotopy, and before and after a network takes over.
 		{"run", "inclusion.toml"}, {"run", "layer.toml"}, {"run", "hand-over.toml"},
+		// Windows: with tests that switch, with boxes that change, and in a second pass.
+		{"run", "swings.toml"}, {"run", "front.toml"}, {"run", "unstable.toml"},
 	}
 	count := 0
 	for round := 0; count < *kills || round < len(jobs); round++ {

@@ -14,7 +14,10 @@ import (
 
 // patchRuns has, for files of testdata, words of the log that show the path which each is there to take.
 func patchRuns() map[string]string {
-	return map[string]string{"inclusion": "patches with", "layer": "raising the load", "hand-over": "trying a network"}
+	return map[string]string{
+		"inclusion": "patches with", "layer": "raising the load", "hand-over": "trying a network",
+		"swings": "window after window", "front": "window after window", "unstable": "starting again",
+	}
 }
 
 func TestPatchesResumeFromAnyMoment(t *testing.T) {
@@ -24,6 +27,7 @@ func TestPatchesResumeFromAnyMoment(t *testing.T) {
 			unbroken, err := gopinn.Run(never, e, gopinn.Options{Out: t.TempDir(), Backend: "go"})
 			require.NoError(t, err)
 			require.Contains(t, runtest.Read(t, unbroken.Dir, "log.txt"), words)
+			require.Greater(t, unbroken.Stages[0].Steps, 1, "there is nowhere to resume from")
 			same := func(done *gopinn.Result) {
 				runtest.RequireSameRun(t, unbroken.Dir, done.Dir)
 				assert.Equal(t, unbroken.Verdict, done.Verdict)

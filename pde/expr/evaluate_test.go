@@ -28,7 +28,7 @@ func TestABoundProgramSeesItsColumnsChange(t *testing.T) {
 			first.Run()
 			got := second.Run()
 			for i := range n {
-				near(t, -math.Pow(u[i], 3)+math.Sin(x[i])*u[i]/(2+y[i]*y[i]), got[0][i], 1e-14)
+				near(t, -u[i]*u[i]*u[i]+math.Sin(x[i])*u[i]/(2+y[i]*y[i]), got[0][i], 1e-14)
 				require.Equal(t, []float64{u[i], 7}, []float64{got[1][i], got[2][i]})
 			}
 		}
