@@ -17,6 +17,7 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -76,7 +77,7 @@ func TestJacobianMatchesFiniteDifferences(t *testing.T) {
 		for _, train := range []models.Train{models.All, models.SVD, models.Sigma, models.Last} {
 			m := newModel(t, p, spec).Restrict(train)
 			if train == models.All || train == models.Last {
-				m.AddWaves(0, p.Domain, p.Fields[0].Axes, [][]float64{{1, 2, 0}, {-2, 0, 1}})
+				addWaves(m, 0, p.Domain, p.Fields[0].Axes, [][]float64{{1, 2, 0}, {-2, 0, 1}})
 				copy(m.Networks[2].Layers[1].Weight, []float64{0.1, -0.2, 0.3, 0.1, 0, 0.2, -0.1, 0.3})
 			}
 			l, theta := newLoss(t, b, m, p, 300, false), m.Theta()
@@ -139,7 +140,7 @@ func TestWavesAddToANetwork(t *testing.T) {
 	p := testbed.Problem(t, pde.Statement{Coordinates: testbed.Box("x:0:4", "t:-1:1"), Equations: []pde.Named{{Name: "heat", Text: "u_t = u_xx"}}})
 	plain := newModel(t, p, models.Spec{Hidden: []int{3}, Activation: "tanh"})
 	waved := plain.Clone()
-	waved.AddWaves(0, p.Domain, []int{0, 1}, [][]float64{{6, 2}, {0, 5}})
+	addWaves(waved, 0, p.Domain, []int{0, 1}, [][]float64{{6, 2}, {0, 5}})
 	copy(waved.Networks[1].Layers[1].Weight, []float64{1, 0, 0, -2})
 	added, err := p.Parse("1.7*(sin(3*(x - 2) + 2*t) - 2*cos(5*t))")
 	require.NoError(t, err)
@@ -225,4 +226,24 @@ func TestPredictedDerivativesMatchFiniteDifferences(t *testing.T) {
 	assert.InDelta(t, fd.Laplacian(at(""), x, &fd.Settings{Formula: fd.Central2nd, Step: 1e-4}), at(expr.Laplacian)(x), 1e-5)
 	assert.InDelta(t, fd.Gradient(nil, at(expr.Partial(0)), x, &fd.Settings{Formula: fd.Central})[1], at(expr.Partial(0, 1))(x), 1e-8)
 	assert.InDelta(t, at(expr.Partial(0, 0))([]float64{0, 0.3}), at(expr.Partial(0, 0))([]float64{3, 0.3}), 1e-12, "periodic")
+}
+
+// addWaves adds, as the first release did, to a network's fields the sine and cosine of each wave vector, with no amplitude yet. The vectors are
+// over these axes of the domain, each scaled to [-1, 1].
+func addWaves(m *models.Model, network int, d *geometry.Domain, axes []int, vectors [][]float64) {
+	n := models.Network{Activation: "wave"}
+	for _, axis := range axes {
+		n.Inputs = append(n.Inputs, models.Input{Expression: d.Axes[axis].Name, Centre: d.Box()[axis].At(0.5), Radius: d.Box()[axis].Width() / 2})
+	}
+	for _, o := range m.Networks[network].Outputs {
+		n.Outputs = append(n.Outputs, models.Output{Field: o.Field, Scale: o.Scale})
+	}
+	units, fields := 2*len(vectors), len(n.Outputs)
+	first := models.Layer{In: len(axes), Out: units}
+	for _, phase := range []float64{0, math.Pi / 2} {
+		first.Weight = append(first.Weight, slices.Concat(vectors...)...)
+		first.Bias = append(first.Bias, slices.Repeat([]float64{phase}, len(vectors))...)
+	}
+	n.Layers = []models.Layer{first, {In: units, Out: fields, Weight: make([]float64, fields*units), Bias: make([]float64, fields)}}
+	m.Networks = append(m.Networks, n)
 }

@@ -62,3 +62,22 @@ func (p *Problem) Differentiate(e *expr.Expr, d expr.Derivative) *expr.Expr {
 	}
 	return e
 }
+
+// With returns the forward problem that these values of the unknowns give, without the data and the integrals that were
+// there to find them.
+func (p *Problem) With(unknowns []float64) *Problem {
+	q := *p
+	q.Unknowns, q.Terms = nil, nil
+	for _, t := range p.Terms {
+		if t.Kind != Data && !(t.Integral && len(unknowns) > 0) {
+			t.Residuals = expr.Replace(func(e *expr.Expr) *expr.Expr {
+				if e.Op == expr.OpUnknown {
+					return expr.Number(unknowns[e.Index])
+				}
+				return nil
+			}, t.Residuals...)
+			q.Terms = append(q.Terms, t)
+		}
+	}
+	return &q
+}

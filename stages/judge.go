@@ -14,7 +14,7 @@ func Judge(ctx context.Context, b *xla.Backend, st *Stage, s *State) error {
 	err := b.Do(ctx, func(b *xla.Backend) (err error) {
 		l, err := newLearner(b, st, finished)
 		if err == nil {
-			verdict, err = st.judge(l)
+			verdict, err = st.judge(ctx, l)
 		}
 		return err
 	})
@@ -29,9 +29,9 @@ func CutShort(st *Stage, s *State) bool {
 	return !st.abandons() && (s.Outcome != nil && s.Outcome.Abandoned || s.Network != nil && s.Network.Memory.Abandoned)
 }
 
-func (st *Stage) judge(l learner) (*Verdict, error) {
+func (st *Stage) judge(ctx context.Context, l learner) (*Verdict, error) {
 	criteria := estimate.Criteria{Accept: st.Accept, Tolerance: st.Tolerance, Advice: st.advice(l)}
-	measured, err := l.examine(criteria)
+	measured, err := l.examine(ctx, criteria)
 	if err != nil {
 		return nil, err
 	}

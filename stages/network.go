@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -127,9 +128,17 @@ func (n *network) close() {
 	}
 }
 
-func (n *network) examine(criteria estimate.Criteria) (estimate.Measurements, error) {
+func (n *network) examine(ctx context.Context, criteria estimate.Criteria) (estimate.Measurements, error) {
 	n.close()
-	return estimate.New(n.backend, discretise.NewSampler(n.stage.Problem), n.Sizes, discretise.Seed(n.stage.Seed, "verdict")).Examine(n.Model, criteria)
+	own, err := estimate.New(n.backend, discretise.NewSampler(n.stage.Problem), n.Sizes, discretise.Seed(n.stage.Seed, "verdict")).Assess(n.Model, true)
+	if err != nil || !n.stage.abandons() {
+		return own.Measurements, err
+	}
+	witness, err := n.witness(ctx, criteria.Accept)
+	if witness == nil {
+		return own.Measurements, err
+	}
+	return own.Witnessed(*witness), err
 }
 
 func (n *network) step() error {

@@ -2,6 +2,7 @@ package stages
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -119,7 +120,7 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 			r.assessed, err = r.solver.Assess(r.Model, r.Memory.Next.Load)
 		}
 		if c.Thorough && err == nil {
-			_, err = r.examine(estimate.Criteria{})
+			_, err = r.examine(context.Background(), estimate.Criteria{})
 		}
 	case adapt.Refine:
 		richer := r.assessed.Richer
@@ -140,7 +141,7 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 	return err
 }
 
-func (r *refiner) examine(estimate.Criteria) (_ estimate.Measurements, err error) {
+func (r *refiner) examine(context.Context, estimate.Criteria) (_ estimate.Measurements, err error) {
 	if r.assessed == nil {
 		if r.assessed, err = r.solver.Reassess(r.Model); err != nil {
 			return estimate.Measurements{}, err

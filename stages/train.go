@@ -24,7 +24,7 @@ type learner interface {
 	// apply makes a change. For adapt.Finish it ends with State.finish.
 	apply(adapt.Change) error
 	// examine measures the finished model for its verdict.
-	examine(estimate.Criteria) (estimate.Measurements, error)
+	examine(context.Context, estimate.Criteria) (estimate.Measurements, error)
 	// close frees what it holds on the device. It may be called again.
 	close()
 }
@@ -167,7 +167,7 @@ func (t *trainer) apply(c adapt.Change) (err error) {
 		return err
 	}
 	if err = t.learner.apply(c); err == nil && t.state.Outcome != nil && t.stage.Final {
-		t.state.Outcome.Verdict, err = t.stage.judge(t.learner)
+		t.state.Outcome.Verdict, err = t.stage.judge(t.ctx, t.learner)
 	}
 	return err
 }

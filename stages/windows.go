@@ -2,6 +2,7 @@ package stages
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 
@@ -119,7 +120,7 @@ func (m *marcher) apply(change adapt.Change) error {
 	return nil
 }
 
-func (m *marcher) examine(estimate.Criteria) (estimate.Measurements, error) {
+func (m *marcher) examine(context.Context, estimate.Criteria) (estimate.Measurements, error) {
 	return *m.Outcome.Measured, nil
 }
 

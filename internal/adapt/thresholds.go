@@ -214,6 +214,9 @@ func economies() []economy {
 	return []economy{{24, 12, 1, 0}, {20, 8, 1.3, 0.1}, {11, 3, 2, 0.3}}
 }
 
+// WitnessWork is the most that patches may take to judge a network.
+const WitnessWork = 20 * workPerSecond
+
 // Marching in windows.
 const (
 	// A window is asked for an accuracy between these.

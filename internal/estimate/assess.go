@@ -57,12 +57,12 @@ func (c Estimator) sharpened(m *models.Model) *models.Model {
 	return m
 }
 
-// linearise returns the system of a model's terms at new points. Its step may move a richer model with the same values.
-func (c Estimator) linearise(m, richer *models.Model) (*system, []losses.Term, error) {
-	weights, moved := discretise.Weights(c.Problem, richer, c.sizes), len(richer.Theta())
+// linearise returns the system of a model's terms at new points.
+func (c Estimator) linearise(m *models.Model) (*system, []losses.Term, error) {
+	weights, moved := discretise.Weights(c.Problem, m, c.sizes), len(m.Theta())
 	count := func(term int) int { return assessedCount(c.Problem, &c.Terms[term], moved) }
 	terms := discretise.Terms(c.Problem, c.sampler.ImportanceSample(c.backend, m, weights, c.seed, count), weights)
-	s, err := c.newSystem(richer, terms)
+	s, err := c.newSystem(m, terms)
 	return s, terms, err
 }
 
@@ -70,7 +70,7 @@ func (c Estimator) linearise(m, richer *models.Model) (*system, []losses.Term, e
 func (c Estimator) Assess(m *models.Model, thorough bool) (a Assessment, err error) {
 	defer xla.Recover(&err)
 	m = c.sharpened(m)
-	s, terms, err := c.linearise(m, m)
+	s, terms, err := c.linearise(m)
 	if err != nil {
 		return a, err
 	}
@@ -97,7 +97,8 @@ func (c Estimator) Assess(m *models.Model, thorough bool) (a Assessment, err err
 		return a, nil
 	}
 	if c.measured() {
-		a.Error = max(a.Error, a.relative(s.scatter()))
+		a.Noise = a.relative(s.scatter())
+		a.Error = max(a.Error, a.Noise)
 	}
 	a.Unknowns = s.unknowns(m.Constants, plain)
 	a.Mode = s.weakest(sensitive)

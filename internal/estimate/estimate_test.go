@@ -49,24 +49,11 @@ func TestTheEstimateFollowsTheTrueError(t *testing.T) {
 	p := testbed.Rod(t, "u_xx = u", []string{"x = 0", "u = 1"}, []string{"x = 1", "u = exp(1)"})
 	for _, steps := range []int{6, 12, 60} {
 		m, c := fit(t, p, models.Spec{Hidden: []int{8, 8}, Activation: "tanh"}, steps)
-		a, err := c.Examine(m, Criteria{Accept: 1e-2})
+		a, err := c.Assess(m, true)
 		require.NoError(t, err)
 		distance, variation := trueError(t, c, m, "exp(x)")
 		assert.InDelta(t, 0, math.Log(a.Error*variation/distance), math.Log(2), "after %d steps", steps)
 	}
-}
-
-// A small network damps a fast oscillation, with a small residual and no way to show what it has lost.
-func TestTheVerdictSeesWavesThatTheNetworkLacks(t *testing.T) {
-	p := testbed.Rod(t, "u_xx + 80^2*u = 80^2", []string{"x = 0", "u = 1.05", "u_x = 0"})
-	m, c := fit(t, p, models.Spec{Hidden: []int{8, 8}, Activation: "tanh"}, 30)
-	truth, _ := trueError(t, c, m, "1 + 0.05*cos(80*x)")
-	alone, err := c.Assess(m, false)
-	require.NoError(t, err)
-	require.Less(t, alone.Error*alone.variations[0]*c.sizes[0].Scale, truth/2)
-	measured, err := c.Examine(m, Criteria{Accept: 2 * alone.Error})
-	require.NoError(t, err)
-	assert.InEpsilon(t, truth, measured.Error*alone.variations[0]*c.sizes[0].Scale, 0.1)
 }
 
 // A smooth network loses heat at a re-entrant corner, and no plain step of least squares wins it back.
@@ -89,7 +76,7 @@ func TestTheEstimateSeesALeak(t *testing.T) {
 
 	a, err := c.Assess(m, false)
 	require.NoError(t, err)
-	s, _, err := c.linearise(c.sharpened(m), c.sharpened(m))
+	s, _, err := c.linearise(c.sharpened(m))
 	require.NoError(t, err)
 	defer s.free()
 	require.Less(t, s.fields.moved(s.gaussNewton())[0]*c.sizes[0].Scale, truth/2, "the plain step")

@@ -6,6 +6,8 @@ const (
 	significantUnmet = 1e-3
 	// An unmet residual above maxUnmet, and above half of the error that is accepted, is a contradiction.
 	maxUnmet = 5e-3
+	// A solution whose error is below settled of what it leaves unmet is as near as any can come.
+	settled = 0.03
 	// Where the residual is above closeFit, a poor fit is a likelier fault than a missing condition.
 	closeFit = 1e-4
 
@@ -63,13 +65,12 @@ const (
 	noiseDraws = 8
 )
 
-// The look with waves.
+// The witness.
 const (
-	// A network whose estimate is below minErrorForWaves has a residual too small to hide missing waves.
-	minErrorForWaves = 1e-6
-	// maxAmplitudes of waves take a second or two.
-	maxAmplitudes = 2000
-	// Along a side that is not periodic, the waves' common period is the side times overhang. A longer one fits the
-	// domain's edges better, and as many waves then span fewer frequencies.
-	overhang = 1.325
+	// It is solved to witnessShare of the error that is accepted, or of mostWitnessed, and compared at witnessPoints.
+	witnessShare, mostWitnessed, witnessPoints = 0.01, 1e-2, 4096
+	// Its own error may be witnessDoubt times its estimate. Below soundWitness it has solved the problem.
+	witnessDoubt, soundWitness = 3, 1e-3
+	// Fields within flatWitness of their levels, in natural units, are constant.
+	flatWitness = 1e-9
 )

@@ -22,8 +22,14 @@ type Measurements struct {
 
 	// Ended says why the solution stops short of the end of its time, if it does, and Advice what to do about that.
 	Ended, Advice string
-	// Growth says when the error became large, if that is known.
-	Growth string
+	// Impassable says that no solution goes further, as at a blow-up.
+	Impassable bool
+	// Where says where the error is largest, or when it became large, if that is known.
+	Where string
+	// Settled says that the model is of a kind that can follow any solution, so that what it leaves unmet is not its fault.
+	Settled bool
+	// Noise is the part of Error that the data's noise causes.
+	Noise float64
 
 	Mode     Mode
 	Unknowns []Unknown
@@ -84,6 +90,11 @@ func (m Measurements) Score() float64 {
 	return m.Error
 }
 
+// Contradicted says that no solution meets the equations and conditions together.
+func (m Measurements) Contradicted() bool {
+	return m.Settled && m.Unmet > maxUnmet && m.Error < settled*m.Unmet
+}
+
 // Undetermined says that the conditions leave the solution free.
 func (m Measurements) Undetermined() bool {
 	return !m.Mode.Bounded && (m.Mode.Free || m.Mode.Sensitivity > maxSensitivity)
@@ -105,6 +116,7 @@ func Decide(m Measurements, c Criteria) Verdict {
 
 // diagnose returns the likeliest fault of a solution, if it has any, and what to try.
 func diagnose(m Measurements, c Criteria) (fault, advice string) {
+	const unresolved = "gopinn could not resolve the solution"
 	var free []string
 	for _, u := range m.Unknowns {
 		if math.IsInf(u.StandardError, 1) {
@@ -112,8 +124,8 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 		}
 	}
 	worst := fmt.Sprintf("the residual is largest in %q, near %s", m.WorstTerm, m.WorstPoint)
-	if m.WorstTerm == "" || m.Growth != "" && m.Score() == m.Error {
-		worst = cmp.Or(m.Growth, "it has grown from window to window")
+	if m.WorstTerm == "" || m.Where != "" && m.Score() == m.Error {
+		worst = cmp.Or(m.Where, "it has grown from window to window")
 	}
 	moves := fmt.Sprintf("a residual moves %s by %.0e times as much, most near %s", m.Mode.Field, m.Mode.Sensitivity, m.Mode.Point)
 	accurate := m.Score() <= c.Accept
@@ -127,20 +139,22 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 		return "the conditions do not determine the solution: " + m.Mode.Wall, "Add the condition that is missing."
 	case m.Ended != "" && !m.Mode.Free:
 		return m.Ended, m.Advice
-	case m.Unmet > max(c.Accept/2, maxUnmet):
+	case m.Contradicted() && m.Unmet > c.Accept/2:
 		return fmt.Sprintf("the equations and conditions are not met together, and miss by %.1e of their size; %s", m.Unmet, worst),
-			"Check that the conditions agree with each other and with the equation there. " + c.Advice
+			"Check that the conditions agree with each other and with the equation there."
+	case m.Unmet > max(c.Accept/2, maxUnmet):
+		return fmt.Sprintf("%s: it misses the equations or conditions by %.1e of their size; %s", unresolved, m.Unmet, worst), c.Advice
 	case free != nil:
 		return "the data cannot determine " + strings.Join(free, " or "), "Add measurements that tell them apart, or make one a constant."
 	case m.Undetermined() && (m.Residual < closeFit || accurate):
 		return "the conditions do not determine the solution: " + moves,
 			"Add the condition or the data that is missing. If none is, small errors grow too fast on this domain: shorten it."
 	case !accurate:
-		return fmt.Sprintf("the estimated error is %.1e, above the %.1e accepted; %s", m.Score(), c.Accept, worst), c.Advice
+		return fmt.Sprintf("%s: the estimated error is %.1e, above the %.1e accepted; %s", unresolved, m.Score(), c.Accept, worst), c.Advice
 	case !m.Mode.Bounded && m.Mode.Sensitivity > sensitive && m.Mode.Sensitivity*m.Unmet > c.Accept:
-		return moves + ", and is too large for that; " + worst, "Look for a missing condition there. " + c.Advice
+		return unresolved + ": " + moves + ", and is too large for that; " + worst, c.Advice
 	case m.Mode.Unresolved && sensitive*m.Unmet > c.Accept:
-		return "the network is too steep for its error to be estimated, and its residual is not small; " + worst, c.Advice
+		return unresolved + ": the network is too steep for its error to be estimated, and its residual is not small; " + worst, c.Advice
 	}
 	return "", ""
 }

@@ -15,13 +15,12 @@ import (
 )
 
 // Assessment is a model solved again on richer patches, and what the change says of the error that is left.
-// Examine adds the Unknowns, and any Mode that is not a wall's.
+// Examine adds the Noise to the Error, the Unknowns, and any Mode that is not a wall's.
 type Assessment struct {
 	estimate.Measurements
 	Richer     *models.Model
 	Indicators []Indicator // By patch.
 	Cost       Cost
-	Noise      float64 // How far other noise in the data would move the worst field. Error leaves that out.
 
 	plain *models.Model
 	rich  *linear
@@ -73,7 +72,7 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 		return nil, err
 	}
 	l := y.linearise(columnsOf(rich), load)
-	a := &Assessment{Richer: rich, plain: m, rich: l, Cost: y.cost()}
+	a := &Assessment{Measurements: estimate.Measurements{Settled: true}, Richer: rich, plain: m, rich: l, Cost: y.cost()}
 	if !l.finite() {
 		a.Error, a.Residual, a.Unmet = math.Inf(1), math.Inf(1), math.Inf(1)
 		a.WorstTerm, a.WorstPoint = l.worst(l.misses(l.x), l.r)
@@ -110,7 +109,7 @@ func (s *Solver) Reassess(m *models.Model) (*Assessment, error) {
 	if err != nil {
 		return nil, err
 	}
-	x, err := y.transfer(m)
+	x, err := y.transfer(s.fieldsOf(m))
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,9 @@ import (
 
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/lsq/frontal"
+	"github.com/gopinn/gopinn/internal/mesh"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -58,7 +60,7 @@ func (s *Solver) Refine(m *models.Model, refinements []Refinement) (*models.Mode
 	if err != nil {
 		return nil, err
 	}
-	x, err := y.transfer(m)
+	x, err := y.transfer(s.fieldsOf(m))
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +69,44 @@ func (s *Solver) Refine(m *models.Model, refinements []Refinement) (*models.Mode
 	return next, nil
 }
 
-// transfer returns the coefficients that best fit a model, on the cells that have none and on those that are cut.
+// Fields gives each field's values at some points.
+type Fields func(expr.Points) ([][]float64, error)
+
+func (s *Solver) fieldsOf(m *models.Model) Fields {
+	var fields []*expr.Expr
+	for field := range s.problem.Fields {
+		fields = append(fields, expr.FieldValue(field, ""))
+	}
+	return func(points expr.Points) ([][]float64, error) { return m.EvaluatePatches(s.problem, points, fields...) }
+}
+
+// Fit returns a model on the same patches that is near some fields.
+func Fit(b *xla.Backend, p *pde.Problem, m *models.Model, fields Fields) (*models.Model, error) {
+	s, err := newSolver(b, p, mesh.NewGeometry(p))
+	if err != nil {
+		return nil, err
+	}
+	bare := *m.Patches
+	bare.List = slices.Clone(bare.List)
+	for i := range bare.List {
+		bare.List[i].Coefficients = nil
+	}
+	y, err := s.newSystem(&bare)
+	if err != nil {
+		return nil, err
+	}
+	x, err := y.transfer(fields)
+	if err != nil {
+		return nil, err
+	}
+	fitted := m.Clone()
+	fitted.Patches = bare.With(x)
+	return fitted, nil
+}
+
+// transfer returns the coefficients that best fit some fields, on the cells that have none and on those that are cut.
 // A cut cell's polynomial may be wild outside the domain, and a step could not take that back.
-func (y *system) transfer(m *models.Model) ([]float64, error) {
+func (y *system) transfer(fields Fields) ([]float64, error) {
 	x := make([]float64, y.firstUnknown())
 	var fitted []*cell
 	var points []expr.Points
@@ -83,11 +120,7 @@ func (y *system) transfer(m *models.Model) ([]float64, error) {
 	if fitted == nil {
 		return x, nil
 	}
-	var fields []*expr.Expr
-	for field := range y.problem.Fields {
-		fields = append(fields, expr.FieldValue(field, ""))
-	}
-	values, err := m.EvaluatePatches(y.problem, expr.Join(points...), fields...)
+	values, err := fields(expr.Join(points...))
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +129,7 @@ func (y *system) transfer(m *models.Model) ([]float64, error) {
 		starts = append(starts, starts[i]+c.Inside.Len())
 	}
 	xla.Parallel(len(fitted), func(i int) {
-		for field := range fields {
+		for field := range values {
 			copy(fitted[i].of(x, field), y.fit(fitted[i], field, values[field][starts[i]:starts[i+1]]))
 		}
 	})

@@ -49,8 +49,10 @@ const (
 const (
 	// It is done for waves of these wavenumbers, in units of the domain. The second shows the principal part alone.
 	shortWave, shortestWave = 300, 1e7
-	// A point has no waves along it. There the count is of solutions that vary about as fast as longWave.
+	// At an instant it is also done for solutions that do not vary along the wall, and across it about as fast as longWave.
 	longWave = 3
+	// One that decays steepest times faster than that is too thin a layer to matter.
+	steepest = 100
 	// A slope that is degenerate of its size inside the cell, or the inverse of that, vanishes or is infinite at the wall.
 	degenerate = 1e-6
 	// A surface of less than leastWall of the domain's side is a sliver at a corner.

@@ -37,17 +37,29 @@ func (l *linear) lackingWall() (fault string, loose bool) {
 					given += l.inForce(t)
 				}
 			}
-			if measure <= largest || len(l.whole) > 1 && given >= most/2 {
+			if measure <= largest || len(l.whole) > 1 && given >= (most+1)/2 {
 				continue
 			}
 			if needed := l.needed(i, surface, middle); given < needed {
 				largest, loose = measure, given > 0 && len(l.whole) == 1
-				fault = fmt.Sprintf("the boundary near %s has %d of the %d conditions that the equations need there",
-					l.problem.Domain.Describe(surface.Points, middle), given, needed)
+				fault = fmt.Sprintf("%s has %d of the %d conditions that the equations need there", l.name(surface, middle), given, needed)
 			}
 		}
 	}
 	return fault, loose
+}
+
+// name describes a surface by one of its points.
+func (l *linear) name(surface mesh.Surface, point int) string {
+	d, at := l.problem.Domain, surface.X[surface.Axis][point]
+	if !surface.Flat {
+		return "the boundary near " + d.Describe(surface.Points, point)
+	}
+	side := "the side " + d.Axes[surface.Axis].Equals(at, 6)
+	if len(d.Axes) > 1 {
+		side += ", near " + d.Locate(surface.At(point), slices.Delete(appendRange(nil, 0, len(d.Axes)), surface.Axis, surface.Axis+1)) + ","
+	}
+	return side
 }
 
 // inForce returns how many of a term's residuals hold.
@@ -79,11 +91,9 @@ func (l *linear) needed(cell int, surface mesh.Surface, point int) int {
 		normal[axis] = surface.Normal[axis][point] * s.Width()
 	}
 	floats.Scale(1/length(normal), normal)
-	if orthonormalise(tangent, [][]float64{normal}); len(l.whole) == 1 {
-		tangent[0] = 0
-	}
-	decaying := func(wavenumber float64) int {
-		return zerosToTheRight(func(lambda complex128) complex128 {
+	orthonormalise(tangent, [][]float64{normal})
+	decaying := func(tangent []float64, wavenumber, radius float64) int {
+		return zerosToTheRight(radius, func(lambda complex128) complex128 {
 			symbol := make([][]complex128, len(l.equations))
 			for e, equation := range l.equations {
 				symbol[e] = make([]complex128, len(symbol))
@@ -98,22 +108,28 @@ func (l *linear) needed(cell int, surface mesh.Surface, point int) int {
 			return phaseOfDeterminant(symbol)
 		})
 	}
-	if len(l.whole) == 1 { // Time takes the place of the wall's own direction.
-		return decaying(longWave)
+	needed := 0
+	if len(l.whole) > 1 {
+		felt := max(decaying(tangent, shortWave, steepest), decaying(tangent, shortWave/10, steepest))
+		needed = min(felt, decaying(tangent, shortestWave, shortestWave*shortestWave))
 	}
-	return min(decaying(shortWave), decaying(shortestWave))
+	if l.instant != nil { // Time takes the place of the wall's own directions.
+		needed = max(needed, decaying(make([]float64, len(tangent)), longWave, steepest))
+	}
+	return needed
 }
 
-// zerosToTheRight counts a polynomial's zeros with a real part above 0.05 and a modulus below 100, by how often its
+// zerosToTheRight counts a polynomial's zeros with a real part above 0.05 and a modulus below a radius, by how often its
 // phase winds along the edge of that region.
-func zerosToTheRight(f func(complex128) complex128) int {
-	const edge, radius, points = 0.05, 100, 200
+func zerosToTheRight(radius float64, f func(complex128) complex128) int {
+	const edge, perDecade = 0.05, 60
+	points := int(perDecade * math.Log10(radius/edge))
 	var path []complex128
 	for i := range points {
-		path = append(path, complex(edge, edge*math.Sinh(math.Asinh(radius/edge)*(1-2*float64(i)/points))))
+		path = append(path, complex(edge, edge*math.Sinh(math.Asinh(radius/edge)*(1-2*float64(i)/float64(points)))))
 	}
 	for i := range points {
-		path = append(path, edge+cmplx.Rect(radius, math.Pi*(float64(i)/points-0.5)))
+		path = append(path, edge+cmplx.Rect(radius, math.Pi*(float64(i)/float64(points)-0.5)))
 	}
 	turned, last := 0.0, f(path[len(path)-1])
 	for _, z := range path {

@@ -38,12 +38,13 @@ type march2 struct {
 type pace2 struct{ Length, Age, EarlierLength, EarlierAge float64 }
 
 type measured2 struct {
-	Error, Residual, Unmet, Sensitivity float64
-	WorstTerm, WorstPoint               string
-	Ended, Advice, Growth               string
-	Free, Loose, Bounded, Unresolved    bool
-	Wall, Field, Point                  string
-	Unknowns                            []found2
+	Error, Residual, Unmet, Noise, Sensitivity float64
+	WorstTerm, WorstPoint                      string
+	Ended, Advice, Where                       string
+	Settled, Impassable                        bool
+	Free, Loose, Bounded, Unresolved           bool
+	Wall, Field, Point                         string
+	Unknowns                                   []found2
 }
 
 type found2 struct {
@@ -54,7 +55,7 @@ type found2 struct {
 
 func storeMeasured(m estimate.Measurements) measured2 {
 	return measured2{
-		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Growth: m.Growth,
+		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise,
 		Sensitivity: m.Mode.Sensitivity, Free: m.Mode.Free, Loose: m.Mode.Loose, Bounded: m.Mode.Bounded, Wall: m.Mode.Wall, Field: m.Mode.Field, Point: m.Mode.Point,
 		Unresolved: m.Mode.Unresolved, Unknowns: each(m.Unknowns, func(u estimate.Unknown) found2 { return found2(u) }),
 	}
@@ -62,7 +63,7 @@ func storeMeasured(m estimate.Measurements) measured2 {
 
 func loadMeasured(m measured2) estimate.Measurements {
 	return estimate.Measurements{
-		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Growth: m.Growth,
+		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise,
 		Mode:     estimate.Mode{Sensitivity: m.Sensitivity, Free: m.Free, Loose: m.Loose, Bounded: m.Bounded, Unresolved: m.Unresolved, Wall: m.Wall, Field: m.Field, Point: m.Point},
 		Unknowns: each(m.Unknowns, func(u found2) estimate.Unknown { return estimate.Unknown(u) }),
 	}

@@ -34,11 +34,11 @@ func (m *March) Measurements(s *State) estimate.Measurements {
 	found := s.Worst
 	found.Error, found.Unmet = m.Error(s), ratio(s.Unmet, s.Examined-m.span.Low, 1)
 	found.Mode.Bounded, found.Ended, found.Advice = !found.Mode.Free, s.Ended, s.Advice
-	if !m.Finished(s) {
+	if found.Settled, found.Impassable = true, s.Ended != "" && !s.Defeated; !m.Finished(s) {
 		found.Ended, found.Advice = "the solution has reached only "+m.when(s.Time), "Give it more time, or shorten its own."
 	}
 	if s.Doubted > m.span.Low {
-		found.Growth = "it passes " + fmt.Sprint(doubtfulError) + " at " + m.when(s.Doubted)
+		found.Where = "it passes " + fmt.Sprint(doubtfulError) + " at " + m.when(s.Doubted)
 	}
 	return found
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/lanes"
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
@@ -133,7 +134,7 @@ func (s *solver) iterate(w *window) outcome {
 	if w.probe {
 		s.measureNoise(w)
 	}
-	steps, least, stalled := s.stepsFor(w), math.Inf(1), 0
+	steps, least, before, stalled := s.stepsFor(w), math.Inf(1), 0.0, 0
 	for turn := 0; ; turn++ {
 		w.iterations++
 		f := s.correction(w.values)
@@ -150,10 +151,12 @@ func (s *solver) iterate(w *window) outcome {
 			return diverged
 		}
 		done := excess <= 1 || stalled >= maxStalled
-		floats.Add(w.z, s.mixed(f, steps[turn%len(steps)], true))
-		if done {
-			w.z = s.mixed(w.z, w.smooth, false)
+		step := s.mixed(f, steps[turn%len(steps)], true)
+		if floats.Add(w.z, step); done {
+			w.z, w.left = s.mixed(w.z, w.smooth, false), lanes.One(step, last)
+			floats.Scale(max(ratio(excess, before, mostLeft), leastLeft), w.left)
 		}
+		before = excess
 		if w.evaluate(); done {
 			return converged
 		}

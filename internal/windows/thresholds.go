@@ -30,8 +30,10 @@ const (
 	fewWindows = 100
 	// A resolvent serves while its shift is within a factor of shiftRange of the best.
 	shiftRange = 1.5
-	// The twin's iteration leaves twinSlack times as much, so that the estimate counts that too.
-	twinSlack = 10
+	// It leaves as much of its last step as that was of the one before, within these bounds.
+	leastLeft, mostLeft = 0.1, 0.5
+	// The twin's may leave twinSlack times as much.
+	twinSlack = 5
 )
 
 // stepShares returns those that the iteration's steps are exact for, in turn. The exact 0 lets constraints converge.

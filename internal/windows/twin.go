@@ -68,6 +68,10 @@ func (m *March) diverge(p *passage) [][width]float64 {
 	t, y := &m.twin, p.system
 	p.shiftBy(t.drift, t.lead, 0)
 	t.lead = 0
+	carried := p.share
+	if m.ordinary() {
+		carried = max(carried, carriedShare)
+	}
 	w := &window{scheme: m.coarse, Span: p.Span, given: slices.Clone(p.given), idle: p.idle, gauge: p.gauge, slack: twinSlack * p.slack}
 	w.setTimes(p.given[last] != p.At(1))
 	w.start, w.z = t.transfer(y, floats.AddTo(make([]float64, len(p.start)), p.start, lanes.Repeat(t.drift))), t.transfer(y, p.resampled(p.trend, w))
@@ -88,18 +92,19 @@ func (m *March) diverge(p *passage) [][width]float64 {
 	apart := y.transfer(t.system, w.resampled(t.trend(w), p.window))
 	floats.Sub(apart, p.z)
 	floats.Add(apart, floats.SubTo(make([]float64, len(apart)), y.transfer(t.system, w.start), p.start))
-	t.drift = lanes.One(apart, last)
+	// The twin would otherwise have no more of the iteration's error than the solution has.
+	t.drift = floats.AddScaledTo(make([]float64, len(p.left)), lanes.One(apart, last), 1/carried, p.left)
 	if p.crossed >= 0 {
 		t.lead = m.lead(t.system, w, p.crossed)
 		p.shiftBy(t.drift, -t.lead, 1)
 	}
 	errors := y.squares(apart, p.roots)
 	for field, size := range p.sizes {
-		carried, size := errors[field][last], max(size, t.tally.spread(field, p.Low-m.span.Low), p.gauge.rising[field])
+		end, size := errors[field][last], max(size, t.tally.spread(field, p.Low-m.span.Low), p.gauge.rising[field])
 		for j, square := range errors[field] {
 			// A twin that is as far off as the field is large can get no further, while the error still grows.
 			if errors[field][j] *= max(p.share*p.share, min(square/(size*size), 1)); m.ordinary() {
-				errors[field][j] += carriedShare * carriedShare * carried
+				errors[field][j] += carriedShare * carriedShare * end
 			}
 		}
 	}

@@ -27,6 +27,7 @@ type window struct {
 	means      []float64   // By field, at the start,
 	spreads    []float64   // with the standard deviations.
 	sizes      []float64
+	left       []float64 // About the error that the iteration has left at the end.
 	iterations int
 }
 

@@ -1,0 +1,94 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/gopinn/gopinn/internal/adapt"
+	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/patches"
+	"github.com/gopinn/gopinn/internal/windows"
+	"github.com/gopinn/gopinn/losses"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+)
+
+// witness solves a network's problem again with patches, which do not share its blind spots, and says how far apart
+// the two are. It returns nil if no patches can state the problem.
+//
+// It marches if it can, with any unknowns as the network found them. Otherwise it begins from the network, and so keeps
+// to the same solution where there are several.
+func (n *network) witness(ctx context.Context, accept float64) (w *estimate.Witness, err error) {
+	p := n.stage.Problem
+	measured := slices.ContainsFunc(p.Terms, func(t pde.Term) bool { return t.Kind == pde.Data })
+	if forward := p.With(n.Model.UnknownValues()); windows.Unsuited(forward) == "" {
+		w, err = n.solveAgain(ctx, forward, accept)
+		if err != nil || w != nil && !(measured && w.Undetermined()) {
+			return w, err
+		}
+	}
+	if patches.Check(p) != nil {
+		return nil, nil
+	}
+	if w, err = n.solveAgain(ctx, p, accept); w != nil && measured && w.Undetermined() {
+		return nil, err // Only a network's smoothness settles what the data leave open.
+	}
+	return w, err
+}
+
+// solveAgain returns the witness of a problem, or nil if patches refuse it.
+func (n *network) solveAgain(ctx context.Context, p *pde.Problem, accept float64) (*estimate.Witness, error) {
+	st := &Stage{Kind: Pretrain, Problem: p, Model: models.Spec{Kind: models.Patched}, Tolerance: estimate.WitnessTolerance(accept), Accept: accept}
+	fields := func(m *models.Model) func(expr.Points) ([][]float64, error) {
+		return func(points expr.Points) ([][]float64, error) {
+			return losses.Predict(n.backend.Host(), m, n.stage.Problem, points, discretise.FieldValues(p)...)
+		}
+	}
+	t := &trainer{stage: st, backend: n.backend, state: &State{}, ctx: ctx, published: &State{}}
+	t.observer = budget{t.state}
+	err := t.state.beginPatches(st)
+	if err == nil && t.state.Patches != nil {
+		t.state.Model.Constants = slices.Clone(n.Model.Constants)
+		t.state.Model, err = patches.Fit(n.backend, p, t.state.Model, fields(n.Model))
+	}
+	if err == nil {
+		if err = t.loop(nil); errors.Is(err, errSpent) {
+			err = t.loop(adapt.End{Why: err.Error()})
+		}
+	}
+	w := &estimate.Witness{}
+	if err == nil {
+		w.Measurements, err = t.learner.examine(ctx, estimate.Criteria{})
+	}
+	if _, refused := errors.AsType[*pde.InputError](err); refused {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return w, w.Compare(p, n.Sizes, fields(n.Model), fields(t.state.Model))
+}
+
+var errSpent = errors.New("it has spent the work allowed")
+
+// budget is the observer that ends a witness which has taken long enough.
+type budget struct{ *State }
+
+func (b budget) Step(Progress) error {
+	work := math.Inf(1)
+	if b.Patches != nil {
+		work = b.Patches.Memory.Work
+	} else if b.Windows != nil {
+		work = b.Windows.Memory.Spent + b.Windows.March.Work
+	}
+	if work > adapt.WitnessWork {
+		return errSpent
+	}
+	return nil
+}
+
+func (budget) Note(string)   {}
+func (budget) Detail(string) {}
