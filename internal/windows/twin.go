@@ -73,6 +73,11 @@ func (m *March) diverge(p *passage) [][width]float64 {
 		carried = max(carried, carriedShare)
 	}
 	w := &window{scheme: m.coarse, Span: p.Span, given: slices.Clone(p.given), idle: p.idle, gauge: p.gauge, slack: twinSlack * p.slack}
+	// Its difference is needed to a digit or two, however large that has grown.
+	w.gauge.induced = y.norms(lanes.Repeat(t.drift), p.roots)
+	for field, induced := range p.gauge.induced {
+		w.gauge.induced[field] = max(driftShare*w.gauge.induced[field], induced)
+	}
 	w.setTimes(p.given[last] != p.At(1))
 	w.start, w.z = t.transfer(y, floats.AddTo(make([]float64, len(p.start)), p.start, lanes.Repeat(t.drift))), t.transfer(y, p.resampled(p.trend, w))
 	result := t.solve(w)
