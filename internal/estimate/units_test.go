@@ -62,7 +62,7 @@ func TestNoVerdictChangesWithAnOffsetOrAUnit(t *testing.T) {
 			for _, steps := range []int{1, 60} {
 				m, plain := fit(t, restate(t, c.equations, c.conditions, []unit{{0, 1}, {0, 1}}), models.Spec{Hidden: []int{5, 5}}, steps)
 				criteria := Criteria{Accept: 1e-3}
-				want, err := plain.Examine(m, criteria)
+				want, err := plain.Assess(m, true)
 				require.NoError(t, err)
 
 				units := make([]unit, len(c.equations))
@@ -81,13 +81,13 @@ func TestNoVerdictChangesWithAnOffsetOrAUnit(t *testing.T) {
 					}
 				}
 				copy(m.Networks[0].Outputs, sizes)
-				got, err := New(plain.backend, discretise.NewSampler(p), sizes, plain.seed).Examine(m, criteria)
+				got, err := New(plain.backend, discretise.NewSampler(p), sizes, plain.seed).Assess(m, true)
 				require.NoError(t, err)
 				assert.InEpsilon(t, max(want.Error, 1e-7), max(got.Error, 1e-7), 0.01) // The offsets cost some digits.
 				assert.InEpsilon(t, want.Mode.Sensitivity, got.Mode.Sensitivity, 0.1)  // Rounding has a part in the weakest directions.
 				assert.InDelta(t, want.Unmet, got.Unmet, 1e-6)
-				assert.Equal(t, steps > 1, Decide(want, criteria).Passed)
-				assert.Equal(t, steps > 1, Decide(got, criteria).Passed)
+				assert.Equal(t, steps > 1, Decide(want.Measurements, criteria).Passed)
+				assert.Equal(t, steps > 1, Decide(got.Measurements, criteria).Passed)
 			}
 		})
 	}

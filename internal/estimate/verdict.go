@@ -114,9 +114,11 @@ func Decide(m Measurements, c Criteria) Verdict {
 	return v
 }
 
+// unresolved begins a fault that is not known to be the problem's.
+const unresolved = "gopinn could not resolve the solution"
+
 // diagnose returns the likeliest fault of a solution, if it has any, and what to try.
 func diagnose(m Measurements, c Criteria) (fault, advice string) {
-	const unresolved = "gopinn could not resolve the solution"
 	var free []string
 	for _, u := range m.Unknowns {
 		if math.IsInf(u.StandardError, 1) {

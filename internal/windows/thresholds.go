@@ -85,9 +85,13 @@ const (
 const (
 	// The twin has twinDegrees fewer in space, and one fewer in time. The error is between these shares of its difference.
 	twinDegrees, leastTwinShare, mostTwinShare = 2, 0.02, 3
-	// Without space, the ends of the windows are far more exact than their insides. What is carried from one to the next
-	// is the iteration's and rounding's, and carriedShare of the twin's.
-	carriedShare = 0.5
+	// What earlier windows have left need not be so much smaller than the twin's, and counts carriedShare of it. With
+	// space, that is what is beyond localTwin times the error that is allowed. Without, it is all at a window's end.
+	carriedShare, localTwin = 0.5, 100
+	// The twin is given leftWeight times the error that the solution's iteration leaves.
+	leftWeight = 5
+	// The twin halves a window that it cannot solve up to twinHalvings times.
+	twinHalvings = 4
 	// A failure says when the error passed doubtfulError.
 	doubtfulError = 0.01
 	// A field has blown up if it ends blowUp times its natural size from its start.

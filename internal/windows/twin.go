@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/lanes"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // twin solves each accepted window again with fewer degrees, from its own earlier values. So it differs from the
@@ -63,57 +64,82 @@ func (m *March) follow(p *passage) error {
 	return nil
 }
 
-// diverge solves the twin's window, and returns the square of each field's estimated error at the solution's nodes.
-func (m *March) diverge(p *passage) [][width]float64 {
+// retrace solves a span of a passage from the twin's own start. Where the iteration fails, as it does on a mode that
+// grows fast and is still too small for the solution to heed, it takes halves. It returns the last, or nil.
+func (m *March) retrace(p *passage, span expr.Span, start []float64, halvings int) *window {
 	t, y := &m.twin, p.system
-	p.shiftBy(t.drift, t.lead, 0)
-	t.lead = 0
-	carried := p.share
-	if m.ordinary() {
-		carried = max(carried, carriedShare)
-	}
-	w := &window{scheme: m.coarse, Span: p.Span, given: slices.Clone(p.given), idle: p.idle, gauge: p.gauge, slack: twinSlack * p.slack}
+	w := &window{scheme: m.coarse, Span: span, start: start, given: slices.Clone(p.given), idle: p.idle, gauge: p.gauge, slack: twinSlack * p.slack}
+	w.setTimes(span.High == p.High && p.given[last] != p.At(1))
+	w.z = t.transfer(y, p.resampled(p.trend, w))
 	// Its difference is needed to a digit or two, however large that has grown.
 	w.gauge.induced = y.norms(lanes.Repeat(t.drift), p.roots)
 	for field, induced := range p.gauge.induced {
 		w.gauge.induced[field] = max(driftShare*w.gauge.induced[field], induced)
 	}
-	w.setTimes(p.given[last] != p.At(1))
-	w.start, w.z = t.transfer(y, floats.AddTo(make([]float64, len(p.start)), p.start, lanes.Repeat(t.drift))), t.transfer(y, p.resampled(p.trend, w))
-	result := t.solve(w)
-	if result == diverged || result == undefined {
-		// It begins again from the solution. What it had found stays in the estimate, and so does this window's share.
-		lost, allowed := y.norms(lanes.Repeat(t.drift), p.roots), p.gauge.allowed(p.sizes)
-		for field := range lost {
-			lost[field] = math.Hypot(p.share*lost[field]/allowed[field], 1)
-			if t.tally.Lost != nil {
-				lost[field] = math.Hypot(lost[field], t.tally.Lost[field])
-			}
-		}
-		t.tally.Lost = lost
-		clear(t.drift)
-		return make([][width]float64, len(lost))
+	switch result := t.solve(w); {
+	case result == converged || result == slow && halvings == 0:
+		return w
+	case halvings == 0:
+		return nil
 	}
-	apart := y.transfer(t.system, w.resampled(t.trend(w), p.window))
-	floats.Sub(apart, p.z)
-	floats.Add(apart, floats.SubTo(make([]float64, len(apart)), y.transfer(t.system, w.start), p.start))
+	if w = m.retrace(p, expr.Span{Low: span.Low, High: span.At(0.5)}, start, halvings-1); w == nil {
+		return nil
+	}
+	return m.retrace(p, expr.Span{Low: w.High, High: span.High}, lanes.Repeat(lanes.One(w.values[0], last)), halvings-1)
+}
+
+// lose has the twin begin again from the solution. What it had found stays in the estimate, with this window's share.
+func (t *twin) lose(p *passage) {
+	lost, allowed := p.system.norms(lanes.Repeat(t.drift), p.roots), p.gauge.allowed(p.sizes)
+	for field := range lost {
+		if lost[field] = math.Hypot(p.share*lost[field]/allowed[field], 1); t.tally.Lost != nil {
+			lost[field] = math.Hypot(lost[field], t.tally.Lost[field])
+		}
+	}
+	t.tally.Lost = lost
+	clear(t.drift)
+}
+
+// diverge takes the twin through a window, and returns the square of each field's estimated error at its nodes.
+func (m *March) diverge(p *passage) [][width]float64 {
+	t, y := &m.twin, p.system
+	p.shiftBy(t.drift, t.lead, 0)
+	t.lead = 0
+	w := m.retrace(p, p.Span, t.transfer(y, floats.AddTo(make([]float64, len(p.start)), p.start, lanes.Repeat(t.drift))), twinHalvings)
+	if w == nil {
+		t.lose(p)
+		return make([][width]float64, len(p.sizes))
+	}
+	var apart []float64
+	if w.Span == p.Span {
+		apart = floats.SubTo(make([]float64, len(p.z)), y.transfer(t.system, w.resampled(t.trend(w), p.window)), p.z)
+		floats.Add(apart, floats.SubTo(make([]float64, len(p.z)), y.transfer(t.system, w.start), p.start))
+	} else {
+		apart = lanes.Repeat(lanes.One(floats.SubTo(make([]float64, len(p.z)), y.transfer(t.system, w.values[0]), p.values[0]), last))
+	}
 	// The twin would otherwise have no more of the iteration's error than the solution has.
-	t.drift = floats.AddScaledTo(make([]float64, len(p.left)), lanes.One(apart, last), 1/carried, p.left)
+	t.drift = floats.AddScaledTo(make([]float64, len(p.left)), lanes.One(apart, last), leftWeight, p.left)
 	if p.crossed >= 0 {
 		t.lead = m.lead(t.system, w, p.crossed)
 		p.shiftBy(t.drift, -t.lead, 1)
 	}
-	errors := y.squares(apart, p.roots)
-	for field, size := range p.sizes {
-		end, size := errors[field][last], max(size, t.tally.spread(field, p.Low-m.span.Low), p.gauge.rising[field])
-		for j, square := range errors[field] {
+	return m.estimated(p, y.squares(apart, p.roots))
+}
+
+// estimated turns the squares of the twin's difference into those of the solution's error.
+func (m *March) estimated(p *passage, squares [][width]float64) [][width]float64 {
+	for field, allowed := range p.gauge.allowed(p.sizes) {
+		size := max(p.sizes[field], m.twin.tally.spread(field, p.Low-m.span.Low), p.gauge.rising[field])
+		carried := squares[field][last]
+		if !m.ordinary() {
+			carried = max(carried-math.Pow(localTwin*allowed, 2), 0)
+		}
+		for j, square := range squares[field] {
 			// A twin that is as far off as the field is large can get no further, while the error still grows.
-			if errors[field][j] *= max(p.share*p.share, min(square/(size*size), 1)); m.ordinary() {
-				errors[field][j] += carriedShare * carriedShare * end
-			}
+			squares[field][j] = square*max(p.share*p.share, min(square/(size*size), 1)) + carriedShare*carriedShare*carried
 		}
 	}
-	return errors
+	return squares
 }
 
 // shiftBy adds to some values how far the fields would go in a short time, at their rates at a share of the window.

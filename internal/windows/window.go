@@ -81,9 +81,12 @@ func (w *window) at(trend []float64, shares [width]float64) []float64 {
 	return z
 }
 
-// resampled returns them at the nodes of another window that starts with it.
+// resampled returns them as those of another window that lies within it.
 func (w *window) resampled(trend []float64, other *window) []float64 {
-	shares := other.nodes
+	origin, shares := (other.Low-w.Low)/w.Width(), other.nodes
 	floats.Scale(other.Width()/w.Width(), shares[:])
+	if floats.AddConst(origin, shares[:]); origin > 0 {
+		return lanes.Times(trend, fromTrend(width, origin, shares))
+	}
 	return w.at(trend, shares)
 }
