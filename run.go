@@ -49,20 +49,27 @@ type Options = run.Options
 //	SecondsLeft    float64 // Estimated, if the march need not start again; NaN if there is no estimate.
 type Progress = run.Progress
 
-// Verify solves the problem of a finished run's last stage again, from nothing, with the default strategy: on other
-// patches, or with another seed and a network of another size. Errors that the two do not share show as their difference.
+// Verify solves the problem of a finished run's last stage again, from nothing, with the other kind of model: patches
+// for a network's run, and a network for one of patches. Errors that the two do not share show as their difference.
+// Where that kind cannot serve, fails, or is far less accurate than the run, the run's own kind decides: on other boxes,
+// or with another seed and a network of another size.
 //
-// The second solve lives in the run's folder "verify", resumes like any run, and ignores o.Out and o.TimeLimit. If the
-// two differ by more than the experiment accepts, Verify returns the Opinion with a *[Failure].
+// The solves live in the run's folder "verify", resume like any run, and ignore o.Out. o.TimeLimit bounds a network that
+// checks patches, and is chosen unless given. If the two differ by more than the experiment accepts, or patches find a
+// condition missing, Verify returns the Opinion with a *[Failure].
 func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
 	return run.Verify(ctx, dir, o)
 }
 
 // Opinion compares a run's answer with an independent solution of the same problem.
 //
-//	Difference    Score   // The answer, scored with the second solution as its reference.
-//	Accept        float64 // The largest NRMSE of the Difference that passes.
-//	First, Second *Result
+//	Difference    Score    // The answer, scored with the second solution as its reference.
+//	Accept        float64  // The largest NRMSE of the Difference that passes.
+//	First, Second *Result  // Second.Model is the kind that gave the opinion.
+//	Fallback      string   // Why that is not the other kind of model; empty if it is.
+//	Other         *Opinion // That of the other kind, if it gave one and that does not decide.
+//
+// Digits() int says to how many digits of its variation the second solution confirms the run's worst field.
 type Opinion = run.Opinion
 
 // Report writes report.html for the run or the sweep in dir, as it stands, and returns the file's path.

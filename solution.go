@@ -37,6 +37,7 @@ type Row = rundir.Row
 //	Grid        string
 //	Stage       string               // The run's answer unless given.
 //	Expressions []string             // Wanted beside the fields, such as "u_x".
+//	Bands       bool                 // Add a standard error NAME_se for each field and expression.
 //
 // Grid has an entry for each coordinate: "x=101" for 101 values from end to end, "x=0:0.5:11" for 11 from 0 to 0.5,
 // "t=@0.5" for that value alone. Commas separate them. A ball's coordinates are 0 where they are left out.
@@ -45,7 +46,7 @@ type Query = predict.Query
 // MaxGridNumbers limits a prediction on a grid: its points times its columns.
 const MaxGridNumbers = predict.MaxGridNumbers
 
-// Prediction is a table: the coordinates, then the fields, then the expressions.
+// Prediction is a table: the coordinates, then the fields, then the expressions, then any standard errors of both.
 //
 //	Names    []string
 //	Columns  [][]float64
@@ -53,7 +54,7 @@ const MaxGridNumbers = predict.MaxGridNumbers
 //	Shape    []int    // For a grid, the number of values of each coordinate. The last varies fastest.
 //	Outside  int      // How many points lie outside the stage's domain. Their values are NaN.
 //	NotReached int    // How many others lie past the end of a solution in windows. Theirs are too.
-//	Warnings []string // Reasons to doubt the values.
+//	Warnings []string // Reasons to doubt the values, such as a column that is mostly smaller than its error.
 //
 // Its methods are:
 //

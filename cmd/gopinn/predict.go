@@ -20,9 +20,13 @@ func predictCommand() *cobra.Command {
 		Long: `Evaluate a run's solution, and print it as CSV: the coordinates, the fields, then any expressions.
 
 A point outside the trained domain gets NaN. A grid has an entry for each coordinate: x=101 for 101 values from end
-to end, x=0:0.5:11 for 11 from 0 to 0.5, or t=@0.5 for that value alone.`,
+to end, x=0:0.5:11 for 11 from 0 to 0.5, or t=@0.5 for that value alone.
+
+--bands adds each column's standard error. With or without it, a warning names any column that is mostly smaller than
+its numerical error.`,
 		Example: `  gopinn predict runs/heat --at points.csv
   gopinn predict runs/heat --grid x=101,t=@1 --expr u_x --expr "u_t - 0.1*u_xx"
+  gopinn predict runs/heat --grid x=11,t=@1 --expr u_xx --bands
   gopinn predict runs/heat --grid x=101,t=51 --out heat.npz`,
 		Args:              oneArgument("a run directory"),
 		ValidArgsFunction: completeRun,
@@ -57,6 +61,7 @@ to end, x=0:0.5:11 for 11 from 0 to 0.5, or t=@0.5 for that value alone.`,
 	cmd.Flags().StringVar(&query.Grid, "grid", "", "a `GRID` such as x=101,t=51")
 	cmd.Flags().StringVar(&query.Stage, "stage", "", "the stage `NAME` (default the last)")
 	cmd.Flags().StringArrayVar(&query.Expressions, "expr", nil, "an `EXPRESSION` to add as a column, such as u_x; may be repeated")
+	cmd.Flags().BoolVar(&query.Bands, "bands", false, "add a standard error NAME_se for each field and expression")
 	cmd.Flags().StringVar(&out, "out", "", "write a `FILE` ending in .csv, .npz or .vtk, and print nothing")
 	cmd.Flags().BoolVar(&force, "force", false, "let --out replace a file that gopinn did not write")
 	return cmd

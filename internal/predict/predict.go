@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gopinn/gopinn/internal/bands"
 	"github.com/gopinn/gopinn/internal/table"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
@@ -30,9 +31,23 @@ type Query struct {
 
 	Stage       string   // The run's answer unless given.
 	Expressions []string // Wanted beside the fields, such as "u_x".
+	Bands       bool     // Add a standard error NAME_se for each field and expression.
 }
 
-// Prediction is a table: the coordinates, then the fields, then the expressions.
+// Answer is what a stage has found.
+type Answer struct {
+	Model          *models.Model
+	Problem        *pde.Problem
+	EstimatedError float64 // NaN if it has no verdict.
+}
+
+// source is an answer, and the backend that evaluates it.
+type source struct {
+	Answer
+	host *xla.Backend
+}
+
+// Prediction is a table: the coordinates, then the fields, then the expressions, then any standard errors of both.
 type Prediction struct {
 	Names   []string
 	Columns [][]float64
@@ -56,7 +71,8 @@ func (p *Prediction) Column(name string) []float64 {
 }
 
 // Evaluate returns a model's fields, and any expressions of them, where the query asks. It ignores q.Stage.
-func Evaluate(m *models.Model, problem *pde.Problem, q Query) (*Prediction, error) {
+func Evaluate(a Answer, q Query) (*Prediction, error) {
+	m, problem := a.Model, a.Problem
 	p := &Prediction{Axes: len(problem.Domain.Axes)}
 	for _, axis := range problem.Domain.Axes {
 		p.Names = append(p.Names, axis.Name)
@@ -65,10 +81,26 @@ func Evaluate(m *models.Model, problem *pde.Problem, q Query) (*Prediction, erro
 	if err != nil {
 		return nil, err
 	}
+	if q.Bands {
+		if err := p.nameBands(); err != nil {
+			return nil, err
+		}
+	}
 	if err := p.place(problem.Domain, q); err != nil {
 		return nil, err
 	}
-	if err := p.evaluate(m, problem, es); err != nil {
+	s := source{Answer: a}
+	if s.host, err = xla.Open("go"); err != nil {
+		return nil, err
+	}
+	defer s.host.Close()
+	var numerical *bands.Errors
+	if q.Bands {
+		if numerical, err = s.errors(true); err != nil {
+			return nil, fmt.Errorf("cannot estimate the numerical error: %w", err)
+		}
+	}
+	if err := p.evaluate(s, numerical, es); err != nil {
 		return nil, err
 	}
 	if p.Outside > 0 {
@@ -76,6 +108,10 @@ func Evaluate(m *models.Model, problem *pde.Problem, q Query) (*Prediction, erro
 	}
 	if p.NotReached > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%s: %d of %d points get NaN", m.Evolution().Lack(), p.NotReached, p.Len()))
+	}
+	remarks, err := p.remarks(s, numerical, es)
+	if p.Warnings = append(p.Warnings, remarks...); err != nil { // The values stand without it.
+		p.Warnings = append(p.Warnings, fmt.Sprintf("cannot estimate the numerical error: %v", err))
 	}
 	return p, nil
 }
@@ -149,16 +185,13 @@ func readPoints(path string, columns table.Columns) ([][]float64, error) {
 	return t.Select(columns.Required...), nil
 }
 
-// evaluate appends a column for each expression. It goes block by block, so that it needs little memory but theirs.
-func (p *Prediction) evaluate(m *models.Model, problem *pde.Problem, es []*expr.Expr) error {
+// evaluate appends a column for each expression and, if their errors are given, for each one's standard error. It goes
+// block by block, so that it needs little memory but theirs.
+func (p *Prediction) evaluate(s source, numerical *bands.Errors, es []*expr.Expr) error {
 	const block = 1 << 15
-	host, err := xla.Open("go")
-	if err != nil {
-		return err
-	}
-	defer host.Close()
+	m, problem := s.Model, s.Problem
 	points := expr.Points{X: p.Columns[:p.Axes]}
-	for range es {
+	for range p.Names[p.Axes:] {
 		p.Columns = append(p.Columns, slices.Repeat([]float64{math.NaN()}, points.Len()))
 	}
 	for from := 0; from < points.Len(); from += block {
@@ -173,9 +206,16 @@ func (p *Prediction) evaluate(m *models.Model, problem *pde.Problem, es []*expr.
 			continue
 		}
 		part = part.Take(inside)
-		values, err := losses.Predict(host, m, problem, part, es...)
+		values, err := losses.Predict(s.host, m, problem, part, es...)
 		if err != nil {
 			return err
+		}
+		if numerical != nil {
+			errors, err := numerical.Of(part, es...)
+			if err != nil {
+				return err
+			}
+			values = append(values, errors...)
 		}
 		for _, reached := range m.Reached(problem, part) {
 			if !reached {

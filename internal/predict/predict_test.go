@@ -1,6 +1,7 @@
 package predict_test
 
 import (
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -91,7 +92,7 @@ func TestPredict(t *testing.T) {
 	})
 	t.Run("the answer needs no checkpoints", func(t *testing.T) {
 		require.NoError(t, os.RemoveAll(filepath.Join(s.Dir, "checkpoints")))
-		assert.Empty(t, predict(t, gopinn.Query{Grid: "x=3,t=3"}).Warnings)
+		assert.Empty(t, predict(t, gopinn.Query{Grid: "x=8,t=3"}).Warnings)
 	})
 }
 
@@ -131,4 +132,28 @@ func BenchmarkPredict(b *testing.B) {
 		_, err := s.Predict(gopinn.Query{Grid: "x=1000,t=1000"})
 		require.NoError(b, err)
 	}
+}
+
+func TestBandsAreColumns(t *testing.T) {
+	s, err := gopinn.Open(runtest.Finish(t, runtest.Heat(t, "\n[define]\nw = '2*u'\nw_se = 'u'"), t.TempDir()).Dir)
+	require.NoError(t, err)
+	for _, stage := range []string{"", "early"} { // The second has no verdict.
+		q := gopinn.Query{Grid: "x=0.5:1.5:2,t=@0.25", Stage: stage, Expressions: []string{"u_x"}}
+		plain, err := s.Predict(q)
+		require.NoError(t, err)
+		q.Bands = true
+		p, err := s.Predict(q)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"x", "t", "u", "u_x", "u_se", "u_x_se"}, p.Names)
+		assert.Equal(t, plain.Column("u_x")[0], p.Column("u_x")[0])
+		assert.Positive(t, p.Column("u_se")[0])
+		assert.True(t, math.IsNaN(p.Column("u_se")[1]), "outside the domain")
+		for _, write := range []func(io.Writer) error{p.WriteCSV, p.WriteNPZ, p.WriteVTK} {
+			var file strings.Builder
+			require.NoError(t, write(&file))
+			assert.Contains(t, file.String(), "u_x_se")
+		}
+	}
+	_, err = s.Predict(gopinn.Query{Grid: "x=3,t=3", Bands: true, Expressions: []string{"w", "w_se"}})
+	runtest.RequireStatus(t, 2, err, "w_se", "another column")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/internal/rundir"
+	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -21,6 +22,13 @@ type timeLimit struct {
 	end      context.CancelFunc
 	deadline time.Time // Zero for none.
 	timer    *time.Timer
+}
+
+func checkTimeLimit(limit time.Duration) error {
+	if limit < 0 {
+		return pde.Invalid("the time limit is %v: give a time above 0, such as 30s", limit)
+	}
+	return nil
 }
 
 func newTimeLimit(ctx context.Context, o Options) *timeLimit {

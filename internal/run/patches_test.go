@@ -102,7 +102,7 @@ func TestAutoStartsXLAOnlyOnceANetworkTakesOver(t *testing.T) {
 func TestASecondOpinionOnPatchesHasOtherBoxes(t *testing.T) {
 	for _, name := range []string{"inclusion", "layer"} {
 		done := runtest.Finish(t, runtest.Testdata(t, name), t.TempDir())
-		opinion, err := gopinn.Verify(t.Context(), done.Dir, gopinn.Options{Backend: "go"})
+		opinion, err := gopinn.Verify(t.Context(), done.Dir, gopinn.Options{Backend: "go", TimeLimit: 1}) // The network fails.
 		require.NoError(t, err)
 		assert.Equal(t, "patches", opinion.Second.Model)
 		// Errors that are independent do not cancel.
@@ -110,6 +110,6 @@ func TestASecondOpinionOnPatchesHasOtherBoxes(t *testing.T) {
 	}
 
 	early := runtest.Attempt(t, runtest.Testdata(t, "layer"), gopinn.Options{Out: t.TempDir(), TimeLimit: 1}, nil)
-	_, err := gopinn.Verify(t.Context(), early.Dir, gopinn.Options{Backend: "go"})
+	_, err := gopinn.Verify(t.Context(), early.Dir, gopinn.Options{Backend: "go", TimeLimit: 1})
 	runtest.RequireStatus(t, 3, err, "differ", "The run fails its own verdict")
 }

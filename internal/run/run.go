@@ -78,7 +78,7 @@ type runner struct {
 	// If given, these are called while the directory is locked: one before anything is written, which it may refuse,
 	// and the other once the run has finished.
 	admit    func(*runner) error
-	conclude func(context.Context, *runner) error
+	conclude func(context.Context, *runner, *Result) error
 
 	pool      *xla.Pool    // If not given, the run has its own.
 	backend   *xla.Backend // Trains.
@@ -105,8 +105,8 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 	if r.Began.IsZero() {
 		r.Began = time.Now()
 	}
-	if r.TimeLimit < 0 {
-		return nil, pde.Invalid("the time limit is %v: give a time above 0, such as 30s", r.TimeLimit)
+	if err := checkTimeLimit(r.TimeLimit); err != nil {
+		return nil, err
 	}
 	if r.CheckpointEvery <= 0 {
 		r.CheckpointEvery = 2 * time.Second
@@ -143,7 +143,7 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 
 	if result, err = r.work(ctx); err == nil {
 		if r.conclude != nil {
-			err = r.conclude(ctx, r)
+			err = r.conclude(ctx, r, result)
 		}
 		return result, cmp.Or(err, result.Err())
 	}

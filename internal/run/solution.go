@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -96,7 +97,11 @@ func (s *Solution) Predict(q predict.Query) (*predict.Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := predict.Evaluate(model, stage.Problem, q)
+	answer := predict.Answer{Model: model, Problem: stage.Problem, EstimatedError: math.NaN()}
+	if result.Verdict != nil {
+		answer.EstimatedError = result.EstimatedError
+	}
+	p, err := predict.Evaluate(answer, q)
 	if err != nil {
 		return nil, err
 	}

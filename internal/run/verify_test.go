@@ -1,9 +1,12 @@
 package run_test
 
 import (
+	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -84,4 +87,90 @@ func TestVerifyLeavesAnotherRunAlone(t *testing.T) {
 		_, err := gopinn.Verify(t.Context(), dir, gopinn.Options{Backend: "go", Fresh: fresh})
 		assert.NoError(t, err, "its own second solve is no obstacle")
 	}
+}
+
+func verified(t *testing.T, dir string, o gopinn.Options) (*gopinn.Opinion, error) {
+	t.Helper()
+	o.Backend = "go"
+	opinion, err := gopinn.Verify(t.Context(), dir, o)
+	require.NotNil(t, opinion, "%v", err)
+	return opinion, err
+}
+
+const bentRod = `
+domain.x = [0, 1]
+equations.rod = "u_xx = -49*sin(7*x)"
+conditions.ends = { at = "boundary", equation = "u = sin(7*x)" }
+reference.u = "sin(7*x)"
+`
+
+func TestVerifyTakesTheOtherKind(t *testing.T) {
+	for name, c := range map[string]struct{ text, first, second string }{
+		"patches check a network": {bentRod + "model.kind = 'mlp'", "mlp", "patches"},
+		"windows check a network": {twoFields, "mlp", "patches"},
+		"a network checks":        {bentRod, "patches", "mlp"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o, err := verified(t, runtest.Solve(t, c.text, "tolerance=1e-5").Dir, gopinn.Options{})
+			require.NoError(t, err)
+			assert.Equal(t, []string{c.first, c.second, ""}, []string{o.First.Model, o.Second.Model, o.Fallback})
+			assert.GreaterOrEqual(t, o.Digits(), 4)
+			assert.InDelta(t, -math.Log10(o.Difference.NRMSE)-0.5, o.Digits(), 0.5)
+		})
+	}
+}
+
+func TestAPoorNetworkDoesNotDecide(t *testing.T) {
+	for words, c := range map[string]struct {
+		text  string
+		limit time.Duration
+	}{
+		"far less accurate":     {bentRod, time.Hour},
+		"fails its own verdict": {strings.ReplaceAll(strings.ReplaceAll(bentRod, "49", "3600"), "7*x", "60*x"), 1},
+	} {
+		t.Run(words, func(t *testing.T) {
+			done := runtest.Solve(t, c.text)
+			for range 2 {
+				o, err := verified(t, done.Dir, gopinn.Options{TimeLimit: c.limit})
+				require.NoError(t, err)
+				assert.Contains(t, o.Fallback, words)
+				assert.Equal(t, []string{"patches", "mlp"}, []string{o.Second.Model, o.Other.Second.Model})
+				assert.GreaterOrEqual(t, o.Digits(), 10)
+				assert.InEpsilon(t, o.Other.Second.L1, o.Other.Difference.L1, 0.05, "it compares the network that was judged")
+			}
+		})
+	}
+}
+
+func TestAnotherNetworkChecksWhatPatchesCannot(t *testing.T) {
+	const fourCoordinates = `
+tolerance = 1e-3
+model.hidden = [4]
+domain = { x = [0, 1], y = [0, 1], z = [0, 1], w = [0, 1] }
+equations.level = "u = x + y + z + w"
+`
+	o, err := verified(t, runtest.Solve(t, fourCoordinates).Dir, gopinn.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, "mlp", o.Second.Model)
+	assert.Contains(t, o.Fallback, "more than 3 coordinates")
+	assert.NotEqual(t, o.First.Stages[0].Parameters, o.Second.Stages[0].Parameters)
+}
+
+func TestPatchesFindAConditionThatANetworkLacks(t *testing.T) {
+	const openSide = `
+model.hidden = [6]
+optimizer = { method = "lm", steps = 30 }
+domain = { x = [0, 1], y = [0, 1] }
+equations.plate = "laplace(u) = 0"
+conditions.walls = { at = ["x = 0", "y = 0", "y = 1"], equation = "u = x + y" }
+`
+	done := runtest.Attempt(t, runtest.Parse(t, openSide), gopinn.Options{Out: t.TempDir()}, nil)
+	_, err := verified(t, done.Dir, gopinn.Options{})
+	runtest.RequireStatus(t, 3, err, "patches find", "x = 1")
+}
+
+func TestARunOfTheFirstReleaseIsVerified(t *testing.T) {
+	o, err := verified(t, runtest.Copy(t, format1+"automatic-finished"), gopinn.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"mlp", "patches"}, []string{o.First.Model, o.Second.Model})
 }

@@ -35,7 +35,7 @@ func TestWindowsAreScoredAndPredict(t *testing.T) {
 	p, err := s.Predict(gopinn.Query{Grid: "x=@0.5,t=3", Expressions: []string{"u_t"}})
 	require.NoError(t, err)
 	assert.InDeltaSlice(t, []float64{0.25, 1.25, 2.25, 2, 2, 2}, append(p.Column("u"), p.Column("u_t")...), 1e-11)
-	assert.Empty(t, p.Warnings)
+	assert.Zero(t, p.Outside+p.NotReached)
 
 	file := s.Result.Stages[0].Evolution.File
 	runtest.Write(t, "short", moved, file)

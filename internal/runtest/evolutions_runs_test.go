@@ -97,7 +97,7 @@ conditions.start = { at = "t = 0", equation = "u = -sin(pi*x)" }`
 
 func TestASecondOpinionOnAMarchIsAnotherMarch(t *testing.T) {
 	done := runtest.Solve(t, coolingRod)
-	opinion, err := gopinn.Verify(t.Context(), done.Dir, gopinn.Options{Backend: "go"})
+	opinion, err := gopinn.Verify(t.Context(), done.Dir, gopinn.Options{Backend: "go", TimeLimit: 1}) // The network fails.
 	require.NoError(t, err)
 	require.NotNil(t, opinion.Second.Stages[0].Evolution)
 	assert.NotEqual(t, done.ModelChecksum, opinion.Second.ModelChecksum)

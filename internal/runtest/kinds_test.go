@@ -111,7 +111,7 @@ optimizer.steps = 2
 		runtest.Finish(t, e, dir)
 		runtest.RequireSameRun(t, done.Dir, dir)
 		opinion, _ := gopinn.Verify(t.Context(), dir, gopinn.Options{Backend: "go"})
-		assert.Equal(t, "mlp", opinion.Second.Model)
+		assert.Equal(t, "patches", opinion.Second.Model)
 	}
 }
 
