@@ -174,3 +174,13 @@ func TestARunOfTheFirstReleaseIsVerified(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"mlp", "patches"}, []string{o.First.Model, o.Second.Model})
 }
+
+func TestAnotherNetworkChecksWherePatchesFail(t *testing.T) {
+	beyondReach := runtest.Parse(t, bentRod, "model.kind=mlp", "tolerance=1e-3", "accept=1e-17")
+	done := runtest.Attempt(t, beyondReach, gopinn.Options{Out: t.TempDir()}, nil)
+	o, _ := verified(t, done.Dir, gopinn.Options{})
+	assert.Contains(t, o.Fallback, "the patches fail their own verdict")
+	require.NotNil(t, o.Other)
+	assert.Equal(t, []string{"mlp", "mlp", "patches"}, []string{o.First.Model, o.Second.Model, o.Other.Second.Model})
+	assert.FileExists(t, filepath.Join(done.Dir, "verify", "fallback", "result.json"))
+}
