@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gopinn/gopinn/internal/windows"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/stages"
@@ -30,6 +31,8 @@ func (l *loader) choiceOfKind(s *Stage) string {
 		return "a network, as [model] asks"
 	case s.Marches():
 		return "patches, window after window, since they suit an evolution in so few coordinates"
+	case s.BeginsWithPatches() && s.Problem.Domain.Time() >= 0:
+		return "patches over all of the time at once, since the problem " + windows.Unsuited(s.Problem)
 	case s.BeginsWithPatches():
 		return "patches, since they suit a steady problem in so few coordinates"
 	case stages.Unsuited(s.Problem) != "":

@@ -33,11 +33,13 @@ func (st *Stage) BeginsWithPatches() bool {
 // Unsuited says what in a problem calls for a network, if anything.
 func Unsuited(p *pde.Problem) string {
 	why := windows.Unsuited(p)
-	if why == "" || p.Domain.Time() >= 0 {
+	if why == "" || p.Domain.Time() >= 0 && (patches.Check(p) != nil || slices.ContainsFunc(p.Terms, isData)) {
 		return why
 	}
 	return patches.Unsuited(p)
 }
+
+func isData(t pde.Term) bool { return t.Kind == pde.Data }
 
 func (s *State) beginPatches(st *Stage) (err error) {
 	if st.Marches() {
@@ -69,7 +71,7 @@ func newRefiner(b *xla.Backend, st *Stage, s *State) (learner, error) {
 	}
 	room, _ := memory.Limit()
 	policy := adapt.Patches{Tolerance: st.Tolerance, MayHandOver: st.AnyKind, Abandon: st.abandons(), Order: patches.Order(st.Problem), MostBytes: room / 3, LeastWidths: solver.LeastWidths()}
-	policy.Data = slices.ContainsFunc(st.Problem.Terms, func(t pde.Term) bool { return t.Kind == pde.Data })
+	policy.Data = slices.ContainsFunc(st.Problem.Terms, isData)
 	return &refiner{State: s, PatchState: s.Patches, stage: st, solver: solver, policy: policy}, nil
 }
 

@@ -24,7 +24,7 @@ import (
 // to the same solution where there are several.
 func (n *network) witness(ctx context.Context, accept float64) (w *estimate.Witness, err error) {
 	p := n.stage.Problem
-	measured := slices.ContainsFunc(p.Terms, func(t pde.Term) bool { return t.Kind == pde.Data })
+	measured := slices.ContainsFunc(p.Terms, isData)
 	if forward := p.With(n.Model.UnknownValues()); windows.Unsuited(forward) == "" {
 		w, err = n.solveAgain(ctx, forward, accept)
 		if err != nil || w != nil && !(measured && w.Undetermined()) {

@@ -92,7 +92,7 @@ func (m Measurements) Score() float64 {
 
 // Contradicted says that no solution meets the equations and conditions together.
 func (m Measurements) Contradicted() bool {
-	return m.Settled && m.Unmet > maxUnmet && m.Error < settled*m.Unmet
+	return m.Settled && m.Unmet > MaxUnmet && m.Error < settled*m.Unmet
 }
 
 // Undetermined says that the conditions leave the solution free.
@@ -144,7 +144,7 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 	case m.Contradicted() && m.Unmet > c.Accept/2:
 		return fmt.Sprintf("the equations and conditions are not met together, and miss by %.1e of their size; %s", m.Unmet, worst),
 			"Check that the conditions agree with each other and with the equation there."
-	case m.Unmet > max(c.Accept/2, maxUnmet):
+	case m.Unmet > max(c.Accept/2, MaxUnmet):
 		return fmt.Sprintf("%s: it misses the equations or conditions by %.1e of their size; %s", unresolved, m.Unmet, worst), c.Advice
 	case free != nil:
 		return "the data cannot determine " + strings.Join(free, " or "), "Add measurements that tell them apart, or make one a constant."

@@ -164,6 +164,26 @@ func (s *Section) Transfer(from *Section, x []float64) []float64 {
 	return y
 }
 
+// Points returns those at which the equations hold, cell after cell.
+func (s *Section) Points() expr.Points {
+	var sets []expr.Points
+	for _, c := range s.system.cells {
+		sets = append(sets, c.Collocation)
+	}
+	return expr.Join(sets...)
+}
+
+// Values returns each field there.
+func (s *Section) Values(x []float64) [][]float64 {
+	values := make([][]float64, len(s.system.problem.Fields))
+	for i, c := range s.system.cells {
+		for field, own := range s.evaluate(x, c.Collocation, slices.Repeat([]int{i}, c.Collocation.Len())) {
+			values[field] = append(values[field], own...)
+		}
+	}
+	return values
+}
+
 // owners returns the cell of each point of the sets in turn.
 func (y *system) owners(sets []expr.Points) []int {
 	if sets == nil {

@@ -85,16 +85,26 @@ func (r *Resolvent) Free() int {
 	return -1
 }
 
-// Examine returns how well the fields of an instant meet the equations and conditions, and any wall that lacks one.
-func (s *Section) Examine(at Instant) (m estimate.Measurements) {
+// Examination is how well the fields of an instant meet the equations and conditions, and what is amiss with those.
+type Examination struct {
+	estimate.Measurements
+	Surplus  string // A wall with too many conditions, if they are not met.
+	IllPosed bool
+}
+
+// Examine returns that of an instant.
+func (s *Section) Examine(at Instant) (e Examination) {
 	l := s.about(at)
 	l.r = l.residual(l.x)
 	misses := l.misses(l.x)
-	if m.WorstTerm, m.WorstPoint = l.worst(misses, l.r); !l.finite() || !expr.Finite(length(l.r)) {
-		m.Residual = math.Inf(1)
-		return m
+	if e.WorstTerm, e.WorstPoint = l.worst(misses, l.r); !l.finite() || !expr.Finite(length(l.r)) {
+		e.Residual = math.Inf(1)
+		return e
 	}
-	m.Unmet = l.unmet(l.x, misses)
-	m.Mode.Wall, m.Mode.Loose = l.lackingWall()
-	return m
+	if e.Unmet = l.unmet(l.x, misses); e.Unmet > estimate.MaxUnmet {
+		e.Surplus = l.surplusWall()
+	}
+	e.Mode.Wall, e.Mode.Loose = l.lackingWall()
+	e.IllPosed = l.illPosed()
+	return e
 }

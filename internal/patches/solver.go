@@ -48,7 +48,7 @@ func Check(p *pde.Problem) error {
 	return nil
 }
 
-// Unsuited says what in a steady problem calls for a network, if anything.
+// Unsuited says what in a problem that is solved all at once calls for a network, if anything.
 func Unsuited(p *pde.Problem) string {
 	switch {
 	case Check(p) != nil:

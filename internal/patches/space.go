@@ -73,6 +73,7 @@ type Instant struct {
 
 	// Shift is the σ of a linearisation: it is for changes that grow as exp(σt).
 	Shift        float64
+	Slowest      float64   // That of the longest windows.
 	Means, Sizes []float64 // By field.
 }
 

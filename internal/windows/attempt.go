@@ -16,7 +16,7 @@ func (m *March) attempt(s *State) (_ *passage, err error) {
 	m.solver.use(y)
 	var start, trend []float64
 	if s.Values == nil {
-		if start = m.initialOn(y); !m.resolveStart(s, y, start) {
+		if start = m.initialOn(y, 0); !m.resolveStart(s, y, start) {
 			m.solver.work += y.cost.Work / 2
 			return nil, nil
 		}
@@ -94,8 +94,12 @@ func (m *March) judge(s *State, w *window) *passage {
 		s.Next = m.remeshed(y.list, tails, false, m.degree(s))
 		return nil
 	}
-	w, crossed := m.cross(s, w)
+	w, crossed := m.cross(s, w, func(k int) bool { return s.turns(k) >= 2 && m.tests[k].blend < 0 }) // Either side of a kink will do.
 	if w == nil {
+		return nil
+	}
+	if share := m.hidden(w); share < 1 {
+		s.Length = share * w.Width()
 		return nil
 	}
 	m.lengthen(s, w, length, excess)

@@ -10,10 +10,10 @@ import (
 
 // cross returns a window cut short where a test first changes sign, and that test. If one does so at once, it changes
 // that test's side and returns nil.
-func (m *March) cross(s *State, w *window) (_ *window, crossed int) {
+func (m *March) cross(s *State, w *window, skipped func(test int) bool) (_ *window, crossed int) {
 	const mostTries, mostTurns = 6, 4
 	y := m.solver.system
-	crossed, share := m.crossing(y, w, func(k int) bool { return s.turns(k) >= 2 && m.tests[k].blend < 0 })
+	crossed, share := m.crossing(y, w, skipped)
 	if crossed < 0 {
 		return w, -1
 	}
@@ -34,6 +34,10 @@ func (m *March) cross(s *State, w *window) (_ *window, crossed int) {
 		if end = min(w.High-m.lead(y, w, crossed), longer.High); math.Abs(end-w.High) <= 2*ulp(end) {
 			break
 		}
+	}
+	// The shorter window's samples may show another test that is crossed for only a moment.
+	if other, share := m.crossing(y, w, func(k int) bool { return k == crossed || skipped(k) }); other >= 0 && share < 1-crossingSlack {
+		return m.cross(s, w, func(k int) bool { return k == crossed || skipped(k) })
 	}
 	return w, crossed
 }

@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/lanes"
 )
 
 // examine checks the residuals at the end of a step, and that the conditions determine the fields there.
@@ -13,7 +16,7 @@ func (m *March) examine(s *State) {
 	if p == nil || m.ordinary() || s.ExaminedWork > 0 && s.Work < s.ExaminedWork+examinedFactors*p.system.cost.Work && !m.Finished(s) {
 		return
 	}
-	found := p.system.section.Examine(p.instant(last))
+	found := p.system.section.Examine(p.instant(m.problem, last))
 	if r := m.solver.resolvent; r != nil && found.Mode.Wall == "" {
 		if field := r.factor.Free(); field >= 0 {
 			found.Mode.Wall = m.instant.Fields[field].Name + " can change with no effect on any equation or condition"
@@ -22,7 +25,15 @@ func (m *March) examine(s *State) {
 	found.WorstPoint, found.Mode.Free = found.WorstPoint+", "+m.when(s.Time), found.Mode.Wall != ""
 	s.Unmet, s.Examined, s.ExaminedWork = s.Unmet+found.Unmet*(s.Time-s.Examined), s.Time, s.Work
 	if !s.Worst.Mode.Free && (found.Mode.Free || found.Unmet >= s.Worst.Unmet) {
-		s.Worst = found
+		s.Worst = found.Measurements
+	}
+	switch {
+	case found.IllPosed:
+		s.Ended, s.Defeated, s.Worst = "the equations are ill-posed forwards in time: the shorter a wave is, the faster it grows", false, estimate.Measurements{}
+		s.Advice = "Check the sign of the diffusion, or give the condition at the other end of the time."
+	case found.Surplus != "" && (s.Count > settledWindows || m.Finished(s)):
+		s.Ended, s.Defeated = "the equations and conditions are not met together: "+found.Surplus, false
+		s.Advice = "Take out the condition that is one too many."
 	}
 }
 
@@ -97,11 +108,20 @@ func (m *March) checkFirst(s *State, w *window) {
 	for field, jump := range y.norms(jumps, y.plain()) {
 		size := max(m.prior[field].Scale, w.spreads[field])
 		if m.initial[field] != nil && jump > inconsistent*size && (!m.evolves[field] || m.ordinary() && w.scheme == m.euler) {
-			s.Ended = fmt.Sprintf("the initial value of %s contradicts the equations", m.instant.Fields[field].Name)
+			s.Ended = fmt.Sprintf("the equations and conditions are not met together: the initial value of %s contradicts the equations", m.instant.Fields[field].Name)
 			s.Advice = "Make it agree with them."
 			if !m.evolves[field] {
 				s.Advice = "It has no derivative in time, and so needs none: leave it out."
 			}
+		}
+	}
+	rates := lanes.Times(lanes.Times(w.values[1], w.withoutStart), fromTrend(width, 1, [width]float64{}))
+	floats.Add(rates, lanes.Repeat(lanes.One(w.values[1], last)))
+	sizes := y.norms(rates, y.plain())
+	for field, miss := range y.norms(floats.SubTo(rates, rates, m.initialOn(y, 1)), y.plain()) {
+		if m.initial[field+m.fields()] != nil && miss > inconsistent*max(sizes[field], m.prior[field].Scale/m.span.Width()) {
+			s.Ended = fmt.Sprintf("the equations and conditions are not met together: the initial rate of change of %s contradicts the equations", m.instant.Fields[field].Name)
+			s.Advice = "They give it already: leave it out."
 		}
 	}
 }

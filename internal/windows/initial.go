@@ -33,7 +33,7 @@ func (p *problem) solveStart(starts []pde.Term) (unsuited string) {
 	for index, value := range p.initial {
 		field := index % n
 		outside := func(axis int) bool { return !slices.Contains(p.instant.Fields[field].Axes, axis) }
-		if index >= n || slices.ContainsFunc(expr.AxesOf(value), outside) {
+		if index >= 2*n || slices.ContainsFunc(expr.AxesOf(value), outside) {
 			return "has more initial conditions than its equations take"
 		}
 	}

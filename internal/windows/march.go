@@ -20,6 +20,8 @@ type March struct {
 	prior       []models.Output // Each field's level and size, from the problem alone.
 	rests       []float64
 	stops       *stops
+	peaks       *expr.Program
+	centres     []int
 	margins     *expr.Program
 	space       *patches.Space // Nil if time is the only coordinate.
 	leastWidths []float64
@@ -52,6 +54,7 @@ func New(b *xla.Backend, whole *pde.Problem, prior []models.Output, secondOpinio
 			m.prior[link].Scale = prior[field].Scale / math.Pow(p.span.Width(), float64(order))
 		}
 	}
+	m.peaks, m.centres = findPeaks(p.at(expr.Measured(0), p.timed...))
 	var shapes []*expr.Expr
 	if m.stops, shapes = newStops(p); p.ordinary() {
 		return m, nil

@@ -67,7 +67,7 @@ func (s *solver) begin(w *window) {
 
 // refresh linearises the equations in the middle of a window.
 func (s *solver) refresh(w *window) bool {
-	s.resolvent, s.debt = s.linearise(w.instant(width/2)), 0
+	s.resolvent, s.debt = s.linearise(w.instant(s.problem, width/2)), 0
 	s.work += s.cost.Work
 	return s.resolvent != nil
 }
@@ -166,7 +166,7 @@ func (s *solver) iterate(w *window) outcome {
 // newton solves a window of one stage, for which the resolvent is the whole Jacobian.
 func (s *solver) newton(w *window) outcome {
 	s.begin(w)
-	for range maxIterations {
+	for range maxNewtonSteps {
 		if !s.refresh(w) {
 			return undefined
 		}
@@ -176,10 +176,22 @@ func (s *solver) newton(w *window) outcome {
 		if !expr.Finite(excess) {
 			return undefined
 		}
-		floats.Add(w.z, f)
-		if w.evaluate(); excess <= 1 {
+		if s.descend(w, f, excess); excess <= 1 {
 			return converged
 		}
 	}
 	return diverged
+}
+
+// descend takes as much of Newton's step as leaves a smaller correction, or else the least share.
+func (s *solver) descend(w *window, step []float64, excess float64) {
+	from, limits := w.z, s.norms(step, s.resolvent.roots)
+	for share := 1.0; ; share /= 2 {
+		w.z = floats.AddScaledTo(make([]float64, len(from)), from, share, step)
+		w.evaluate()
+		left := s.norms(s.correction(w.values), s.resolvent.roots)
+		if excess <= 1 || share < leastDamping || floats.Norm(left, 2) < floats.Norm(limits, 2) {
+			return
+		}
+	}
 }

@@ -20,16 +20,18 @@ func (m *March) Start(accuracy float64) State {
 	return s
 }
 
-// initialOn returns the initial values on a system's patches. A field that has none is at rest.
-func (m *March) initialOn(y *system) []float64 {
+// initialOn returns the initial values on a system's patches, or their rates of change. A field that has none is at rest.
+func (m *March) initialOn(y *system, rate int) []float64 {
 	fields, formulas := m.initialValues()
 	program := expr.Compile(formulas...)
 	values := func(_ int, points expr.Points) (byField [][]float64) {
 		for _, rest := range m.rests {
-			byField = append(byField, slices.Repeat([]float64{rest}, points.Len()*width))
+			byField = append(byField, slices.Repeat([]float64{rest * float64(1-rate)}, points.Len()*width))
 		}
 		for k, value := range program.Run(expr.Values{Points: points}) {
-			byField[fields[k]] = lanes.Repeat(value)
+			if fields[k]/m.fields() == rate {
+				byField[fields[k]%m.fields()] = lanes.Repeat(value)
+			}
 		}
 		return byField
 	}

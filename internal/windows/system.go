@@ -8,6 +8,7 @@ import (
 	"github.com/gopinn/gopinn/internal/lanes"
 	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // system is the problem's residuals on some patches, at each node of a window.
@@ -134,4 +135,20 @@ func (y *system) plain() (roots []float64) {
 		roots = append(roots, run.Root)
 	}
 	return roots
+}
+
+// points returns those at which the equations hold.
+func (y *system) points() expr.Points {
+	if y.section == nil {
+		return expr.Points{X: [][]float64{{0}}}
+	}
+	return y.section.Points()
+}
+
+// valuesAt returns each field there.
+func (y *system) valuesAt(x []float64) [][]float64 {
+	if y.section == nil {
+		return slices.Collect(slices.Chunk(x, width))
+	}
+	return y.section.Values(x)
 }

@@ -28,6 +28,9 @@ const (
 	ceilingShare, ceilingGrowth = 0.5, 1.1
 	// What it leaves adds up from window to window, so after fewWindows it is held tighter, in proportion.
 	fewWindows = 100
+	// Newton's method has maxNewtonSteps, since on an exponential each gains only a factor of e, and shortens each to no less
+	// than leastDamping.
+	maxNewtonSteps, leastDamping = 800, 1e-6
 	// A resolvent serves while its shift is within a factor of shiftRange of the best.
 	shiftRange = 1.5
 	// It leaves as much of its last step as that was of the one before, within these bounds.
@@ -54,6 +57,9 @@ const (
 	firstShortening = 1e-3
 	// One that takes slowIterations is not followed by a longer.
 	slowIterations = 40
+	// A window is cut at a peak that its nodes miss by peakMiss of its height and by leastPeak, unless that lies within
+	// leastPeakShare of an end.
+	peakMiss, leastPeak, leastPeakShare = 0.05, 1e-12, 1e-6
 	// A test has crossed once it is past zero by crossingSlack of its range in the window.
 	crossingSlack = 1e-9
 )
@@ -92,6 +98,8 @@ const (
 	leftWeight = 5
 	// The twin halves a window that it cannot solve up to twinHalvings times.
 	twinHalvings = 4
+	// Conditions that are still unmet settledWindows after a switch are not so for its sake.
+	settledWindows = 20
 	// A failure says when the error passed doubtfulError.
 	doubtfulError = 0.01
 	// A field has blown up if it ends blowUp times its natural size from its start.

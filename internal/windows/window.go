@@ -63,13 +63,18 @@ func (w *window) evaluate() {
 }
 
 // instant returns the fields at one of a window's nodes.
-func (w *window) instant(lane int) patches.Instant {
-	at := patches.Instant{Given: lanes.One(w.given, lane), Idle: w.idle, Shift: w.shift / w.Width(), Means: w.means}
+func (w *window) instant(p *problem, lane int) patches.Instant {
+	at := patches.Instant{Given: lanes.One(w.given, lane), Idle: w.idle, Shift: w.shift / w.Width(), Slowest: w.shift / (mostLength * p.span.Width()), Means: w.means}
 	for _, values := range w.values {
 		at.Values = append(at.Values, lanes.One(values, lane))
 	}
 	for field, size := range w.sizes {
 		at.Sizes = append(at.Sizes, max(size, w.gauge.rising[field], 1e-13*math.Abs(w.means[field])))
+	}
+	for _, chain := range p.chains {
+		for k, link := range chain[1:] { // To the resolvent, a rate is Shift times the field.
+			at.Sizes[link] = max(at.Sizes[link], at.Shift*at.Sizes[chain[k]])
+		}
 	}
 	return at
 }
