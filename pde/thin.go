@@ -15,7 +15,10 @@ type Thin struct {
 
 // Thin finds the features that are too narrow for ordinary sampling: peaks, layers and inclusions that vary along up to
 // three axes. A smooth problem has none.
-func (p *Problem) Thin() []Thin {
+func (p *Problem) Thin() []Thin { return p.Thinner(0.02) }
+
+// Thinner finds those that fill less than a share of the domain.
+func (p *Problem) Thinner(share float64) []Thin {
 	var found []Thin
 	for i := range p.Terms {
 		t := &p.Terms[i]
@@ -25,7 +28,7 @@ func (p *Problem) Thin() []Thin {
 		var boxes []expr.Box
 		for _, piece := range p.Pieces(t) {
 			if piece.Dimension > 0 {
-				boxes = append(boxes, piece.Thin(p.atStart(piece.Substitute(t.Residuals)))...)
+				boxes = append(boxes, piece.Thin(p.atStart(piece.Substitute(t.Residuals)), share)...)
 			}
 		}
 		boxes = geometry.MergeBoxes(boxes, p.Domain.Box())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/discretise"
 	"github.com/gopinn/gopinn/internal/patches"
+	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -96,8 +97,15 @@ func undefinedAt(p *pde.Problem, residual *expr.Expr, points expr.Points) int {
 		values.Unknowns = append(values.Unknowns, u.Start)
 	}
 	defined := make([]bool, points.Len())
-	for _, guess := range []float64{0.37, -0.37, 1e-9, 37, 1e9} {
+	for _, guess := range []float64{0.37, -0.37, 1e-9, 37, 1e9, 0} {
+		levels := make([]float64, len(p.Fields))
+		if guess == 0 { // An exponential may overflow but near the fields' own levels, which take longer to find.
+			levels = scales.Rests(p, scales.FirstGuesses(p))
+		}
 		values.Field = func(field int, d expr.Derivative) []float64 {
+			if guess == 0 && d == "" {
+				return slices.Repeat(levels[field:field+1], points.Len())
+			}
 			return slices.Repeat([]float64{guess * (1 + 0.1*float64(field+d.Order()))}, points.Len())
 		}
 		for i, v := range expr.Evaluate(values, residual)[0] {

@@ -76,8 +76,6 @@ func (p Windows) stop(o WindowObservation, m WindowMemory) (Decision, WindowMemo
 	switch mode := o.Measured.Mode; {
 	case m.Why != "":
 		return p.finish(o, m, m.Why), m
-	case mode.Loose && p.MayHandOver: // A network's smoothness may settle what is left open.
-		return announce(HandOver{}, "%s; trying a network", mode.Wall), m
 	case mode.Free && p.Abandon:
 		return Decision{Change: Finish{Why: "a condition is missing", Abandoned: true}}, m
 	case o.Defeated && p.MayHandOver && m.Earlier.Model == nil:

@@ -103,11 +103,7 @@ func TestWhatStopsAMarch(t *testing.T) {
 		"being told to in a late pass": {given: func(r *windowReview) { r.m.Why = "time is up"; r.follows(1) }, change: Finish{}, earlier: true},
 		"a missing condition": {
 			given: func(r *windowReview) { r.o.Measured.Mode.Free, r.Abandon = true, true }, change: Finish{}, says: "a condition is missing"},
-		"not one that is accepted": {given: func(r *windowReview) { r.o.Measured.Mode.Free = true }},
-		"one that a network might settle": {
-			given: func(r *windowReview) {
-				r.o.Measured.Mode, r.Abandon, r.MayHandOver = estimate.Mode{Free: true, Loose: true, Wall: "x = 1 lacks one"}, true, true
-			}, change: HandOver{}, says: "x = 1 lacks one"},
+		"not one that is accepted":     {given: func(r *windowReview) { r.o.Measured.Mode.Free = true }},
 		"defeat":                       {given: func(r *windowReview) { r.collapses(true); r.MayHandOver = true }, change: HandOver{}, says: "too steep"},
 		"defeat, with no network":      {given: func(r *windowReview) { r.collapses(true) }, change: Finish{}, says: "no further"},
 		"a blow-up":                    {given: func(r *windowReview) { r.collapses(false); r.MayHandOver = true }, change: Finish{}, says: "no further"},

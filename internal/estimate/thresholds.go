@@ -4,8 +4,8 @@ package estimate
 const (
 	// Below significantUnmet, an unmet residual is what any finite model leaves. Above it, it counts as error.
 	significantUnmet = 1e-3
-	// An unmet residual above MaxUnmet, and above half of the error that is accepted, is a contradiction.
-	MaxUnmet = 5e-3
+	// An unmet residual above maxUnmet, and above half of the error that is accepted, is a contradiction.
+	maxUnmet = 5e-3
 	// A solution whose error is below settled of what it leaves unmet is as near as any can come.
 	settled = 0.03
 	// Where the residual is above closeFit, a poor fit is a likelier fault than a missing condition.

@@ -43,8 +43,6 @@ type Mode struct {
 	Free bool
 	// Wall says which part of the boundary has too few conditions, if that is known.
 	Wall string
-	// Loose says that it has some, and lacks only what a smooth solution might settle.
-	Loose bool
 	// Unresolved says that rounding hides the weakest modes from the estimate of the error.
 	Unresolved bool
 	// Bounded says that it is known to be held, however sensitive, and that the estimate includes what it magnifies.
@@ -92,7 +90,7 @@ func (m Measurements) Score() float64 {
 
 // Contradicted says that no solution meets the equations and conditions together.
 func (m Measurements) Contradicted() bool {
-	return m.Settled && m.Unmet > MaxUnmet && m.Error < settled*m.Unmet
+	return m.Settled && m.Unmet > maxUnmet && m.Error < settled*m.Unmet
 }
 
 // Undetermined says that the conditions leave the solution free.
@@ -114,8 +112,8 @@ func Decide(m Measurements, c Criteria) Verdict {
 	return v
 }
 
-// unresolved begins a fault that is not known to be the problem's.
-const unresolved = "gopinn could not resolve the solution"
+// Unresolved begins a fault that is not known to be the problem's.
+const Unresolved = "gopinn could not resolve the solution"
 
 // diagnose returns the likeliest fault of a solution, if it has any, and what to try.
 func diagnose(m Measurements, c Criteria) (fault, advice string) {
@@ -144,19 +142,19 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 	case m.Contradicted() && m.Unmet > c.Accept/2:
 		return fmt.Sprintf("the equations and conditions are not met together, and miss by %.1e of their size; %s", m.Unmet, worst),
 			"Check that the conditions agree with each other and with the equation there."
-	case m.Unmet > max(c.Accept/2, MaxUnmet):
-		return fmt.Sprintf("%s: it misses the equations or conditions by %.1e of their size; %s", unresolved, m.Unmet, worst), c.Advice
+	case m.Unmet > max(c.Accept/2, maxUnmet):
+		return fmt.Sprintf("%s: it misses the equations or conditions by %.1e of their size; %s", Unresolved, m.Unmet, worst), c.Advice
 	case free != nil:
 		return "the data cannot determine " + strings.Join(free, " or "), "Add measurements that tell them apart, or make one a constant."
 	case m.Undetermined() && (m.Residual < closeFit || accurate):
 		return "the conditions do not determine the solution: " + moves,
 			"Add the condition or the data that is missing. If none is, small errors grow too fast on this domain: shorten it."
 	case !accurate:
-		return fmt.Sprintf("%s: the estimated error is %.1e, above the %.1e accepted; %s", unresolved, m.Score(), c.Accept, worst), c.Advice
+		return fmt.Sprintf("%s: the estimated error is %.1e, above the %.1e accepted; %s", Unresolved, m.Score(), c.Accept, worst), c.Advice
 	case !m.Mode.Bounded && m.Mode.Sensitivity > sensitive && m.Mode.Sensitivity*m.Unmet > c.Accept:
-		return unresolved + ": " + moves + ", and is too large for that; " + worst, c.Advice
+		return Unresolved + ": " + moves + ", and is too large for that; " + worst, c.Advice
 	case m.Mode.Unresolved && sensitive*m.Unmet > c.Accept:
-		return unresolved + ": the network is too steep for its error to be estimated, and its residual is not small; " + worst, c.Advice
+		return Unresolved + ": the network is too steep for its error to be estimated, and its residual is not small; " + worst, c.Advice
 	}
 	return "", ""
 }

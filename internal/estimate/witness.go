@@ -65,7 +65,7 @@ func (w *Witness) Compare(p *pde.Problem, sizes []models.Output, network, witnes
 // Witnessed returns a network's measurements with what a witness adds to them, or corrects.
 func (m Measurements) Witnessed(w Witness) Measurements {
 	switch {
-	case !expr.Finite(m.Residual) || !expr.Finite(w.Residual) || w.Mode.Loose:
+	case !expr.Finite(m.Residual) || !expr.Finite(w.Residual):
 		return m
 	case w.Undetermined():
 		m.Mode = w.Mode

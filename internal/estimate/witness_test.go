@@ -25,7 +25,6 @@ func TestAWitnessCorrectsANetworksVerdict(t *testing.T) {
 		"it clears the conditions":     {suspicious, Witness{Measurements: sound, Apart: 1e-5}, "", 1e-8},
 		"a coarse one does not":        {suspicious, Witness{Measurements: Measurements{Error: 0.3}}, "do not determine", 1e-8},
 		"it finds a missing condition": {blind, Witness{Measurements: Measurements{Mode: lacking}}, "the side x = 1", 1e-8},
-		"smoothness may settle that":   {blind, Witness{Measurements: Measurements{Mode: Mode{Free: true, Loose: true}}, Apart: 1}, "", 1e-8},
 		"it finds a contradiction":     {unmet, Witness{Measurements: Measurements{Error: 1e-6, Unmet: 0.2, Settled: true}}, "not met together", 0.2},
 		"the network alone is unmet":   {unmet, Witness{Measurements: sound, Apart: 0.5}, "could not resolve", 1e-8},
 		"it finds a blow-up":           {blind, Witness{Measurements: Measurements{Ended: "u blows up at t = 1", Impassable: true}}, "blows up", 1e-8},

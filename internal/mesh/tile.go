@@ -20,6 +20,8 @@ const (
 	// A switch that is no graph on more than maxTips such boxes only touches zero along a line, as the argument of
 	// sqrt(abs(…)) may, and switches nothing.
 	maxTips = 100
+	// A feature that fills less than ThinShare of the domain could lie unseen between the points of one box.
+	ThinShare = 0.12
 	// MaxBoxes limits the first tiling.
 	MaxBoxes = 50_000
 )
@@ -45,7 +47,7 @@ type plane struct {
 // the curved ones are simple. Some may prove to hold nothing of the domain.
 func (g *Geometry) Tile() ([]expr.Box, error) {
 	t := &tiler{Geometry: g, all: levels{}, tips: map[*level]int{}, again: true}
-	for _, thin := range g.problem.Thin() {
+	for _, thin := range g.problem.Thinner(ThinShare) {
 		b := make(expr.Box, len(g.whole))
 		for axis := range b {
 			b[axis] = expr.Span{Low: thin.Low[axis], High: thin.High[axis]}

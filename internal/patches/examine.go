@@ -51,6 +51,13 @@ func (s *Solver) determinacy(a *Assessment) (estimate.Mode, error) {
 		l.factorise(nil)
 		return l.weakest(), nil
 	}
+	if least, _ := a.plain.Patches.Degrees(); mode.Sensitivity > ridgeHeld && least > Order(s.problem)+lowDegree {
+		// It can grow no more, so only far lower degrees show whether it has.
+		lower, err := weakest(Order(s.problem) + lowDegree - least)
+		if mode.Free = mode.Sensitivity > ridgeGrowth*lower.Sensitivity; mode.Free || err != nil {
+			return mode, err
+		}
+	}
 	lower, err := weakest(0)
 	for by := 2 * enrichment; err == nil && mode.Sensitivity > maxModeGrowth*lower.Sensitivity; by += enrichment {
 		if mode.Free = mode.Sensitivity > sensitive; mode.Free {

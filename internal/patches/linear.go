@@ -88,8 +88,9 @@ func (l *linear) misses(x []float64) [][][][]float64 {
 
 // linearise finds the slopes, the weights and the residuals at x.
 func (y *system) linearise(x []float64, load float64) *linear {
-	l := &linear{system: y, x: x, load: load, relative: conjugateTolerance, norm: y.newNorm(x)}
+	l := &linear{system: y, x: x, load: load, relative: conjugateTolerance}
 	l.slopes = byPart(y, x, y.slopesOf)
+	l.norm = l.newNorm()
 	l.weigh()
 	l.norm.discount(x, l.local)
 	l.r = l.residual(x)

@@ -52,8 +52,9 @@ func (c *cell) spread(x []float64, field int) (mean, variance, share float64) {
 	return mean, floats.Dot(values, values) / share, share
 }
 
-// newNorm returns the norm in which each field's size is its standard deviation at x.
-func (y *system) newNorm(x []float64) *norm {
+// newNorm returns the norm in which each field's size is its standard deviation.
+func (l *linear) newNorm() *norm {
+	y, x := l.system, l.x
 	fields := len(y.problem.Fields)
 	n := &norm{system: y, means: make([]float64, fields), sizes: make([]float64, fields), factors: make([][]float64, len(y.cells))}
 	reach := 0.0
@@ -70,8 +71,9 @@ func (y *system) newNorm(x []float64) *norm {
 		n.sizes[field] = math.Sqrt(floats.Dot(variances, volumes))
 		reach = max(reach, math.Hypot(n.sizes[field], n.means[field]-y.guess.values[field])/prior.Scale)
 	}
+	felt := l.felt(n.sizes)
 	for field, prior := range y.prior {
-		if n.sizes[field] = max(n.sizes[field], estimate.MinVariation*reach*prior.Scale); reach < flat {
+		if n.sizes[field] = max(n.sizes[field], estimate.MinVariation*min(reach*prior.Scale, mostPrior*felt[field])); reach < flat {
 			n.sizes[field] = prior.Scale
 		}
 	}
@@ -79,6 +81,24 @@ func (y *system) newNorm(x []float64) *norm {
 		n.units = append(n.units, max(math.Abs(x[y.firstUnknown()+k]), estimate.MinVariation*u.Scale))
 	}
 	return n
+}
+
+// felt returns the least size at which each field would count as much in some equation as the others do at these sizes.
+func (l *linear) felt(sizes []float64) []float64 {
+	felt := slices.Repeat([]float64{math.Inf(1)}, len(sizes))
+	for k, equation := range l.equations {
+		gains := make([]float64, len(sizes))
+		for i := range l.cells {
+			floats.AddScaled(gains, l.cells[i].volume, l.gains(equation, l.slopes[i][0][k], l.whole, 1))
+		}
+		all := floats.Dot(gains, sizes)
+		for field, gain := range gains {
+			if size := all/gain - sizes[field]; size > 1e-9*sizes[field] && gain > 0 {
+				felt[field] = min(felt[field], size)
+			}
+		}
+	}
+	return felt
 }
 
 // discount completes the norm. Where a field's local size and its value are both far above its size, an error counts

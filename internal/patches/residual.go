@@ -63,7 +63,7 @@ func (l *linear) unmet(x []float64, misses [][][][]float64) (largest float64) {
 	}
 	for f, t := range totals {
 		if f.term == nil { // More faces must not make a jump count less.
-			t.natural /= max(t.measure, 1)
+			t.natural, t.parts = t.natural/max(t.measure, 1), t.parts/max(t.measure, 1)
 		}
 		if t.missed > 0 {
 			largest = max(largest, t.missed/max(t.natural, t.parts))

@@ -89,6 +89,7 @@ func (r *Resolvent) Free() int {
 type Examination struct {
 	estimate.Measurements
 	Surplus  string // A wall with too many conditions, if they are not met.
+	Partly   bool   // The wall that lacks a condition has some.
 	IllPosed bool
 }
 
@@ -101,10 +102,10 @@ func (s *Section) Examine(at Instant) (e Examination) {
 		e.Residual = math.Inf(1)
 		return e
 	}
-	if e.Unmet = l.unmet(l.x, misses); e.Unmet > estimate.MaxUnmet {
+	if e.Unmet = l.unmet(l.x, misses); e.Unmet > metSurplus {
 		e.Surplus = l.surplusWall()
 	}
-	e.Mode.Wall, e.Mode.Loose = l.lackingWall()
+	e.Mode.Wall, e.Partly = l.lackingWall()
 	e.IllPosed = l.illPosed()
 	return e
 }

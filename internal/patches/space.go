@@ -68,8 +68,9 @@ func (s *Space) Regraded(list []models.Patch, degree int) []models.Patch {
 type Instant struct {
 	Values [][]float64 // The coefficients of the fields, and of their rates of change.
 	// Given is the time, and then anything else that the residuals take for a measured column.
-	Given []float64
-	Idle  []bool // By term: it does not hold now.
+	Given  []float64
+	Failed bool   // The march has, so that even a thin layer that lacks a condition may be why.
+	Idle   []bool // By term: it does not hold now.
 
 	// Shift is the σ of a linearisation: it is for changes that grow as exp(σt).
 	Shift        float64

@@ -11,6 +11,8 @@ const (
 	thinnestLayer = 8
 	// Data count so little that the equations do not bend towards their noise.
 	dataWeight = 1e-2
+	// A size from the problem alone may be absurd, as under an exponential. It counts for at most mostPrior of what is felt.
+	mostPrior = 1e3
 	// Fields within flat of their levels, in natural units, say nothing of their sizes.
 	flat = 1e-9
 )
@@ -55,6 +57,8 @@ const (
 	steepest = 100
 	// A slope that is degenerate of its size inside the cell, or the inverse of that, vanishes or is infinite at the wall.
 	degenerate = 1e-6
+	// A surplus condition that is met to metSurplus does no harm.
+	metSurplus = 1e-6
 	// A surface of less than leastWall of the domain's side is a sliver at a corner.
 	leastWall = 1e-6
 )
@@ -67,6 +71,9 @@ const (
 	held, singular = 4, 1e12
 	// Between them it is free if each enrichment makes it maxModeGrowth times as sensitive, until it is above sensitive.
 	maxModeGrowth, sensitive = 2.5, 1e3
+	// Above ridgeHeld the factor's ridge may be all that holds it. It is then free if it is ridgeGrowth times as sensitive as
+	// with only lowDegree more degrees than the equations' order.
+	ridgeHeld, ridgeGrowth, lowDegree = 1e5, 30, 4
 	// Rounding leaves a residual of about residualRounding, which a sensitive problem magnifies.
 	residualRounding = 2e-17
 )

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -43,7 +42,7 @@ type wall struct {
 //
 // Each solution exp(iξ·x + λn·x) of the equations that is short along a wall and decays away from it needs a condition
 // there (Lopatinski). One that lacks it is free, and coarse or graded patches may be unable to show that.
-func (l *linear) lackingWall() (fault string, loose bool) {
+func (l *linear) lackingWall() (fault string, partly bool) {
 	most, largest := 0, leastWall
 	for _, orders := range ordersOf(l.problem) {
 		most += slices.Max(orders[:])
@@ -53,11 +52,11 @@ func (l *linear) lackingWall() (fault string, loose bool) {
 			return
 		}
 		if needed, _ := l.needed(w); w.given < needed {
-			largest, loose = w.measure, w.given > 0 && len(l.whole) == 1
+			largest, partly = w.measure, w.given > 0 && len(l.whole) == 1
 			fault = fmt.Sprintf("%s has %d of the %d conditions that the equations need there", l.name(w), w.given, needed)
 		}
 	})
-	return fault, loose
+	return fault, partly
 }
 
 // surplusWall describes the largest part of the boundary that has more conditions than the equations can take, if any has.
@@ -66,7 +65,7 @@ func (l *linear) surplusWall() (fault string) {
 	l.walls(func(w wall) {
 		if w.measure > largest && w.given > 0 {
 			if _, most := l.needed(w); w.given > most {
-				largest, fault = w.measure, fmt.Sprintf("the equations take %d conditions on %s and it has %d", most, strings.TrimSuffix(l.name(w), ",")+",", w.given)
+				largest, fault = w.measure, fmt.Sprintf("%s has more conditions than the %d that the equations take there", l.name(w), most)
 			}
 		}
 	})
@@ -129,7 +128,7 @@ func (l *linear) needed(w wall) (least, most int) {
 		none := make([]float64, len(tangent))
 		shift = l.instant.Shift
 		most = decaying(none, longWave, shortestWave*shortestWave, shift*shortWave)
-		if least = decaying(none, longWave, steepest, shift); w.given == 0 {
+		if least = decaying(none, longWave, steepest, shift); w.given == 0 || l.instant.Failed {
 			least = max(least, decaying(none, longWave, steepest, l.instant.Slowest))
 		}
 		least = min(least, most)

@@ -276,7 +276,7 @@ func (o *Opinion) compare(ctx context.Context, r *runner, result *Result, m *mod
 
 // lacksCondition says that patches were abandoned for what neither data nor a network's smoothness may settle.
 func lacksCondition(p *pde.Problem, o *stages.Outcome) bool {
-	return o != nil && o.Abandoned && (o.Measured == nil || !o.Measured.Mode.Loose) &&
+	return o != nil && o.Abandoned &&
 		!slices.ContainsFunc(p.Terms, func(t pde.Term) bool { return t.Kind == pde.Data })
 }
 

@@ -23,7 +23,9 @@ type march2 struct {
 	Worst                                                       measured2
 	TwinTruncation, OwnTruncation, Coarseness, Ceiling, Doubted float64
 	Windows, Count, Bytes, Stored                               int
-	Steep, Ended, Advice                                        string
+	Natural                                                     float64
+	Steep                                                       []float64
+	Ended, Advice                                               string
 
 	Defeated bool
 
@@ -42,7 +44,7 @@ type measured2 struct {
 	WorstTerm, WorstPoint                      string
 	Ended, Advice, Where                       string
 	Settled, Impassable                        bool
-	Free, Loose, Bounded, Unresolved           bool
+	Free, Bounded, Unresolved                  bool
 	Wall, Field, Point                         string
 	Unknowns                                   []found2
 }
@@ -56,7 +58,7 @@ type found2 struct {
 func storeMeasured(m estimate.Measurements) measured2 {
 	return measured2{
 		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise,
-		Sensitivity: m.Mode.Sensitivity, Free: m.Mode.Free, Loose: m.Mode.Loose, Bounded: m.Mode.Bounded, Wall: m.Mode.Wall, Field: m.Mode.Field, Point: m.Mode.Point,
+		Sensitivity: m.Mode.Sensitivity, Free: m.Mode.Free, Bounded: m.Mode.Bounded, Wall: m.Mode.Wall, Field: m.Mode.Field, Point: m.Mode.Point,
 		Unresolved: m.Mode.Unresolved, Unknowns: each(m.Unknowns, func(u estimate.Unknown) found2 { return found2(u) }),
 	}
 }
@@ -64,7 +66,7 @@ func storeMeasured(m estimate.Measurements) measured2 {
 func loadMeasured(m measured2) estimate.Measurements {
 	return estimate.Measurements{
 		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise,
-		Mode:     estimate.Mode{Sensitivity: m.Sensitivity, Free: m.Free, Loose: m.Loose, Bounded: m.Bounded, Unresolved: m.Unresolved, Wall: m.Wall, Field: m.Field, Point: m.Point},
+		Mode:     estimate.Mode{Sensitivity: m.Sensitivity, Free: m.Free, Bounded: m.Bounded, Unresolved: m.Unresolved, Wall: m.Wall, Field: m.Field, Point: m.Point},
 		Unknowns: each(m.Unknowns, func(u found2) estimate.Unknown { return estimate.Unknown(u) }),
 	}
 }
@@ -93,7 +95,7 @@ func (w *storer) march(state stages.WindowState) march2 {
 		Last: s.Last, Length: s.Length, Refused: s.Refused, RefusedLength: s.RefusedLength, Lead: s.Lead,
 		TwinTruncation: s.Truncation.Twin, OwnTruncation: s.Truncation.Own, Coarseness: s.Coarseness, Ceiling: s.Ceiling, Doubted: s.Doubted,
 		Levels: s.Levels, Sums: s.Sums, Squares: s.Squares, Errors: s.Errors, Lost: s.Lost, Examined: s.Examined, ExaminedWork: s.ExaminedWork, Unmet: s.Unmet, Worst: storeMeasured(s.Worst), Pace: pace2(s.Pace),
-		Work: s.Work, Left: s.Left, Windows: s.Windows, Count: s.Count, Bytes: s.Bytes, Stored: s.Stored, Defeated: s.Defeated, Steep: s.Steep, Ended: s.Ended, Advice: s.Advice,
+		Work: s.Work, Left: s.Left, Windows: s.Windows, Count: s.Count, Bytes: s.Bytes, Stored: s.Stored, Defeated: s.Defeated, Natural: s.Natural, Steep: s.Steep, Ended: s.Ended, Advice: s.Advice,
 		Reviewed: state.Reviewed, Spent: m.Spent, Loosened: m.Loosened, Earlier: w.candidate(m.Earlier), Measured: storeMeasured(m.Measured), Why: m.Why,
 	}
 }
@@ -107,7 +109,7 @@ func (l *loader) march(s march2) stages.WindowState {
 			Truncation: windows.Truncation{Twin: s.TwinTruncation, Own: s.OwnTruncation}, Coarseness: s.Coarseness, Ceiling: s.Ceiling,
 			Tally:    windows.Tally{Levels: s.Levels, Sums: s.Sums, Squares: s.Squares, Errors: s.Errors, Lost: s.Lost, Doubted: s.Doubted},
 			Examined: s.Examined, ExaminedWork: s.ExaminedWork, Unmet: s.Unmet, Worst: loadMeasured(s.Worst), Pace: windows.Pace(s.Pace),
-			Work: s.Work, Left: s.Left, Windows: s.Windows, Count: s.Count, Bytes: s.Bytes, Stored: s.Stored, Defeated: s.Defeated, Steep: s.Steep, Ended: s.Ended, Advice: s.Advice,
+			Work: s.Work, Left: s.Left, Windows: s.Windows, Count: s.Count, Bytes: s.Bytes, Stored: s.Stored, Defeated: s.Defeated, Natural: s.Natural, Steep: s.Steep, Ended: s.Ended, Advice: s.Advice,
 		},
 		Reviewed: s.Reviewed,
 		Memory:   adapt.WindowMemory{Spent: s.Spent, Loosened: s.Loosened, Earlier: l.candidate(s.Earlier), Measured: loadMeasured(s.Measured), Why: s.Why},

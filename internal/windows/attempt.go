@@ -121,7 +121,9 @@ func (m *March) leap(s *State, start []float64) *passage {
 		}
 	}
 	if result != converged {
-		m.collapse(s, start)
+		if !m.touch(s, start) {
+			s.Ended = collapsed
+		}
 		return nil
 	}
 	s.Length, s.Refused = w.Width(), 0

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/internal/lanes"
 	"github.com/gopinn/gopinn/pde/expr"
 )
@@ -13,7 +15,7 @@ import (
 func (m *March) cross(s *State, w *window, skipped func(test int) bool) (_ *window, crossed int) {
 	const mostTries, mostTurns = 6, 4
 	y := m.solver.system
-	crossed, share := m.crossing(y, w, skipped)
+	crossed, share := m.crossing(s, w, skipped)
 	if crossed < 0 {
 		return w, -1
 	}
@@ -36,7 +38,7 @@ func (m *March) cross(s *State, w *window, skipped func(test int) bool) (_ *wind
 		}
 	}
 	// The shorter window's samples may show another test that is crossed for only a moment.
-	if other, share := m.crossing(y, w, func(k int) bool { return k == crossed || skipped(k) }); other >= 0 && share < 1-crossingSlack {
+	if other, share := m.crossing(s, w, func(k int) bool { return k == crossed || skipped(k) }); other >= 0 && share < 1-crossingSlack {
 		return m.cross(s, w, func(k int) bool { return k == crossed || skipped(k) })
 	}
 	return w, crossed
@@ -51,20 +53,54 @@ func (m *March) marginsOf(times, sides []float64, field func(index int) []float6
 	return m.margins.Run(expr.Values{Points: points, Field: func(index int, _ expr.Derivative) []float64 { return field(index) }})
 }
 
-// firstSides returns the tests' signs at the start, with no field changing. One that proves wrong turns at once.
-func (m *March) firstSides(y *system, start []float64) []float64 {
-	sides := slices.Repeat([]float64{1}, len(m.tests))
-	for k, margin := range m.marginsOf([]float64{m.span.Low}, sides, func(index int) []float64 {
+// marginsFor returns each test's at a time, for some values with no field changing, each moved by its own amount.
+func (m *March) marginsFor(y *system, t float64, sides, values, moves []float64) (margins []float64) {
+	for _, margin := range m.marginsOf([]float64{t}, sides, func(index int) []float64 {
 		if index >= m.fields() {
 			return []float64{0}
 		}
-		return lanes.At(start, y.runs[index].From)[:1]
+		return []float64{values[y.runs[index].From*width] + moves[index]}
 	}) {
-		if margin[0] < 0 {
+		margins = append(margins, margin[0])
+	}
+	return margins
+}
+
+// doubts returns each test's margin at the state's time, and how far the fields' errors may have moved that.
+func (m *March) doubts(s *State, start []float64) (margins, doubts []float64) {
+	moves := make([]float64, m.fields())
+	margins = m.marginsFor(m.solver.system, s.Time, s.Sides, start, moves)
+	doubts = m.marginsFor(m.solver.system, s.Time, s.Sides, start, floats.ScaleTo(moves, doubtfulMargin, s.Peaks))
+	for k, margin := range margins {
+		if doubts[k] = math.Abs(doubts[k] - margin); !expr.Finite(doubts[k]) {
+			doubts[k] = 0
+		}
+	}
+	return margins, doubts
+}
+
+// firstSides returns the tests' signs at the start. One that proves wrong turns at once.
+func (m *March) firstSides(y *system, start []float64) []float64 {
+	sides := slices.Repeat([]float64{1}, len(m.tests))
+	for k, margin := range m.marginsFor(y, m.span.Low, sides, start, make([]float64, m.fields())) {
+		if margin < 0 {
 			sides[k] = -1
 		}
 	}
 	return sides
+}
+
+// touch turns a test that the windows have crept up to without crossing, as a tank's level does to zero, if there is one.
+func (m *March) touch(s *State, start []float64) bool {
+	margins, doubts := m.doubts(s, start)
+	for k, margin := range margins {
+		if math.Abs(margin) < doubts[k] && s.Sides[k] != 0 && s.turns(k) == 0 {
+			m.turn(s, nil, k, 0)
+			s.Length, s.Ceiling = firstShortening*firstLength*m.span.Width(), 0
+			return true
+		}
+	}
+	return false
 }
 
 // marginsAt returns each test's at some shares of a window.
@@ -92,7 +128,7 @@ func (m *March) marginsAt(y *system, w *window, shares ...float64) [][]float64 {
 
 // crossing returns the test that first leaves its side in a window, or -1, and the share of the window at which it does.
 // A test that is skipped is taken to keep its side.
-func (m *March) crossing(y *system, w *window, skipped func(test int) bool) (first int, share float64) {
+func (m *March) crossing(s *State, w *window, skipped func(test int) bool) (first int, share float64) {
 	const samples = 64
 	if m.tests == nil {
 		return -1, 0
@@ -102,10 +138,12 @@ func (m *March) crossing(y *system, w *window, skipped func(test int) bool) (fir
 		shares[i] = float64(i) / samples
 	}
 	first, share = -1, math.Inf(1)
+	y := m.solver.system
+	_, doubts := m.doubts(s, w.start)
 	for k, margins := range m.marginsAt(y, w, shares...) {
 		// A test that has just crossed starts within its error of zero.
 		slack := crossingSlack * max(slices.Max(margins), -slices.Min(margins))
-		beyond := 1 + slices.IndexFunc(margins[1:], func(v float64) bool { return v < -slack })
+		beyond := 1 + slices.IndexFunc(margins[1:], func(v float64) bool { return v < -slack-doubts[k] })
 		if beyond == 0 || skipped(k) {
 			continue
 		}

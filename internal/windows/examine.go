@@ -1,8 +1,10 @@
 package windows
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -16,7 +18,12 @@ func (m *March) examine(s *State) {
 	if p == nil || m.ordinary() || s.ExaminedWork > 0 && s.Work < s.ExaminedWork+examinedFactors*p.system.cost.Work && !m.Finished(s) {
 		return
 	}
-	found := p.system.section.Examine(p.instant(m.problem, last))
+	at := p.instant(m.problem, last)
+	at.Failed = s.Ended != ""
+	found := p.system.section.Examine(at)
+	if found.Partly && !m.Finished(s) && s.Windows < fewWindows { // What flows in freely there may yet dry up.
+		found.Mode.Wall = ""
+	}
 	if r := m.solver.resolvent; r != nil && found.Mode.Wall == "" {
 		if field := r.factor.Free(); field >= 0 {
 			found.Mode.Wall = m.instant.Fields[field].Name + " can change with no effect on any equation or condition"
@@ -31,14 +38,11 @@ func (m *March) examine(s *State) {
 	case found.IllPosed:
 		s.Ended, s.Defeated, s.Worst = "the equations are ill-posed forwards in time: the shorter a wave is, the faster it grows", false, estimate.Measurements{}
 		s.Advice = "Check the sign of the diffusion, or give the condition at the other end of the time."
-	case found.Surplus != "" && (s.Count > settledWindows || m.Finished(s)):
+	case found.Surplus != "" && (found.Unmet > inconsistent || found.Unmet > max(leastSurplus, localTwin*s.Accuracy) && (s.Count > settledWindows || m.Finished(s))):
 		s.Ended, s.Defeated = "the equations and conditions are not met together: "+found.Surplus, false
 		s.Advice = "Take out the condition that is one too many."
 	}
 }
-
-// when writes a time, as in "t = 0.25".
-func (m *March) when(t float64) string { return m.whole.Domain.Axes[m.axis].Equals(t, 6) }
 
 // Measurements returns what the verdict on the windows so far is drawn from.
 func (m *March) Measurements(s *State) estimate.Measurements {
@@ -64,32 +68,37 @@ func (m *March) blownUp(y *system, values []float64) int {
 	return -1
 }
 
-// noteSteep remembers where the narrowest boxes cannot hold a solution that is still of its natural size.
+// noteSteep remembers when the solution was last of its natural size, and where its boxes were then worst.
 func (m *March) noteSteep(s *State, w *window, tails []tail) {
-	if m.blownUp(m.solver.system, w.start) < 0 {
-		s.Steep = ""
-		for _, t := range tails {
-			if t.error > rejected*rejected {
-				s.Steep = m.instant.Domain.Locate(t.box.Centre(), []int{0, 1, 2}[:len(t.box)])
-			}
-		}
+	if m.blownUp(m.solver.system, w.start) >= 0 {
+		return
+	}
+	if s.Natural, s.Steep = w.Low, nil; tails != nil {
+		s.Steep = slices.MaxFunc(tails, func(a, b tail) int { return cmp.Compare(a.error, b.error) }).box.Centre()
 	}
 }
 
-// collapse ends a march whose windows have shrunk to nothing, and says why.
-func (m *March) collapse(s *State, start []float64) {
-	if s.Defeated = !m.ordinary() || s.Windows == 0; s.Steep != "" {
-		s.Ended = fmt.Sprintf("the solution is too steep to follow near %s, at %s", s.Steep, m.when(s.Time))
-		s.Advice = "The solution until then is kept. A shock or a moving step needs some diffusion."
-		return
+// collapsed stands for State.Ended until the twin has caught up.
+const collapsed = "collapsed"
+
+// collapse says why the windows have shrunk to nothing. A field that grew only after the twin had lost it is no blow-up.
+func (m *March) collapse(s *State) {
+	const kept = "The solution until then is kept. "
+	field := -1
+	if s.Values != nil {
+		field = m.blownUp(m.held, lanes.Repeat(s.Values))
 	}
-	if field := m.blownUp(m.solver.system, start); field >= 0 {
+	switch s.Defeated = !m.ordinary() || s.Windows == 0; {
+	case field >= 0 && (m.ordinary() || s.Doubted == m.span.Low || s.Doubted > s.Natural) && s.Natural > m.span.Low:
 		s.Ended, s.Defeated = fmt.Sprintf("%s blows up at %s", m.whole.Fields[field].Name, m.when(s.Time)), false
-		s.Advice = "The solution until then is kept. End the time before it, or check the signs in the equations."
-		return
+		s.Advice = kept + "End the time before it, or check the signs in the equations."
+	case s.Steep != nil:
+		s.Ended = fmt.Sprintf("%s past %s: it is too steep near %s", estimate.Unresolved, m.when(s.Time), m.instant.Domain.Locate(slices.Clone(s.Steep), []int{0, 1, 2}[:len(s.Steep)]))
+		s.Advice = kept + "A shock or a moving step needs some diffusion."
+	default:
+		s.Ended = fmt.Sprintf("%s past %s", estimate.Unresolved, m.when(s.Time))
+		s.Advice = kept + "Look for a root, a logarithm or a division that goes out of range there, or a slope that becomes infinite."
 	}
-	s.Ended = "the equations have no smooth solution past " + m.when(s.Time)
-	s.Advice = "The solution until then is kept. Look for a root, a logarithm or a division that goes out of range there, or a slope that becomes infinite."
 }
 
 // chatter ends a march at tests that keep changing their sides.
@@ -101,6 +110,11 @@ func (m *March) chatter(s *State) {
 // checkFirst ends a march whose first window leaves an initial value at once. With space, a field that evolves may do
 // so, as a flow does that is started by a jolt.
 func (m *March) checkFirst(s *State, w *window) {
+	if m.contradicted != "" {
+		s.Ended = fmt.Sprintf("the equations and conditions are not met together: %q contradicts another condition on the side %s", m.contradicted, m.when(m.span.Low))
+		s.Advice = "Take one of them out."
+		return
+	}
 	y, jumps := m.solver.system, w.z
 	if w.scheme == m.fine {
 		jumps = w.at(m.solver.trend(w), [width]float64{})

@@ -27,17 +27,25 @@ type gauge struct {
 
 // gauge returns that of a window that ends at a time.
 func (m *March) gauge(s *State, end float64) gauge {
-	g, settling := gauge{cap: math.Inf(1)}, settlingShare*(s.Stop-s.Since)
+	g, settling := gauge{cap: mostCap}, settlingShare*(s.Stop-s.Since)
 	if m.ordinary() {
-		g.cap, settling = risingCap, ordinarySettling*(s.Stop-s.Since)
+		g.cap, settling = min(risingCap*s.Accuracy, mostCap), ordinarySettling*(s.Stop-s.Since)
 	}
 	// Just after a switch the solution may be singular. There an error counts as it does in the mean square over time.
 	discount := math.Sqrt(max(settling/(end-s.Since), 1))
-	g.accuracy, g.cap = min(s.Accuracy*discount, mostError), min(g.cap*discount, max(g.cap, 1))
+	g.accuracy, g.cap = min(s.Accuracy*discount, mostError), min(g.cap*discount, 1)
 	for field, peak := range s.Peaks {
 		g.floors, g.rising = append(g.floors, leastSize*max(peak, s.Rising[field])), append(g.rising, s.Rising[field])
 		if peak > s.Rising[field] {
 			g.rising[field] = 0
+		}
+	}
+	for k, side := range s.Sides { // What a test that has just turned or slides is off by is left over from its crossing.
+		if side != 0 && s.turns(k) == 0 {
+			continue
+		}
+		for _, leaf := range expr.Leaves(expr.OpField, m.tests[k].value) {
+			g.floors[leaf.Index%m.fields()] = max(g.floors[leaf.Index%m.fields()], turnedShare*s.Peaks[leaf.Index%m.fields()])
 		}
 	}
 	g.noise, g.induced = make([]float64, len(s.Peaks)), make([]float64, len(s.Peaks))
@@ -85,9 +93,14 @@ func (s *solver) measureNoise(w *window) {
 	s.resolvent.correct(f, r)
 	s.work += 1.5 * s.resolvent.work
 	rounding := s.norms(w.z, s.resolvent.roots)
+	// Where the time stands in a formula, its own rounding moves a field as far as that would go in so long.
+	late := 0.0
+	if s.driven {
+		late = ulp(w.High) / w.Width()
+	}
 	for field, squares := range s.squares(f, s.resolvent.roots) {
 		noise, induced := math.Sqrt(floats.Sum(squares[:half])/half), math.Sqrt(floats.Sum(squares[half:])/half)
-		if w.gauge.noise[field] = 0x1p-51 * rounding[field]; expr.Finite(noise) {
+		if w.gauge.noise[field] = (0x1p-51 + late) * rounding[field]; expr.Finite(noise) {
 			w.gauge.noise[field] += noise
 		}
 		if expr.Finite(induced) {

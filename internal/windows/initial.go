@@ -1,6 +1,7 @@
 package windows
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -26,8 +27,12 @@ func (p *problem) solveStart(starts []pde.Term) (unsuited string) {
 		p.initial = found
 	}
 	for field, evolves := range p.evolves {
-		if evolves && p.initial[field] == nil {
-			return "has no formula for the initial value of " + p.instant.Fields[field].Name
+		if name := p.instant.Fields[field].Name; evolves && p.initial[field] == nil {
+			if !p.leftFree(field, starts) {
+				return "has no formula for the initial value of " + name
+			}
+			p.lacking = fmt.Sprintf("the side %s has no condition on %s", p.when(p.span.Low), name)
+			return ""
 		}
 	}
 	for index, value := range p.initial {
@@ -39,6 +44,42 @@ func (p *problem) solveStart(starts []pde.Term) (unsuited string) {
 	}
 	return p.checkStart(starts)
 }
+
+// leftFree says that nothing could settle a field's initial value: no condition, constraint or singularity.
+func (p *problem) leftFree(field int, starts []pde.Term) bool {
+	for f, evolves := range p.evolves {
+		if !evolves && !slices.ContainsFunc(p.tests, func(t test) bool { return t.blend == f }) {
+			return false
+		}
+	}
+	for _, t := range starts {
+		for _, leaf := range expr.Leaves(expr.OpField, p.at(expr.Number(p.span.Low), t.Residuals...)...) {
+			if leaf.Index == field || leaf.Index >= p.fields() {
+				return false
+			}
+		}
+	}
+	at, sloped := expr.Values{Points: p.probes(1), Field: func(int, expr.Derivative) []float64 { return []float64{1} }}, false
+	at.Points.Measured = append([][]float64{{p.span.Low}}, slices.Repeat([][]float64{{1}}, len(p.tests))...)
+	for _, residual := range p.allResiduals() {
+		slope := expr.Evaluate(at, expr.PartialBy(residual, expr.FieldValue(field+p.fields(), "")))[0][0]
+		if sloped = sloped || slope != 0 && expr.Finite(slope); residual.Has(expr.OpMeasured) && math.IsInf(expr.Evaluate(at, expr.PartialBy(residual, expr.FieldValue(field, "")))[0][0], 0) {
+			return false
+		}
+	}
+	return sloped
+}
+
+// probes returns so many points of space, or the one of a problem that has none.
+func (p *problem) probes(n int) expr.Points {
+	if p.ordinary() {
+		return expr.Points{X: [][]float64{{0}}}
+	}
+	return p.instant.Domain.Sample(n, 0)
+}
+
+// when writes a time, as in "t = 0.25".
+func (p *problem) when(t float64) string { return p.whole.Domain.Axes[p.axis].Equals(t, 6) }
 
 // solved returns the one field of a residual and the value that makes it zero, if the residual is linear in it.
 func solved(residual *expr.Expr) (field int, value *expr.Expr) {
@@ -79,13 +120,10 @@ func (p *problem) within(t pde.Term, value, elsewhere *expr.Expr) *expr.Expr {
 	return value
 }
 
-// checkStart says whether the initial values miss a condition, or some part of the domain lacks one.
+// checkStart finds whether the initial values miss a condition, or some part of the domain lacks one.
 func (p *problem) checkStart(starts []pde.Term) (unsuited string) {
-	const probes, agreement = 256, 1e-9
-	points := expr.Points{X: [][]float64{{0}}}
-	if !p.ordinary() {
-		points = p.instant.Sample(&pde.Term{Kind: pde.Equation}, probes, 0)
-	}
+	const probes, agreement = 256, 1e-6
+	points := p.probes(probes)
 	start, given := expr.Number(p.span.Low), map[int][]bool{}
 	for field := range p.initial {
 		given[field] = make([]bool, points.Len())
@@ -102,20 +140,23 @@ func (p *problem) checkStart(starts []pde.Term) (unsuited string) {
 			}
 			values := expr.Evaluate(expr.Values{Points: points}, inside, p.withInitial(residual), p.withInitial(size))
 			for i, holds := range values[0] {
-				if holds == 1 && !(math.Abs(values[1][i]) <= agreement*slices.Max(values[2])) {
-					return "has initial conditions that no formula meets together"
+				switch {
+				case holds == 1 && !expr.Finite(values[1][i]):
+					return "has an initial condition that no formula meets"
+				case holds == 1 && math.Abs(values[1][i]) > agreement*slices.Max(values[2]):
+					p.contradicted = t.Name
 				}
 				for _, leaf := range leaves {
-					if holds == 1 {
+					if holds == 1 && given[leaf.Index] != nil {
 						given[leaf.Index][i] = true
 					}
 				}
 			}
 		}
 	}
-	for _, held := range given {
-		if slices.Contains(held, false) {
-			return "lacks an initial value in a part of its domain"
+	for field, evolves := range p.evolves {
+		if i := slices.Index(given[field], false); evolves && i >= 0 {
+			p.lacking = fmt.Sprintf("the side %s has no condition on %s near %s", p.when(p.span.Low), p.instant.Fields[field].Name, p.instant.Domain.Describe(points, i))
 		}
 	}
 	return ""

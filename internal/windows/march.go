@@ -22,6 +22,7 @@ type March struct {
 	stops       *stops
 	peaks       *expr.Program
 	centres     []int
+	peakShares  []float64
 	margins     *expr.Program
 	space       *patches.Space // Nil if time is the only coordinate.
 	leastWidths []float64
@@ -54,7 +55,7 @@ func New(b *xla.Backend, whole *pde.Problem, prior []models.Output, secondOpinio
 			m.prior[link].Scale = prior[field].Scale / math.Pow(p.span.Width(), float64(order))
 		}
 	}
-	m.peaks, m.centres = findPeaks(p.at(expr.Measured(0), p.timed...))
+	m.findPeaks(p.at(expr.Measured(0), p.timed...))
 	var shapes []*expr.Expr
 	if m.stops, shapes = newStops(p); p.ordinary() {
 		return m, nil
@@ -127,6 +128,9 @@ func (m *March) Step(s *State) (windows []models.Window, err error) {
 		s.Stored += 8*len(w.Coefficients) + windowBytes
 	}
 	m.forecast(s, work, len(windows))
+	if s.Ended == collapsed {
+		m.collapse(s)
+	}
 	m.examine(s)
 	return windows, nil
 }

@@ -79,6 +79,9 @@ func (o *ordinary) linearise(at patches.Instant) *resolvent {
 	g, gains := blas64.General{Rows: n, Cols: n, Stride: n, Data: make([]float64, n*n)}, make([]float64, n)
 	for k, entry := range o.entries {
 		equation, field, slope := entry[0], entry[1]%n, slopes[k][0]*math.Pow(at.Shift, float64(entry[1]/n))
+		if math.IsNaN(slope) { // As that of sqrt(max(u, 0)) is, where u < 0.
+			continue
+		}
 		g.Data[equation*n+field] += slope
 		gains[equation] += math.Abs(slope) * at.Sizes[field]
 	}

@@ -17,16 +17,19 @@ type peak struct {
 	centres []*expr.Expr
 }
 
-// findPeaks returns a program of the peaks of an instant's residuals, each followed by its centres, and how many
-// centres each has.
-func findPeaks(residuals []*expr.Expr) (program *expr.Program, centres []int) {
+// findPeaks makes a program of the peaks of an instant's residuals, each followed by its centres.
+func (m *March) findPeaks(residuals []*expr.Expr) {
 	var all []*expr.Expr
 	expr.Walk(func(e *expr.Expr) {
 		if p := peakOf(e); p.centres != nil {
-			all, centres = append(append(all, p.value), p.centres...), append(centres, len(p.centres))
+			share := peakApproach
+			if e.Op == expr.OpIf { // No window would resolve it, but a node on it shows it.
+				share = 1
+			}
+			all, m.centres, m.peakShares = append(append(all, p.value), p.centres...), append(m.centres, len(p.centres)), append(m.peakShares, share)
 		}
 	}, residuals...)
-	return expr.Compile(all...), centres
+	m.peaks = expr.Compile(all...)
 }
 
 func peakOf(e *expr.Expr) peak {
@@ -69,7 +72,7 @@ type track struct {
 	values [][]float64 // By field of the instant, in lanes.
 }
 
-// hidden returns the share of a window at which it passes over a peak that its nodes do not show, or 1.
+// hidden returns the share of a window to take if it passes over a peak that its nodes do not show, or 1.
 func (m *March) hidden(w *window) float64 {
 	const mostTried = 8 // Crossings of one peak.
 	if m.centres == nil {
@@ -97,8 +100,8 @@ func (m *March) hidden(w *window) float64 {
 				share := expr.RefineRoot(func(share float64) float64 { return m.peaks.Run(t.at(point, share))[centre][0] }, low, w.nodes[node], from, found[centre][i])
 				there, nodes := m.peaks.Run(t.at(point, share))[peak][0], lanes.At(found[peak], point)[:]
 				miss := math.Abs(there - w.interpolated(nodes, share))
-				if miss > peakMiss*max(math.Abs(there), floats.Norm(nodes, math.Inf(1))) && miss > leastPeak && share > leastPeakShare && share < 1-leastPeakShare {
-					first = min(first, share)
+				if miss > peakMiss*max(math.Abs(there), floats.Norm(nodes, math.Inf(1))) && miss > leastPeak && share*w.Width() > leastPeakLength*m.span.Width() && share*m.peakShares[k] < 1-crossingSlack {
+					first = min(first, share*m.peakShares[k])
 				}
 			}
 		}

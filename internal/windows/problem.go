@@ -27,9 +27,12 @@ type problem struct {
 	during  [][]*expr.Expr // By term: it holds while none of these, of the time as coordinate 0, is positive.
 	timed   []*expr.Expr   // The whole problem's residuals that hold after the start, with the limits of their places.
 	tests   []test
+	driven  bool // The time stands in some residual.
 	fixed   bool // The Jacobian is the same at all instants.
 
 	initial map[int]*expr.Expr // By field of the instant.
+	// lacking says which initial value is missing, and contradicted names an initial condition that the others belie.
+	lacking, contradicted string
 }
 
 // Unsuited says what keeps a problem from being solved window after window, if anything does.
@@ -78,7 +81,7 @@ func newProblem(whole *pde.Problem) (_ *problem, unsuited string) {
 	}
 	p.addChains()
 	p.freeze()
-	p.evolves, p.fixed = make([]bool, p.fields()), true
+	p.evolves, p.fixed, p.driven = make([]bool, p.fields()), true, slices.ContainsFunc(p.timed, p.hasTime)
 	for _, residual := range p.allResiduals() {
 		for _, leaf := range expr.Leaves(expr.OpField, residual) {
 			p.evolves[leaf.Index%p.fields()] = p.evolves[leaf.Index%p.fields()] || leaf.Index >= p.fields()

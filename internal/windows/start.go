@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/lanes"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -13,7 +14,8 @@ import (
 func (m *March) Start(accuracy float64) State {
 	s := State{Accuracy: accuracy, Time: m.span.Low, Since: m.span.Low, Length: firstLength * m.span.Width(), Next: make([]models.Patch, 1)}
 	s.Stop, s.Peaks = m.stops.after(s.Time, s.Length), make([]float64, len(m.prior))
-	s.Examined, s.Doubted, s.Rising = s.Time, s.Time, s.Peaks
+	s.Examined, s.Doubted, s.Natural, s.Rising = s.Time, s.Time, s.Time, s.Peaks
+	s.Worst.Mode = estimate.Mode{Free: m.lacking != "", Wall: m.lacking}
 	if !m.ordinary() {
 		s.Next = m.space.Patches(m.space.Tiles(), m.degree(&s))
 	}

@@ -50,7 +50,9 @@ type State struct {
 	Work, Left    float64 // Done, and estimated to come.
 	Bytes, Stored int     // Of a factor, and of all the windows.
 	Pace          Pace
-	Steep         string // Where the narrowest boxes are too wide, if anywhere.
+	// Natural is the last time at which no field had blown up, and Steep the centre of the worst box then.
+	Natural float64
+	Steep   []float64
 	// Ended says why the march cannot go on, if it cannot, and Advice what to do about that.
 	Ended, Advice string
 	Defeated      bool // That may be the method's fault, and not the problem's.
@@ -84,7 +86,11 @@ func (m *March) Error(s *State) (worst float64) {
 		if reach < 1e-9 && sizes[field] <= 1e-13*math.Abs(s.Levels[field]) {
 			size = prior.Scale
 		}
-		worst = max(worst, math.Sqrt(s.Errors[field]/length)/size, 0x1p-51*(1+math.Abs(s.Levels[field])/size))
+		deviation := max(math.Sqrt(s.Errors[field]/length), 0x1p-51*(sizes[field]+math.Abs(s.Levels[field])))
+		if deviation < clearVariation*sizes[field] {
+			size = sizes[field]
+		}
+		worst = max(worst, deviation/size, 0x1p-51)
 	}
 	return worst
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/mesh"
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
@@ -33,7 +34,7 @@ func newStops(p *problem) (s *stops, shapes []*expr.Expr) {
 			}
 		}
 	}
-	for _, thin := range p.whole.Thin() {
+	for _, thin := range p.whole.Thinner(mesh.ThinShare) {
 		during := expr.Span{Low: thin.Low[p.axis], High: thin.High[p.axis]}
 		if during.Width() > 0 {
 			s.known = append(s.known, during.Low, during.High)

@@ -8,8 +8,11 @@ const (
 	mostError                       = 0.1
 	// A field is followed down to leastSize of the largest size that it has had.
 	leastSize = 1e-30
-	// A field from nothing counts as risingShare of its natural size, but is kept to risingCap of its own.
-	risingShare, risingCap = 0.3, 1e-3
+	// Where a test on it has just turned, that is turnedShare.
+	turnedShare = 0.1
+	// A field from nothing counts as risingShare of its natural size, but is kept to risingCap times the accuracy of
+	// its own, and to mostCap.
+	risingShare, risingCap, mostCap = 0.3, 1e4, 1e-3
 	// No error is asked to be below aboveNoise times rounding's, or below inducedShare of what the other fields cause.
 	aboveNoise, inducedShare = 10, 0.3
 )
@@ -57,11 +60,12 @@ const (
 	firstShortening = 1e-3
 	// One that takes slowIterations is not followed by a longer.
 	slowIterations = 40
-	// A window is cut at a peak that its nodes miss by peakMiss of its height and by leastPeak, unless that lies within
-	// leastPeakShare of an end.
-	peakMiss, leastPeak, leastPeakShare = 0.05, 1e-12, 1e-6
+	// A window whose nodes miss a peak by peakMiss of its height, and by leastPeak, goes only peakApproach of the way to it,
+	// unless that is less than leastPeakLength of the whole time.
+	peakMiss, leastPeak, peakApproach, leastPeakLength = 0.05, 1e-12, 0.8, 1e-11
 	// A test has crossed once it is past zero by crossingSlack of its range in the window.
-	crossingSlack = 1e-9
+	// Rounding may have moved a field by doubtfulMargin of the largest size that it has had.
+	crossingSlack, doubtfulMargin = 1e-9, 1e-14
 )
 
 // The patches.
@@ -98,8 +102,10 @@ const (
 	leftWeight = 5
 	// The twin halves a window that it cannot solve up to twinHalvings times.
 	twinHalvings = 4
-	// Conditions that are still unmet settledWindows after a switch are not so for its sake.
-	settledWindows = 20
+	// Conditions that are still unmet by leastSurplus, settledWindows after a switch, are not so for its sake.
+	leastSurplus, settledWindows = 1e-5, 20
+	// A field whose error is below clearVariation of its variation is not constant, however little that is.
+	clearVariation = 1e-3
 	// A failure says when the error passed doubtfulError.
 	doubtfulError = 0.01
 	// A field has blown up if it ends blowUp times its natural size from its start.

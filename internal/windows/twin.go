@@ -57,7 +57,7 @@ func (m *March) follow(p *passage) error {
 	t.tally.add(p.Width(), p.weights, means, variances, errors)
 	for field := range m.whole.Fields {
 		size := max(p.sizes[field], t.tally.spread(field, p.High-m.span.Low), p.gauge.rising[field])
-		if t.tally.Doubted == m.span.Low && p.gauge.accuracy < 0.1*doubtfulError && math.Sqrt(errors[field][last]) > doubtfulError*size {
+		if t.tally.Doubted == m.span.Low && math.Sqrt(errors[field][last]) > max(doubtfulError, nearError*p.gauge.accuracy)*size {
 			t.tally.Doubted = p.High
 		}
 	}

@@ -7,28 +7,27 @@ import (
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
-const (
-	thinShare = 0.02 // A feature is thin if it fills less than this share of the box.
-	MaxThin   = 64   // The most boxes that are worth sampling for one term.
-)
+// MaxThin is the most boxes that are worth sampling for one term.
+const MaxThin = 64
 
-// Thin returns boxes around the narrow features that expressions have on the piece.
-func (p *Piece) Thin(es []*expr.Expr) []expr.Box {
+// Thin returns boxes around the narrow features that expressions have on the piece: those that fill less than a
+// share of its box.
+func (p *Piece) Thin(es []*expr.Expr, thinShare float64) []expr.Box {
 	var boxes []expr.Box
 	seen := map[expr.ID]bool{}
 	for _, core := range p.cores(es) {
 		axes := p.constrained(core)
 		if id := expr.Sum(core).ID(); !seen[id] && len(axes) > 0 && len(axes) <= 3 && len(seen) < 256 {
 			seen[id] = true
-			fresh := p.around(core, axes)
-			boxes = slices.Concat(p.crossings(boxes, fresh), boxes, fresh)
+			fresh := p.around(core, axes, thinShare)
+			boxes = slices.Concat(p.crossings(boxes, fresh, thinShare), boxes, fresh)
 		}
 	}
 	return boxes
 }
 
 // crossings returns where boxes meet in something far smaller than either, as the factors of exp(-x^2/w)*exp(-y^2/w) do.
-func (p *Piece) crossings(these, those []expr.Box) []expr.Box {
+func (p *Piece) crossings(these, those []expr.Box, thinShare float64) []expr.Box {
 	var found []expr.Box
 	for _, a := range these {
 		for _, b := range those {
@@ -135,14 +134,14 @@ func (p *Piece) least(e *expr.Expr) float64 {
 }
 
 // around returns boxes that hold a core with some room to spare, if it is thin.
-func (p *Piece) around(core []*expr.Expr, axes []int) []expr.Box {
+func (p *Piece) around(core []*expr.Expr, axes []int, thinShare float64) []expr.Box {
 	possible := expr.Feasible(p.box, slices.Concat(core, p.constraints(p.domain.near(p.box)))...)
 	tight := expr.Shrink(p.box, axes, possible)
 	if !possible(p.box) || slices.ContainsFunc(axes, func(axis int) bool { return tight[axis].Width() < 10*Tolerance*p.box[axis].Width() }) {
 		return nil // It is only an edge, such as x <= 0 of [0, 1].
 	}
 	cells := expr.Cover(tight, axes, 64<<(2*len(axes)), possible)
-	if len(cells) == 0 || float64(len(cells))*cells[0].Share(p.box) > thinShare || p.crowded(core) || !solid(core, cells) {
+	if len(cells) == 0 || float64(len(cells))*cells[0].Share(p.box) > thinShare || p.crowded(core, thinShare) || !solid(core, cells) {
 		return nil
 	}
 	cells = MergeBoxes(expr.Cover(tight, axes, 4<<len(axes), possible), p.box)
@@ -157,7 +156,7 @@ func (p *Piece) around(core []*expr.Expr, axes []int) []expr.Box {
 
 // crowded reports whether ordinary points of the piece fall in a core often enough. On a curved surface they may, however
 // little of the box the core fills.
-func (p *Piece) crowded(core []*expr.Expr) bool {
+func (p *Piece) crowded(core []*expr.Expr, thinShare float64) bool {
 	return float64(count(core, p.Probes)) > 2*thinShare*float64(p.Probes.Len())
 }
 
