@@ -94,7 +94,7 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	for i := range l.cells {
 		a.Residual = math.Hypot(a.Residual, l.residualOf(&l.cells[i], r)*math.Sqrt(l.cells[i].volume))
 	}
-	a.Error = max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), residualShare*a.Residual, report.Left, l.norm.rounding())
+	a.Error = max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), residualShare*a.Residual, report.Left, l.norm.rounding(4*0x1p-53))
 	a.Noise = l.scatter(r)
 	a.Mode.Wall, _ = l.lackingWall()
 	a.Mode.Free = a.Mode.Wall != ""

@@ -26,7 +26,7 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 		return m, err
 	}
 	if m.Mode.Bounded = !m.Mode.Free; m.Mode.Bounded {
-		m.Error = max(m.Error, residualRounding*m.Mode.Sensitivity)
+		m.Error = max(m.Error, l.norm.rounding(residualRounding)*m.Mode.Sensitivity)
 	}
 	return m, nil
 }

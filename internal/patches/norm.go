@@ -1,6 +1,7 @@
 package patches
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -83,9 +84,9 @@ func (l *linear) newNorm() *norm {
 	return n
 }
 
-// felt returns the least size at which each field would count as much in some equation as the others do at these sizes.
+// felt returns the size at which each field would count as much in every equation as the others do at these sizes.
 func (l *linear) felt(sizes []float64) []float64 {
-	felt := slices.Repeat([]float64{math.Inf(1)}, len(sizes))
+	felt := make([]float64, len(sizes))
 	for k, equation := range l.equations {
 		gains := make([]float64, len(sizes))
 		for i := range l.cells {
@@ -94,9 +95,12 @@ func (l *linear) felt(sizes []float64) []float64 {
 		all := floats.Dot(gains, sizes)
 		for field, gain := range gains {
 			if size := all/gain - sizes[field]; size > 1e-9*sizes[field] && gain > 0 {
-				felt[field] = min(felt[field], size)
+				felt[field] = max(felt[field], size)
 			}
 		}
+	}
+	for field, size := range felt {
+		felt[field] = cmp.Or(size, math.Inf(1))
 	}
 	return felt
 }
@@ -117,9 +121,8 @@ func (n *norm) discount(x []float64, local [][]float64) {
 	})
 }
 
-// rounding returns the error that rounding leaves in any model.
-func (n *norm) rounding() (largest float64) {
-	const roundings = 4 * 0x1p-53
+// rounding returns the error that rounding leaves, if that is so much in a field with no level.
+func (n *norm) rounding(roundings float64) (largest float64) {
 	for field, size := range n.sizes {
 		largest = max(largest, roundings*(1+math.Abs(n.means[field])/size))
 	}
