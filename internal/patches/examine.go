@@ -26,7 +26,8 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 		return m, err
 	}
 	if m.Mode.Bounded = !m.Mode.Free; m.Mode.Bounded {
-		m.Error = max(m.Error, l.norm.rounding(residualRounding)*m.Mode.Sensitivity)
+		// A level's rounding is larger, but is noise, of which little falls on the weakest mode.
+		m.Error = max(m.Error, residualRounding*m.Mode.Sensitivity, l.norm.rounding(residualRounding)*math.Sqrt(m.Mode.Sensitivity))
 	}
 	return m, nil
 }

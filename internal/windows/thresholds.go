@@ -39,7 +39,7 @@ const (
 	// It leaves as much of its last step as that was of the one before, within these bounds.
 	leastLeft, mostLeft = 0.1, 0.5
 	// The twin's may leave twinSlack times as much, and counts driftShare of its difference as induced.
-	twinSlack, driftShare = 5, 0.1
+	twinSlack, driftShare = 5, 1e-6
 )
 
 // stepShares returns those that the iteration's steps are exact for, in turn. The exact 0 lets constraints converge.

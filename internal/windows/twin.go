@@ -71,7 +71,7 @@ func (m *March) retrace(p *passage, span expr.Span, start []float64, halvings in
 	w := &window{scheme: m.coarse, Span: span, start: start, given: slices.Clone(p.given), idle: p.idle, gauge: p.gauge, slack: twinSlack * p.slack}
 	w.setTimes(span.High == p.High && p.given[last] != p.At(1))
 	w.z = t.transfer(y, p.resampled(p.trend, w))
-	// Its difference is needed to a digit or two, however large that has grown.
+	// However large its difference has grown, only so many digits of that are needed. A jump may magnify the rest.
 	w.gauge.induced = y.norms(lanes.Repeat(t.drift), p.roots)
 	for field, induced := range p.gauge.induced {
 		w.gauge.induced[field] = max(driftShare*w.gauge.induced[field], induced)
