@@ -43,13 +43,13 @@ def race(
 ) -> None:
     """Alternates gopinn and a peer, seed by seed, and tabulates their times to each target.
 
-    The experiment runs as it is shipped. In a race to its final error, the peer has at least thrice its time.
+    The experiment runs as it is shipped, but with a network. In a race to its final error, the peer has at least thrice its time.
     """
     ours: dict[str, list[Trace]] = {backend: [] for backend in plan.backends}
     peers = []
     for seed in plan.seeds:
         for backend, traces in ours.items():
-            traces.append(gopinn_trace(experiment, backend, seed))
+            traces.append(gopinn_trace(experiment, backend, seed, "precision=float64"))
         finals = [traces[-1] for traces in ours.values()] if to_final else []
         target, cap = min(targets + [t.final for t in finals]), max([plan.cap] + [3 * t.end() for t in finals])
         peers.append(measure.peer_trace(peer, plan.gpu, script, target, cap, seed))
