@@ -130,15 +130,21 @@ func (n *network) close() {
 
 func (n *network) examine(ctx context.Context, criteria estimate.Criteria) (estimate.Measurements, error) {
 	n.close()
-	own, err := estimate.New(n.backend, discretise.NewSampler(n.stage.Problem), n.Sizes, discretise.Seed(n.stage.Seed, "verdict")).Assess(n.Model, true)
+	estimator := estimate.New(n.backend, discretise.NewSampler(n.stage.Problem), n.Sizes, discretise.Seed(n.stage.Seed, "verdict"))
+	own, err := estimator.Assess(n.Model, true)
 	if err != nil || !n.stage.abandons() {
 		return own.Measurements, err
 	}
 	witness, err := n.witness(ctx, criteria.Accept)
-	if witness == nil {
+	if err != nil {
 		return own.Measurements, err
 	}
-	return own.Witnessed(*witness), err
+	if witness == nil || !witness.Sound() {
+		if own.Measurements, err = estimator.Alone(n.Model, own.Measurements); err != nil || witness == nil {
+			return own.Measurements, err
+		}
+	}
+	return own.Witnessed(*witness), nil
 }
 
 func (n *network) step() error {

@@ -231,6 +231,8 @@ const (
 	leastForecast, fewWindows = 5, 30
 	// A solution whose Roughness is above rough after roughWindows gets roughHaste times less time.
 	rough, roughWindows, roughHaste = 0.3, 80, 7
+	// A march that has taken under cheapSeconds starts again if it is short of cheapError.
+	cheapSeconds, cheapError = 0.2, 2e-10
 	// An estimate above lostError no longer grows with the error.
 	lostError = 0.03
 	// Without a tolerance, a march stops after mostMarchSeconds, or after triedSeconds if even its loosest windows would

@@ -104,7 +104,9 @@ func (p Windows) conclude(o WindowObservation, m WindowMemory) (Decision, Window
 	}
 	goal, score := p.Tolerance, o.Measured.Score()
 	if goal == 0 {
-		goal = sixDigits
+		if goal = sixDigits; o.Work < cheapSeconds*workPerSecond && m.Earlier.Model == nil && o.Accuracy > cheapError {
+			goal = cheapError
+		}
 	}
 	accuracy := max(o.Accuracy*max(goal/score/marchMargin, mostTightening), bestAccuracy)
 	work := m.Spent + o.Work*(1+math.Pow(o.Accuracy/accuracy, accuracyCost*float64(p.Axes+1)))

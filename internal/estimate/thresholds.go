@@ -74,3 +74,12 @@ const (
 	// Fields within flatWitness of their levels, in natural units, are constant.
 	flatWitness = 1e-9
 )
+
+// A network with no witness.
+const (
+	// Its boundary is searched at wallPoints. Diffusion across it counts if it is above degenerateWall of that inside, and
+	// reaches thinLayer of the domain against the flow.
+	wallPoints, degenerateWall, thinLayer = 2048, 1e-6, 1.0 / 300
+	// Its own step sees a growth of up to leastGrowth.
+	leastGrowth = 100
+)

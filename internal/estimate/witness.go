@@ -20,6 +20,9 @@ type Witness struct {
 	Where string
 }
 
+// Sound says that the witness has solved the whole problem.
+func (w Witness) Sound() bool { return w.Ended == "" && w.Score() < soundWitness }
+
 // WitnessTolerance returns the error that a witness need not go below.
 func WitnessTolerance(accept float64) float64 { return witnessShare * min(accept, mostWitnessed) }
 
@@ -79,7 +82,7 @@ func (m Measurements) Witnessed(w Witness) Measurements {
 	if least := w.Apart - witnessDoubt*w.Score(); least > m.Error {
 		m.Error, m.Where = w.Apart, w.Where
 	}
-	if w.Ended == "" && w.Score() < soundWitness {
+	if w.Sound() {
 		// The problem has a solution and the conditions determine it, so all that is left to judge is the distance.
 		m.Mode, m.Unmet = Mode{Sensitivity: m.Mode.Sensitivity, Bounded: true}, 0
 		m.Error = min(m.Error, w.Apart+witnessDoubt*w.Score()+m.Noise)
