@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/testbed"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
@@ -73,7 +74,7 @@ func TestNoisyDataAreNoContradiction(t *testing.T) {
 		s := train(t, decay(t, "1", noise), models.Spec{Hidden: []int{6, 6}}, 60)
 		// At the larger noise, ten points leave the solution itself uncertain by just over what is accepted.
 		v := s.Outcome.Verdict
-		require.True(t, v.Passed || noise == 0.05 && strings.HasPrefix(v.Fault, "the estimated error"), v.Fault)
+		require.True(t, v.Passed || noise == 0.05 && strings.HasPrefix(v.Fault, estimate.Unresolved+": the estimated error"), v.Fault)
 		// On [0, 1], exp(-t) has a standard deviation of 0.181, and its derivative by k a mean square of 0.0808.
 		spread := noise * 0.181 / math.Sqrt(10*0.0808)
 		assert.InDelta(t, 1, s.Model.Unknowns()["k"], 3*spread)

@@ -22,11 +22,7 @@ func TestTheSolutionMeetsEveryTermButAContradiction(t *testing.T) {
 		require.Equal(t, p.Text, New(seed).Text)
 		flaws[p.Flaw]++
 		e, err := experiments.Parse("random", []byte(p.Text), ".", "accept=inf")
-		if err != nil {
-			// The loader tries a term at fields of about 1, where sinh in small units overflows. The problem is sound.
-			assert.ErrorContains(t, err, "sinh", "seed %d", seed)
-			continue
-		}
+		require.NoError(t, err, "seed %d", seed)
 		problem, unmet := e.Stages[0].Problem, 0
 		for _, term := range problem.Terms {
 			points := problem.Sample(&term, 16, 0)

@@ -64,6 +64,64 @@ func TestAMarchNamesTheWallThatLacksACondition(t *testing.T) {
 	failed(t, runtest.Parse(t, coolingRod, "conditions.walls.at=x = 0"), "do not determine", "x = 4")
 }
 
+const heldRod = `
+domain = { x = [0, 1], t = [0, 1] }
+equations.rod = "u_t = u_xx"
+conditions.start = { at = "t = 0", equation = "u = sin(pi*x)" }
+conditions.walls = { at = "boundary", equation = "u = 0" }
+`
+
+func TestAMarchNamesTheMistakeInAProblem(t *testing.T) {
+	const free, unmet = "the conditions do not determine the solution", "the equations and conditions are not met together"
+	for name, c := range map[string]struct{ sets, words []string }{
+		"the sign of the diffusion": {[]string{"equations.rod=u_t + u_xx = 0", "conditions.start.equation=u = x*(1 - x)"}, []string{"ill-posed forwards in time"}},
+		"the outlet for the inlet": {
+			[]string{"equations.rod=u_t + u_x = 0", "conditions.start.equation=u = sin(pi*x)^2", "conditions.walls.at=x = 1"}, []string{free, "x = 0"}},
+		"two conditions for a third order": {
+			[]string{"tolerance=1e-3", "domain.t=[0, 0.1]", "equations.rod=u_t + u_xxx = 0", "conditions.start.equation=u = sin(x)", "conditions.walls.equation=u = sin(x + t)"},
+			[]string{free, "x = 1"}},
+		"a flux besides a value": {[]string{"conditions.start.equation=u = 0", "conditions.flux={ at = 'x = 1', equation = 'u_x = 1' }"}, []string{unmet, "x = 1"}},
+		"half a start":           {[]string{"conditions.start.at=t = 0 and x < 0.5"}, []string{free, "t = 0 has no condition on u near x = "}},
+		"no initial rate":        {[]string{"equations.rod=u_tt = u_xx"}, []string{free, "t = 0 has no condition on u_t"}},
+		"a surplus initial rate": {[]string{"conditions.rate={ at = 't = 0', equation = 'u_t = 0' }"}, []string{unmet, "the initial rate of change of u"}},
+		"two starts":             {[]string{"conditions.again={ at = 't = 0', equation = 'u = 2*sin(pi*x)' }"}, []string{unmet, "contradicts another condition on the side t = 0"}},
+	} {
+		t.Run(name, func(t *testing.T) { failed(t, runtest.Parse(t, heldRod, c.sets...), c.words...) })
+	}
+}
+
+// It may have been meant as a problem with two ends, or with one start.
+func TestBothEndsOfALoneCoordinateAreNamed(t *testing.T) {
+	failed(t, runtest.Parse(t, `
+domain.x = [0, 2]
+equations.fin = "u_xx = u"
+conditions.root = { at = "x = 0", equation = "u = 1" }`), "the side x = 0 has no condition on u_x", "the side x = 2 has none")
+}
+
+func TestAnInitialRateThatTheEquationGivesIsAccepted(t *testing.T) {
+	marched(t, 1e-8, coolingRod+`conditions.rate = { at = "t = 0", equation = "u_t = -sin(x + 1)" }`)
+}
+
+func TestPatchesTakeAllOfTheTimeOfAFinalValue(t *testing.T) {
+	done := runtest.Solve(t, `
+domain.t = [0, 1]
+equations.decay = "u_t = -u"
+conditions.end = { at = "t = 1", equation = "u = 1" }
+reference.u = "exp(1 - t)"`)
+	assert.Equal(t, "patches", done.Model)
+	assert.Nil(t, done.Stages[0].Evolution)
+	assert.Less(t, done.NRMSE, 1e-10)
+}
+
+// The second wave has sunk to 3e-12 of its size, and a third would be lost in rounding.
+func TestHeatRunBackwardsFails(t *testing.T) {
+	done := runtest.Attempt(t, runtest.Parse(t, heldRod+`
+conditions.end = { at = "t = 0.3", equation = "u = exp(-pi^2*0.3)*sin(pi*x) + exp(-9*pi^2*0.3)*sin(3*pi*x)" }`,
+		"domain.t=[0, 0.3]", "conditions.start=false"), gopinn.Options{Out: t.TempDir()}, nil)
+	runtest.RequireStatus(t, 3, done.Outcome, "the conditions do not determine the solution")
+	assert.Equal(t, "patches", done.Model)
+}
+
 func TestAMarchNamesThePressureThatLacksAGauge(t *testing.T) {
 	failed(t, runtest.Parse(t, vortex, "conditions.gauge=false"), "do not determine", "p ")
 }

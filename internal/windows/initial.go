@@ -32,6 +32,9 @@ func (p *problem) solveStart(starts []pde.Term) (unsuited string) {
 				return "has no formula for the initial value of " + name
 			}
 			p.lacking = fmt.Sprintf("the side %s has no condition on %s", p.when(p.span.Low), name)
+			if p.whole.Domain.Time() < 0 { // A lone coordinate may be a length, whose far end was meant to have one.
+				p.lacking += fmt.Sprintf(", and the side %s has none in its place", p.when(p.span.High))
+			}
 			return ""
 		}
 	}

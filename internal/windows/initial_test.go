@@ -62,6 +62,7 @@ func TestInitialValuesBecomeFormulas(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := suited(t, c.Statement)
+			assert.Empty(t, p.lacking+p.contradicted)
 			fields, formulas := p.initialValues()
 			for _, x := range []float64{0.1, 0.3, 0.5, 0.7, 0.9} {
 				got := values{}
@@ -74,13 +75,27 @@ func TestInitialValuesBecomeFormulas(t *testing.T) {
 	}
 }
 
-func TestInitialValuesThatContradictEachOtherAreNotMarched(t *testing.T) {
+func TestInitialValuesThatContradictEachOtherAreNamed(t *testing.T) {
 	for _, conditions := range [][]string{
 		{"t = 1: u = x", "t = 1: v = 1", "t = 1: u = v"},
 		{"t = 1: u = 1e-12", "t = 1: u = 2e-12", "t = 1: v = 1e6"},
 		{"t = 1 and x < 0.6: u = 0", "t = 1 and x > 0.4: u = 1", "t = 1: v = 0"},
 		{"t = 1: u = x", "t = 1: u_x = 2", "t = 1: v = 0"},
 	} {
-		assert.Contains(t, Unsuited(testbed.Problem(t, stated("u_t = v", "v_t = u", conditions...))), "no formula meets together", conditions)
+		named := suited(t, stated("u_t = v", "v_t = u", conditions...)).contradicted
+		require.NotEmpty(t, named, conditions)
+		index, err := strconv.Atoi(named[1:])
+		require.NoError(t, err)
+		assert.NotContains(t, conditions[index], ": v = ", "that one is not at fault")
+	}
+}
+
+func TestAMissingInitialValueIsNamed(t *testing.T) {
+	for want, s := range map[string]pde.Statement{
+		`v$`:                  stated("u_t = v", "v_t = u", "t = 1: u = x"),
+		`u_t$`:                stated("u_tt = v", "v_t = u", "t = 1: u = x", "t = 1: v = 0"),
+		`u near x = 0\.[5-9]`: stated("u_t = v", "v_t = u", "t = 1 and x < 0.5: u = x", "t = 1: v = 0"),
+	} {
+		assert.Regexp(t, "^the side t = 1 has no condition on "+want, suited(t, s).lacking)
 	}
 }

@@ -43,13 +43,9 @@ conditions.walls = { at = "boundary", equation = "u = 0" }`
 		{neither, []string{more("x = 0.5 and t = 0", "u = 1")}},
 		{"has fewer equations than fields", []string{pair, "equations.heat=u_t = v_xx"}},
 		{"has no derivative in time", []string{"equations.heat=u_xx = t", "conditions.start=false"}},
-		{"has no formula for the initial value of u", []string{"conditions.start=false"}},
 		{"has no formula for the initial value of u", []string{"conditions.start.equation=u + u^3 = x"}},
 		{"has no formula for the initial value of u", []string{"conditions.start.equation=u_x = 1"}},
-		{"has no formula for the initial value of u_t", []string{"equations.heat=u_tt = u_xx"}},
-		{"has more initial conditions than its equations take", []string{more("t = 0", "u_t = 0")}},
-		{"has initial conditions that no formula meets together", []string{more("t = 0", "u = x")}},
-		{"lacks an initial value in a part of its domain", []string{"conditions.start.at=t = 0 and x < 0.5"}},
+		{"has more initial conditions than its equations take", []string{more("t = 0", "u_tt = 0")}},
 	} {
 		e, err := experiments.Parse("rod", []byte(rod), "", c.sets...)
 		require.NoError(t, err, c.sets)

@@ -35,7 +35,7 @@ func TestWindowsStopWhereAFormulaOfTimeSwitches(t *testing.T) {
 		{"sin(t)", nil, []float64{11}},
 		{"if(x < 0.5, t, 0) + abs(u)", nil, []float64{11}},
 		{"if(t < 1 or t > 11, 1, 0)", nil, []float64{11}},
-		{"if(2 < t < 3.5, x, 0)", nil, []float64{2, 3.5, 11}},
+		{"if(3 < t < 4.5, x, 0)", nil, []float64{3, 4.5, 11}},
 		{"abs(t - 4) + max(t^2, 50) + if(t > 4, u, 0)", nil, []float64{4, math.Sqrt(50), 11}},
 		{"sign(sin(t))", nil, []float64{math.Pi, 2 * math.Pi, 3 * math.Pi, 11}},
 		{"q(t)", nil, []float64{2, 5, 9, 11}},
