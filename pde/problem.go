@@ -69,7 +69,7 @@ func (p *Problem) With(unknowns []float64) *Problem {
 	q := *p
 	q.Unknowns, q.Terms = nil, nil
 	for _, t := range p.Terms {
-		if t.Kind != Data && !(t.Integral && len(unknowns) > 0) {
+		if t.Kind != Data && (!t.Integral || len(unknowns) == 0) {
 			t.Residuals = expr.Replace(func(e *expr.Expr) *expr.Expr {
 				if e.Op == expr.OpUnknown {
 					return expr.Number(unknowns[e.Index])

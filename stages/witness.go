@@ -27,7 +27,7 @@ func (n *network) witness(ctx context.Context, accept float64) (w *estimate.Witn
 	measured := slices.ContainsFunc(p.Terms, isData)
 	if forward := p.With(n.Model.UnknownValues()); windows.Unsuited(forward) == "" {
 		w, err = n.solveAgain(ctx, forward, accept)
-		if err != nil || w != nil && !(measured && w.Undetermined()) {
+		if err != nil || w != nil && (!measured || !w.Undetermined()) {
 			return w, err
 		}
 	}

@@ -132,7 +132,7 @@ func (m *March) estimated(p *passage, squares [][width]float64) [][width]float64
 		size := max(p.sizes[field], m.twin.tally.spread(field, p.Low-m.span.Low), p.gauge.rising[field])
 		carried := squares[field][last]
 		if !m.ordinary() {
-			carried = max(carried-math.Pow(localTwin*allowed, 2), 0)
+			carried = max(carried-localTwin*allowed*(localTwin*allowed), 0)
 		}
 		for j, square := range squares[field] {
 			// A twin that is as far off as the field is large can get no further, while the error still grows.
