@@ -105,6 +105,7 @@ func (m *March) judge(s *State, w *window) *passage {
 	m.lengthen(s, w, length, excess)
 	s.Truncation, s.Coarseness = s.Truncation.plus(length, all), coarseness
 	m.noteSteep(s, w, tails)
+	m.checkFallen(s, w)
 	p := m.accept(s, w, crossed)
 	s.Next = m.remeshed(y.list, tails, true, m.degree(s))
 	return p

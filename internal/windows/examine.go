@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/dense"
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/lanes"
 )
@@ -136,6 +137,34 @@ func (m *March) checkFirst(s *State, w *window) {
 		if m.initial[field+m.fields()] != nil && miss > inconsistent*max(sizes[field], m.prior[field].Scale/m.span.Width()) {
 			s.Ended = fmt.Sprintf("the equations and conditions are not met together: the initial rate of change of %s contradicts the equations", m.instant.Fields[field].Name)
 			s.Advice = "They give it already: leave it out."
+		}
+	}
+}
+
+// checkFallen ends a march in which a field has fallen to what counts as zero, and would now grow again. The resolvent
+// answers a change that grows at a rate λ with λ/(σ - λ) times it, which for one that decays lies between -1 and 0.
+func (m *March) checkFallen(s *State, w *window) {
+	y, left := m.solver.system, m.span.High-w.High
+	for field, size := range w.sizes[:len(m.whole.Fields)] {
+		if !m.evolves[field] || w.gauge.rising[field] > 0 || max(size, math.Abs(w.means[field])) > w.gauge.floors[field] || size > leastSize*s.Peaks[field] {
+			continue
+		}
+		change := make([]float64, len(w.z))
+		for _, run := range y.runs {
+			if run.Field == field {
+				copy(run.Of(change), run.Of(w.start))
+			}
+		}
+		length := math.Sqrt(dense.Dot(change, change))
+		if length == 0 {
+			continue
+		}
+		floats.Scale(probeShare*s.Peaks[field]/length, change)
+		answer := m.solver.correction([][]float64{floats.AddTo(make([]float64, len(change)), w.values[0], change), w.values[1]})
+		quotient := dense.Dot(answer, change) / dense.Dot(change, change)
+		if rate := m.solver.resolvent.shift * quotient / (1 + quotient); rate*left > regrowth && math.Abs(1+quotient) > probeShare {
+			s.Ended = fmt.Sprintf("%s past %s: %s has fallen too far to follow, and would grow again", estimate.Unresolved, m.when(w.Low), m.whole.Fields[field].Name)
+			s.Advice = "Solve for its logarithm."
 		}
 	}
 }

@@ -39,6 +39,9 @@ func (m *March) gauge(s *State, end float64) gauge {
 		if peak > s.Rising[field] {
 			g.rising[field] = 0
 		}
+		if m.ordinary() && peak > 0 && (peak > s.Rising[field] || s.Count > fewWindows) {
+			g.floors[field] = leastOrdinary * peak
+		}
 	}
 	for k, side := range s.Sides { // What a test that has just turned or slides is off by is left over from its crossing.
 		if side != 0 && s.turns(k) == 0 {

@@ -13,12 +13,10 @@ type State struct {
 	Accuracy float64 // Of a window, relative to each field's size there.
 	Time     float64 // Reached.
 	// Since is the last time at which something switched, and Stop the next that is known.
-	Since, Stop float64
-	Windows     int // In all.
-	Count       int // The windows since then.
+	Since, Stop    float64
+	Count, Windows int // The windows since the first of those, and in all.
 
-	// Values are the fields at Time, on Patches. Both are nil until the first
-	// window is found, since that starts from the formulas.
+	// Values are the fields at Time, on Patches. Both are nil until the first window, which starts from the formulas.
 	Patches []models.Patch
 	Values  []float64
 	// Trend is the last window's coefficients of degrees 1 to 8 in time, and Last its length. It is nil after a switch.
@@ -43,7 +41,8 @@ type State struct {
 	Lead       float64    // How much earlier the twin crossed a test at Time.
 
 	Tally
-	// Examined is the time up to which the residuals have been, ExaminedWork the Work then, and Unmet the integral of what they miss.
+	// Examined is the time up to which the residuals have been, ExaminedWork the Work then, and Unmet the integral of what
+	// they miss.
 	Examined, ExaminedWork, Unmet float64
 	Worst                         estimate.Measurements
 

@@ -6,8 +6,9 @@ const (
 	// space that is ordinarySettling, since early decades are then cheap, and often wanted.
 	settlingShare, ordinarySettling = 0.1, 1e-9
 	mostError                       = 0.1
-	// A field is followed down to leastSize of the largest size that it has had.
-	leastSize = 1e-30
+	// A field is followed down to leastSize of the largest size that it has had, and without space, where that is cheap,
+	// to leastOrdinary, whose square is still a number.
+	leastSize, leastOrdinary = 1e-30, 1e-120
 	// Where a test on it has just turned, that is turnedShare.
 	turnedShare = 0.1
 	// A field from nothing counts as risingShare of its natural size, but is kept to risingCap times the accuracy of
@@ -106,6 +107,8 @@ const (
 	leastSurplus, settledWindows = 1e-5, 20
 	// A field whose error is below clearVariation of its variation is not constant, however little that is.
 	clearVariation = 1e-3
+	// A fallen field is probed with probeShare of its largest size, and would grow again if by regrowth factors of e.
+	probeShare, regrowth = 1e-6, 50
 	// A failure says when the error passed doubtfulError.
 	doubtfulError = 0.01
 	// A field has blown up if it ends blowUp times its natural size from its start.
