@@ -88,7 +88,7 @@ func (r *refiner) due() (action, error) {
 }
 
 func (r *refiner) step() (err error) {
-	r.close()
+	r.forget()
 	if r.Model, r.Last, err = r.solver.Step(r.Model, r.Memory.Next); err == nil {
 		r.Step++
 	}
@@ -126,7 +126,7 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 		}
 	case adapt.Refine:
 		richer := r.assessed.Richer
-		r.close()
+		r.forget()
 		r.Model, err = r.solver.Refine(richer, c.Patches)
 	case adapt.Retreat:
 		r.Model = cmp.Or(c.To.Model, r.solver.Restart(r.Model))
@@ -134,7 +134,7 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 		r.Memory.Why = c.Why
 	case adapt.Finish:
 		if r.Model = cmp.Or(c.With.Model, r.Model); r.assessed != nil && (r.assessed.Richer != r.Model || r.Memory.Next.Load < 1) {
-			r.close()
+			r.forget()
 		}
 		r.finish(Outcome{Loss: r.Last.Loss(), Stopped: c.Why, Abandoned: c.Abandoned})
 	default:
@@ -157,4 +157,6 @@ func (r *refiner) examine(context.Context, estimate.Criteria) (_ estimate.Measur
 	return *r.examined, nil
 }
 
-func (r *refiner) close() { r.assessed, r.examined = nil, nil }
+func (r *refiner) close() {}
+
+func (r *refiner) forget() { r.assessed, r.examined = nil, nil }

@@ -24,18 +24,14 @@ import (
 // to the same solution where there are several.
 func (n *network) witness(ctx context.Context, accept float64) (w *estimate.Witness, err error) {
 	p := n.stage.Problem
-	measured := slices.ContainsFunc(p.Terms, isData)
-	if forward := p.With(n.Model.UnknownValues()); windows.Unsuited(forward) == "" {
+	switch forward := p.With(n.Model.UnknownValues()); {
+	case windows.Unsuited(forward) == "":
 		w, err = n.solveAgain(ctx, forward, accept)
-		if err != nil || w != nil && (!measured || !w.Undetermined()) {
-			return w, err
-		}
+	case Unsuited(p) == "":
+		w, err = n.solveAgain(ctx, p, accept)
 	}
-	if patches.Check(p) != nil {
-		return nil, nil
-	}
-	if w, err = n.solveAgain(ctx, p, accept); w != nil && measured && w.Undetermined() {
-		return nil, err // Only a network's smoothness settles what the data leave open.
+	if w != nil && w.Undetermined() && slices.ContainsFunc(p.Terms, isData) {
+		return nil, err // The data settle what the conditions leave open, or else a network's smoothness does.
 	}
 	return w, err
 }

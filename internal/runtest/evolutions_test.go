@@ -19,7 +19,12 @@ import (
 // marched solves an evolution, which must be done in windows, to this error, and with an estimate that is near it.
 func marched(t *testing.T, within float64, text string, sets ...string) runtest.Turn {
 	t.Helper()
-	const rounding = 1e-13
+	return marchedAbove(t, within, 1e-13, text, sets...)
+}
+
+// marchedAbove is marched for a problem in which rounding alone may cause so much error.
+func marchedAbove(t *testing.T, within, rounding float64, text string, sets ...string) runtest.Turn {
+	t.Helper()
 	done := runtest.Solve(t, text, sets...)
 	require.NotNil(t, done.Stages[0].Evolution, done.Notes)
 	t.Logf("error %.1e, estimated %.1e, in %d windows", done.NRMSE, done.EstimatedError, done.Stages[0].Evolution.Windows)
@@ -120,9 +125,10 @@ reference.u = "q(t) + 2*exp(-t)"`, file))
 	assertEnds(t, done, 0, 0.7, 1.1, 2.5, 3)
 }
 
-// The logarithm of 20.001/19.999 is written as its series, which rounding spares.
+// The logarithm of 20.001/19.999 is written as its series, which rounding spares. The plateau magnifies the rounding of
+// its start 40,000 times, which only luck spares the error, so the estimate is held to that.
 func TestAWindowEndsWhereWaterBeginsAndEndsFreezing(t *testing.T) {
-	done := marched(t, 1e-9, `
+	done := marchedAbove(t, 1e-9, 40001*0x1p-53, `
 domain.t = [0, 120]
 constants = { cold = "20*log(100/20.001)", frozen = "cold + 40*40001*(5e-5 + 5e-5^3/3)" }
 equations.cool = "if(-0.001 < u < 0.001, 1 + 80/0.002, 1)*u_t = -0.05*(u + 20)"
@@ -279,4 +285,15 @@ equations.heat = "u_t = laplace(u)"
 conditions.start = { at = "t = 0", equation = "u = exact" }
 conditions.walls = { at = "boundary", equation = "u = exact" }
 reference.u = "exact"`)
+}
+
+func TestAFieldThatHasVanishedAndWouldGrowAgainFails(t *testing.T) {
+	const regrow = `
+domain.t = [0, 2]
+constants.k = 400
+equations.e = "u_t = k*(t - 1)*u"
+conditions.start = { at = "t = 0", equation = "u = 1" }
+reference.u = "exp(k/2*t*(t - 2))"`
+	marched(t, 1e-9, regrow)
+	failed(t, runtest.Parse(t, regrow, "constants.k=4000"), "u has fallen too far to follow")
 }

@@ -141,8 +141,7 @@ func (m *March) checkFirst(s *State, w *window) {
 	}
 }
 
-// checkFallen ends a march in which a field has fallen to what counts as zero, and would now grow again. The resolvent
-// answers a change that grows at a rate λ with λ/(σ - λ) times it, which for one that decays lies between -1 and 0.
+// checkFallen ends a march in which a field has fallen to what counts as zero, and would now grow again.
 func (m *March) checkFallen(s *State, w *window) {
 	y, left := m.solver.system, m.span.High-w.High
 	for field, size := range w.sizes[:len(m.whole.Fields)] {
@@ -160,9 +159,11 @@ func (m *March) checkFallen(s *State, w *window) {
 			continue
 		}
 		floats.Scale(probeShare*s.Peaks[field]/length, change)
-		answer := m.solver.correction([][]float64{floats.AddTo(make([]float64, len(change)), w.values[0], change), w.values[1]})
-		quotient := dense.Dot(answer, change) / dense.Dot(change, change)
-		if rate := m.solver.resolvent.shift * quotient / (1 + quotient); rate*left > regrowth && math.Abs(1+quotient) > probeShare {
+		along := func(values, rates []float64) float64 {
+			return floats.Dot(lanes.One(m.solver.correction([][]float64{values, rates}), last), lanes.One(change, last))
+		}
+		moved := func(x []float64) []float64 { return floats.AddTo(make([]float64, len(x)), x, change) }
+		if rate := -along(moved(w.values[0]), w.values[1]) / along(w.values[0], moved(w.values[1])); rate*left > regrowth {
 			s.Ended = fmt.Sprintf("%s past %s: %s has fallen too far to follow, and would grow again", estimate.Unresolved, m.when(w.Low), m.whole.Fields[field].Name)
 			s.Advice = "Solve for its logarithm."
 		}

@@ -100,7 +100,7 @@ const (
 	// space, that is what is beyond localTwin times the error that is allowed. Without, it is all at a window's end.
 	carriedShare, localTwin = 0.5, 100
 	// The twin is given leftWeight times the error that the solution's iteration leaves.
-	leftWeight = 5
+	leftWeight = 2
 	// The twin halves a window that it cannot solve up to twinHalvings times.
 	twinHalvings = 4
 	// Conditions that are still unmet by leastSurplus, settledWindows after a switch, are not so for its sake.

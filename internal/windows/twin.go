@@ -117,11 +117,11 @@ func (m *March) diverge(p *passage) [][width]float64 {
 	} else {
 		apart = lanes.Repeat(lanes.One(floats.SubTo(make([]float64, len(p.z)), y.transfer(t.system, w.values[0]), p.values[0]), last))
 	}
-	// The twin would otherwise have no more of the iteration's error than the solution has.
-	t.drift = floats.AddScaledTo(make([]float64, len(p.left)), lanes.One(apart, last), leftWeight, p.left)
-	if p.crossed >= 0 {
+	if t.drift = lanes.One(apart, last); p.crossed >= 0 {
 		t.lead = m.lead(t.system, w, p.crossed)
 		p.shiftBy(t.drift, -t.lead, 1)
+	} else { // The twin would otherwise have no more of the iteration's error than the solution has.
+		floats.AddScaled(t.drift, leftWeight, p.left)
 	}
 	return m.estimated(p, y.squares(apart, p.roots))
 }
