@@ -62,7 +62,7 @@ RACES = {
     "corner-skfem": Race("scikit-fem", "bench/problems/steady/corner.toml", 1e-5),
     "heat-sink": Race("scikit-fem", "bench/problems/steady/heat-sink.toml", 8e-6),
     "robertson": Race("`solve_ivp`", "bench/problems/time/robertson.toml", 1e-8),
-    "lorenz": Race("`solve_ivp`", "bench/problems/time/lorenz.toml", 1e-6),
+    "lorenz": Race("`solve_ivp`", "bench/problems/time/lorenz.toml", 1e-8),
 }
 
 

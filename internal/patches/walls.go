@@ -48,7 +48,7 @@ func (l *linear) lackingWall() (fault string, partly bool) {
 		most += slices.Max(orders[:])
 	}
 	l.walls(func(w wall) {
-		if w.measure <= largest || len(l.whole) > 1 && w.given >= (most+1)/2 {
+		if w.measure <= largest || len(l.whole) > 1 && w.given >= max(most/2, 1) {
 			return
 		}
 		if needed, _ := l.needed(w); w.given < needed {
