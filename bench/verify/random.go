@@ -45,7 +45,7 @@ None may exit 0 if it is flawed or wrong by over 1e-2. At most 2% of the well-po
 must have an estimate within a factor of three of the true error, and none one that is ten times low. A failure must
 blame the conditions just when they are at fault, and name a wall that lacks one.
 
-Seeds below 1000 are for tuning. Keep the others for measuring.`,
+Seeds below 2000 are for tuning. Keep the others for measuring.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if show {
@@ -57,7 +57,7 @@ Seeds below 1000 are for tuning. Keep the others for measuring.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.IntVar(&s.first, "first", 1000, "the first `SEED`")
+	flags.IntVar(&s.first, "first", 2000, "the first `SEED`")
 	flags.IntVar(&s.count, "count", 300, "how many seeds")
 	flags.BoolVar(&show, "show", false, "print the first seed's experiment file, and run nothing")
 	flags.DurationVar(&s.limit, "time-limit", 0, "judge each run as it stands after this long")

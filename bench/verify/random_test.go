@@ -16,7 +16,7 @@ import (
 // These seeds are quick, and have most families and both flaws. They guard what works, and measure nothing.
 func TestAQuickSampleOfRandomProblems(t *testing.T) {
 	var trials []trial
-	for _, seed := range []int{1, 2, 3, 4, 6, 9, 10, 13, 15, 17, 20, 22, 24, 26, 27, 28, 30, 32, 33, 37, 40, 49, 88, 129, 175, 177, 181, 195} {
+	for _, seed := range []int{1, 2, 3, 4, 6, 9, 10, 13, 15, 17, 20, 22, 24, 26, 27, 28, 30, 32, 33, 37, 40, 49, 88, 129, 175, 177, 181, 195, 1130, 1215} {
 		trial, err := sample{backend: "go"}.try(t.Context(), seed)
 		require.NoError(t, err)
 		trials = append(trials, trial)

@@ -177,11 +177,19 @@ func Fields(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 		out[i].Scale = largest(i, flat)
 	}
 	// A field with no data of its own, or none but rounding, takes its size from those that it must balance.
-	const negligible = 1e-9
+	const negligible, weaker = 1e-9, 1e-3
+	// Their sizes may be too large, and an exponential would make that absurd. So they count as a square would at most.
+	outweighed := func(field int) bool {
+		weak := slices.Clone(out)
+		for i := range weak {
+			weak[i].Scale *= weaker
+		}
+		return out[field].Scale == 0 || negligible*largest(field, weak) > weaker*weaker*out[field].Scale
+	}
 	for range len(out) - 1 {
 		before := slices.Clone(out)
 		for i := range out {
-			if size := largest(i, out); negligible*size > out[i].Scale {
+			if size := largest(i, out); negligible*size > out[i].Scale && outweighed(i) {
 				out[i].Scale = size
 			}
 		}

@@ -28,3 +28,15 @@ func TestSizesComeFromConditionsForcingAndBalance(t *testing.T) {
 	forced := Fields(testbed.Rod(t, "u_xx = 8e-9", []string{"boundary", "u = 0"}), nil)
 	assert.InDelta(t, 0, math.Log(forced[0].Scale/1e-9), math.Log(8), "u peaks at 1e-9")
 }
+
+func TestAnExponentialOfOneFieldDoesNotSizeAnother(t *testing.T) {
+	p := testbed.Problem(t, pde.Statement{
+		Coordinates: testbed.Box("x:0:1"),
+		Fields:      []pde.FieldStatement{{Name: "u"}, {Name: "v"}},
+		Equations:   []pde.Named{{Name: "a", Text: "u_xx + v = 200*sin(9*x)"}, {Name: "b", Text: "v_xx = sinh(v) + u"}},
+		Conditions:  []pde.ConditionStatement{{Name: "ends", At: []string{"boundary"}, Equations: []string{"u = x", "v = x"}}},
+	})
+	for _, got := range Fields(p, nil) {
+		assert.Less(t, got.Scale, 1e3, "%s stays below 3", got.Field)
+	}
+}
