@@ -13,7 +13,7 @@ import (
 // walls visits the middle of each part of the boundary, with its share of a side of the domain and the number of its
 // conditions. It visits none where they cannot be counted.
 func (l *linear) walls(visit func(w wall)) {
-	if len(l.whole) == 1 && l.instant == nil || !l.square() || slices.ContainsFunc(l.places, func(p place) bool { return p.fills }) {
+	if !l.square() || slices.ContainsFunc(l.places, func(p place) bool { return p.fills }) {
 		return
 	}
 	for i := range l.cells {
@@ -43,6 +43,9 @@ type wall struct {
 // Each solution exp(iξ·x + λn·x) of the equations that is short along a wall and decays away from it needs a condition
 // there (Lopatinski). One that lacks it is free, and coarse or graded patches may be unable to show that.
 func (l *linear) lackingWall() (fault string, partly bool) {
+	if len(l.whole) == 1 && l.instant == nil {
+		return l.lackingEnd(), false
+	}
 	most, largest := 0, leastWall
 	for _, orders := range ordersOf(l.problem) {
 		most += slices.Max(orders[:])
@@ -53,10 +56,38 @@ func (l *linear) lackingWall() (fault string, partly bool) {
 		}
 		if needed, _ := l.needed(w); w.given < needed {
 			largest, partly = w.measure, w.given > 0 && len(l.whole) == 1
-			fault = fmt.Sprintf("%s has %d of the %d conditions that the equations need there", l.name(w), w.given, needed)
+			fault = l.lack(w, needed)
 		}
 	})
 	return fault, partly
+}
+
+// lackingEnd is lackingWall for ordinary equations, whose conditions may be anywhere. An end lacks one only if it has a
+// free layer, and the conditions are fewer in all than the equations' order.
+func (l *linear) lackingEnd() (fault string) {
+	for t, term := range l.problem.Terms {
+		if term.Integral || l.places[t].points.Len() > 0 {
+			return ""
+		}
+	}
+	given, order := 0, math.MaxInt
+	l.walls(func(w wall) {
+		layers, all := l.needed(w)
+		if all == math.MaxInt { // Regularity there is a condition too.
+			all = 0
+		}
+		if given, order = given+w.given, min(order, all); w.given < layers {
+			fault = l.lack(w, layers)
+		}
+	})
+	if given >= order {
+		return ""
+	}
+	return fault
+}
+
+func (l *linear) lack(w wall, needed int) string {
+	return fmt.Sprintf("%s has %d of the %d conditions that the equations need there", l.name(w), w.given, needed)
 }
 
 // surplusWall describes the largest part of the boundary that has more conditions than the equations can take, if any has.
@@ -122,6 +153,12 @@ func (l *linear) needed(w wall) (least, most int) {
 				return complex(wavenumber, 0) * (complex(0, tangent[axis]) + lambda*complex(normal[axis], 0))
 			}, complex(shift, 0))
 		})
+	}
+	if len(l.whole) == 1 && l.instant == nil {
+		order := zerosToTheRight(shortestWave*shortestWave, func(lambda complex128) complex128 {
+			return s.phase(func(int) complex128 { return lambda - shortestWave }, 0)
+		})
+		return decaying([]float64{0}, shortWave, steepest, 0), order
 	}
 	shift := 0.0
 	if l.instant != nil { // Time takes the place of the wall's own directions.
