@@ -148,9 +148,10 @@ func TestWhatFollowsAMarch(t *testing.T) {
 	const missed, tighter = 10 * sixDigits, halfWayAccuracy / 10 / marchMargin
 	dear := func(r *windowReview, estimated, seconds float64) { r.ends(estimated); r.takes(seconds, 0) }
 	checkWindows(t, map[string]windowRow{
-		"six digits":      {given: func(r *windowReview) { r.ends(sixDigits) }, change: Finish{}, says: "reached the end"},
+		"six digits":      {given: func(r *windowReview) { dear(r, sixDigits, cheapSeconds) }, change: Finish{}, says: "reached the end"},
+		"cheap digits":    {given: func(r *windowReview) { r.ends(10 * cheapError) }, change: MarchAgain{}, accuracy: tighter},
 		"a met tolerance": {given: func(r *windowReview) { r.ends(1e-4); r.Tolerance = 1e-4 }, change: Finish{}, says: "below 0.0001"},
-		"fewer digits":    {given: func(r *windowReview) { r.ends(missed); r.m.Spent = 5 }, change: MarchAgain{}, says: "starting again", accuracy: tighter},
+		"fewer digits":    {given: func(r *windowReview) { dear(r, missed, cheapSeconds); r.m.Spent = 5 }, change: MarchAgain{}, says: "starting again", accuracy: tighter},
 		"a missed tolerance, at any cost": {
 			given: func(r *windowReview) { dear(r, 1e-7, mostMarchSeconds); r.Tolerance = 1e-8 }, change: MarchAgain{}, accuracy: tighter},
 		"no digit":            {given: func(r *windowReview) { r.ends(1) }, change: MarchAgain{}, accuracy: halfWayAccuracy * mostTightening},
