@@ -11,21 +11,14 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/dense"
+	"github.com/gopinn/gopinn/internal/testbed/draw"
 )
-
-func random(rng *rand.Rand, n int) []float64 {
-	x := make([]float64, n)
-	for i := range x {
-		x[i] = rng.NormFloat64()
-	}
-	return x
-}
 
 func TestVectorsOfEveryLength(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for n := range 40 {
 		// What follows a vector must be neither read nor changed.
-		x, y, got, weights, rows := random(rng, n+9)[:n], random(rng, n+9)[:n], random(rng, n+9), random(rng, n%11), random(rng, 11*(n+2))
+		x, y, got, weights, rows := draw.Normal(rng, n+9)[:n], draw.Normal(rng, n+9)[:n], draw.Normal(rng, n+9), draw.Normal(rng, n%11), draw.Normal(rng, 11*(n+2))
 		want := slices.Clone(got)
 		assert.InDelta(t, floats.Dot(x, y), dense.Dot(x, y), 1e-13)
 		dense.AddScaled(got[:n], 0.3, x)
@@ -47,7 +40,7 @@ func matrix(rng *rand.Rand, op blas.Transpose, rows, cols, band int) blas64.Gene
 	if op == blas.Trans {
 		rows, cols = cols, rows
 	}
-	a := blas64.General{Rows: rows, Cols: cols, Stride: cols + 3, Data: random(rng, rows*(cols+3)-3)}
+	a := blas64.General{Rows: rows, Cols: cols, Stride: cols + 3, Data: draw.Normal(rng, rows*(cols+3)-3)}
 	for i := range rows {
 		for j := range cols {
 			if max(i-j, j-i) > band {

@@ -8,22 +8,16 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"gonum.org/v1/gonum/blas/blas64"
-)
 
-func random(rng *rand.Rand, n int) []float64 {
-	x := make([]float64, n)
-	for i := range x {
-		x[i] = rng.NormFloat64()
-	}
-	return x
-}
+	"github.com/gopinn/gopinn/internal/testbed/draw"
+)
 
 func TestProductsAgreeWithPlainSums(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for rows := range 10 {
 		for cols := range 10 {
-			a := blas64.General{Rows: rows, Cols: cols, Stride: cols + 3, Data: random(rng, rows*(cols+3))}
-			x, y := random(rng, cols*Width), random(rng, rows*Width)
+			a := blas64.General{Rows: rows, Cols: cols, Stride: cols + 3, Data: draw.Normal(rng, rows*(cols+3))}
+			x, y := draw.Normal(rng, cols*Width), draw.Normal(rng, rows*Width)
 			wantX, wantY, gotX, gotY := slices.Clone(x), slices.Clone(y), slices.Clone(x), slices.Clone(y)
 			for i := range rows {
 				for j := range cols {
@@ -44,7 +38,7 @@ func TestProductsAgreeWithPlainSums(t *testing.T) {
 func BenchmarkProducts(b *testing.B) {
 	for _, n := range []int{16, 100} {
 		rng := rand.New(rand.NewPCG(1, 2))
-		a, x, y := blas64.General{Rows: n, Cols: n, Stride: n, Data: random(rng, n*n)}, random(rng, n*Width), Make(n)
+		a, x, y := blas64.General{Rows: n, Cols: n, Stride: n, Data: draw.Normal(rng, n*n)}, draw.Normal(rng, n*Width), Make(n)
 		for name, product := range map[string]func([]float64, float64, blas64.General, []float64){"plain": AddProduct, "transposed": AddTransposed} {
 			b.Run(fmt.Sprint(name, n), func(b *testing.B) {
 				for b.Loop() {

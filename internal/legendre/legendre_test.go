@@ -10,16 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 
+	"github.com/gopinn/gopinn/internal/testbed/draw"
 	"github.com/gopinn/gopinn/pde/expr"
 )
-
-func normals(rng *rand.Rand, n int) []float64 {
-	v := make([]float64, n)
-	for i := range v {
-		v[i] = rng.NormFloat64()
-	}
-	return v
-}
 
 func scattered(rng *rand.Rand, frame expr.Box, n int) expr.Points {
 	points := expr.Points{X: expr.Zeros(len(frame), n)}
@@ -73,7 +66,7 @@ func TestEachDerivativeIsTheSlopeOfTheOneBefore(t *testing.T) {
 	rng, whole := rand.New(rand.NewPCG(1, 1)), expr.Box{{Low: -1, High: 2}, {Low: 0, High: 0.7}, {Low: 3, High: 4}}
 	for axes, degrees := range map[int]Index{1: {9}, 2: {3, 7}, 3: {6, 2, 5}} {
 		frame, terms := whole[:axes], degrees.Terms()
-		points, coefficients := scattered(rng, frame, 7), normals(rng, len(terms))
+		points, coefficients := scattered(rng, frame, 7), draw.Normal(rng, len(terms))
 		for _, orders := range (Index{3, 3, 3}).Only([]int{0, 1, 2}[:axes]).Terms() {
 			for axis := range axes {
 				at := func(shift float64) []float64 {
@@ -92,10 +85,10 @@ func TestEachDerivativeIsTheSlopeOfTheOneBefore(t *testing.T) {
 
 func TestEvaluateAndMomentsAreProductsWithTheRowsThatAddGives(t *testing.T) {
 	rng, frame := rand.New(rand.NewPCG(2, 2)), expr.Box{{Low: -1, High: 2}, {Low: 0, High: 0.7}, {Low: 3, High: 4}}
-	points, values := scattered(rng, frame, 11), normals(rng, 11)
+	points, values := scattered(rng, frame, 11), draw.Normal(rng, 11)
 	for _, degrees := range []Index{{5, 4, 3}, {4, 0, 3}, {3, 2, 0}, {0, 0, 4}, {}} {
 		terms, table := degrees.Terms(), NewTable(frame, degrees, points)
-		moments, coefficients := table.Moments(terms, values), normals(rng, len(terms))
+		moments, coefficients := table.Moments(terms, values), draw.Normal(rng, len(terms))
 		for k, row := range rows(frame, degrees, Index{}, points, nil) {
 			assert.InDelta(t, floats.Dot(row, values), moments[k], 1e-12)
 		}

@@ -14,16 +14,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopinn/gopinn/internal/testbed"
+	"github.com/gopinn/gopinn/internal/testbed/draw"
 	"github.com/gopinn/gopinn/xla"
 )
-
-func normals(rng *rand.Rand, n int) []float64 {
-	v := make([]float64, n)
-	for i := range v {
-		v[i] = rng.NormFloat64()
-	}
-	return v
-}
 
 // layout describes a random matrix.
 type layout struct {
@@ -62,7 +55,7 @@ func (l layout) draw(rng *rand.Rand) *Matrix {
 		e := &m.Elements[i]
 		rng.Shuffle(len(e.Rows), func(a, b int) { e.Rows[a], e.Rows[b] = e.Rows[b], e.Rows[a] })
 		e.Transposed = NewGeneral(len(e.Columns), len(e.Rows))
-		e.Transposed.Data = normals(rng, len(e.Transposed.Data))
+		e.Transposed.Data = draw.Normal(rng, len(e.Transposed.Data))
 	}
 	return m
 }
@@ -122,7 +115,7 @@ func TestTheFactorSolvesTheDampedNormalEquations(t *testing.T) {
 						m.Elements[i].Dependent = []int{first, all - first}
 					}
 				}
-				j, x, r := denseOf(m), normals(rng, m.Columns), normals(rng, m.Rows)
+				j, x, r := denseOf(m), draw.Normal(rng, m.Columns), draw.Normal(rng, m.Rows)
 				assert.Less(t, apart(times(j, x), m.Push(x)), 1e-14)
 				assert.Less(t, apart(times(j.T(), r), m.Pull(r)), 1e-14)
 
@@ -154,7 +147,7 @@ func TestLargeFrontsGiveTheSameBytesOnAnyNumberOfCores(t *testing.T) {
 		rng := rand.New(rand.NewPCG(2, 2))
 		m := large(rng)
 		m.Elements[1].Dependent = []int{30, 50}
-		x := normals(rng, m.Columns)
+		x := draw.Normal(rng, m.Columns)
 		r := m.Push(x)
 		floats.Scale(-1, r)
 		var steps [][]float64
@@ -171,7 +164,7 @@ func TestLargeFrontsGiveTheSameBytesOnAnyNumberOfCores(t *testing.T) {
 func squeeze(rng *rand.Rand, e *Element, columns int, condition float64) {
 	var qr mat.QR
 	var mixing, mixed mat.Dense
-	qr.Factorize(mat.NewDense(columns, columns, normals(rng, columns*columns)))
+	qr.Factorize(mat.NewDense(columns, columns, draw.Normal(rng, columns*columns)))
 	qr.QTo(&mixing)
 	mixing.Apply(func(_, j int, v float64) float64 { return v * math.Pow(condition, -float64(j)/float64(columns-1)) }, &mixing)
 	mixed.Mul(&mixing, mat.NewDense(columns, len(e.Rows), e.Transposed.Data[:columns*len(e.Rows)]))
@@ -184,7 +177,7 @@ func TestDependentColumnsDoNotSquareTheConditionNumber(t *testing.T) {
 	for i := range m.Elements {
 		squeeze(rng, &m.Elements[i], 20, 1e9)
 	}
-	x := normals(rng, m.Columns)
+	x := draw.Normal(rng, m.Columns)
 	r := m.Push(x)
 	floats.Scale(-1, r)
 	assert.Greater(t, apart(x, NewPlan(m).Factor(b, m, nil).Step(r, atMost(4))), 1e-2, "the normal equations alone")
@@ -197,7 +190,7 @@ func TestDependentColumnsDoNotSquareTheConditionNumber(t *testing.T) {
 func TestConjugateGradientsMakeUpForLooseRowsAndForDamping(t *testing.T) {
 	b, rng := testbed.Open(t, "go"), rand.New(rand.NewPCG(4, 4))
 	m := layout{elements: 12, own: 6, pairs: 25, crowds: 2, border: 1}.draw(rng)
-	r, exact := normals(rng, m.Rows), NewPlan(m)
+	r, exact := draw.Normal(rng, m.Rows), NewPlan(m)
 	want, before := bySVD(t, m, r), slices.Clone(r)
 	assert.Less(t, apart(want, exact.Factor(b, m, slices.Repeat([]float64{5}, m.Columns)).Step(r, atMost(60))), 1e-10)
 
@@ -226,7 +219,7 @@ func TestASingularMatrixGetsABoundedStepOfLeastResidual(t *testing.T) {
 			clear(Row(e.Transposed, 3))
 			e.Dependent = []int{dependent}
 		}
-		r := m.Push(normals(rng, m.Columns))
+		r := m.Push(draw.Normal(rng, m.Columns))
 		step := NewPlan(m).Factor(b, m, nil).Step(r, Tolerance{Norm: atMost(0).Norm, Relative: 1e-2, Steps: 20})
 		assert.Less(t, floats.Norm(floats.AddTo(make([]float64, len(r)), r, m.Push(step)), 2), 1e-9*floats.Norm(r, 2))
 		assert.Less(t, floats.Norm(step, math.Inf(1)), longest)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/lanes"
 	"github.com/gopinn/gopinn/internal/testbed"
+	"github.com/gopinn/gopinn/internal/testbed/draw"
 )
 
 func TestEachLaneIsFittedAsItWouldBeAlone(t *testing.T) {
@@ -28,11 +29,11 @@ func TestEachLaneIsFittedAsItWouldBeAlone(t *testing.T) {
 			rng := rand.New(rand.NewPCG(6, 6))
 			m := c.draw(rng)
 			factor := NewPlan(m).Factor(b, m, nil)
-			l, x := factor.Lanes(), normals(rng, m.Columns*lanes.Width)
+			l, x := factor.Lanes(), draw.Normal(rng, m.Columns*lanes.Width)
 			require.Equal(t, c.shared, l.shared)
 			var r []float64
 			for range 2 { // Nothing is left over from the first use.
-				r = normals(rng, m.Rows*lanes.Width)
+				r = draw.Normal(rng, m.Rows*lanes.Width)
 				l.Fit(x, r)
 				for j := range lanes.Width {
 					assert.Less(t, apart(factor.Solve(m.Pull(lanes.One(r, j))), lanes.One(x, j)), 1e-12, "lane %d", j)
