@@ -55,6 +55,9 @@ func findHeader(source *lines, want Columns) (header, error) {
 			}
 		}
 	}
+	if best.named == 0 && want.InOrder {
+		return inOrder(source, seen, want)
+	}
 	if best.named == 0 {
 		return best, noHeader(seen, slices.Concat(want.Required, want.Optional))
 	}

@@ -26,6 +26,8 @@ type Columns struct {
 	Optional []string
 	// Reserved columns are not read. Naming a field T here keeps its column from being taken for the time t.
 	Reserved []string
+	// InOrder lets a file have no header. Its columns are then the required ones, and any optional ones after them.
+	InOrder bool
 }
 
 // Table holds the rows of a file.
