@@ -26,34 +26,6 @@ func (l *loader) curve(n *node) pde.TableStatement {
 	return pde.TableStatement{Name: n.key, X: t.Values[of], Y: t.Values[column]}
 }
 
-// data reads one set of measurements, from a file or synthetic.
-func (l *loader) data(n *node, s pde.Statement) pde.DataStatement {
-	d := pde.DataStatement{Name: n.key}
-	if l.err != nil {
-		return d
-	}
-	synthetic := append(s.FieldNames(), "points", "noise")
-	l.only(n, append(synthetic, "file")...)
-	if file := l.fileOr(n, synthetic); file != nil {
-		d.File = file.string()
-		t := l.measurements(file, s)
-		d.Columns, d.Lines = t.Values, t.Lines
-		return d
-	}
-	for _, field := range s.FieldNames() {
-		if value := n.get(field); value != nil {
-			d.Values = append(d.Values, pde.Named{Name: field, Text: l.expression(value)})
-		}
-	}
-	const example = `{ u = "sin(x)", points = 100 }`
-	if len(d.Values) == 0 {
-		l.expected(n, `a file, as in { file = "probes.csv" }, or synthetic values, as in `+example)
-	}
-	d.Points = l.count(l.need(n, "points", example), pde.MaxData)
-	d.Noise = l.nonNegative(n.ensure("noise", int64(0)))
-	return d
-}
-
 // fileOr returns a table's file key, which cannot stand beside these other keys. Where one was laid over the other,
 // by extends or an override, the later stays and the earlier goes.
 func (l *loader) fileOr(n *node, others []string) *node {
@@ -73,21 +45,6 @@ func (l *loader) fileOr(n *node, others []string) *node {
 		n.remove(key)
 	}
 	return file
-}
-
-// measurements reads a file of coordinates and the values of some fields.
-func (l *loader) measurements(file *node, s pde.Statement) *table.Table {
-	columns := table.Columns{Required: s.AxisNames(), Optional: s.FieldNames()}
-	if slices.ContainsFunc(s.Fields, func(f pde.FieldStatement) bool { return f.Of != nil }) {
-		// Which coordinates are needed depends on which fields the file has.
-		columns = table.Columns{Optional: slices.Concat(columns.Required, columns.Optional)}
-	}
-	path := file.string()
-	t := l.table(file, columns)
-	if !slices.ContainsFunc(s.FieldNames(), func(field string) bool { return t.Values[field] != nil }) {
-		l.fail(file, "%s has no column for any field; call the column of values %s", path, strings.Join(s.FieldNames(), " or "))
-	}
-	return t
 }
 
 // table reads the file that a key names, keeps a copy of it, and points the key at the copy.

@@ -25,7 +25,7 @@ func refused(t *testing.T, err error, want string) {
 func TestFaultsInAFile(t *testing.T) {
 	edit := func(old, with string) string { return strings.Replace(heat, old, with, 1) }
 	const stage = heat + "[[stages]]\nname = \"a\"\n"
-	dir := folder(t, map[string]string{"gap.csv": "x,t,u\n0,0,1\n0,1,\n", "far.csv": "x,t,u\n9,0,1\n", "bare.csv": "x,t,w\n0,0,1\n", "large.csv": ""})
+	dir := folder(t, map[string]string{"gap.csv": "x,t,u\n0,0,1\n0,,1\n", "far.csv": "x,t,u\n9,0,1\n", "bare.csv": "x,t,w\n0,0,1\n", "large.csv": ""})
 	require.NoError(t, os.Truncate(filepath.Join(dir, "large.csv"), 129<<20))
 	for _, c := range [][2]string{
 		{"", "f.toml: domain is missing"},
@@ -75,7 +75,7 @@ func TestFaultsInAFile(t *testing.T) {
 		{heat + "[reference]\nu = \"sqrt(x)\"", "reference.u: it is NaN at x = -"},
 		{heat + "[reference]\nu = \"x\"\nfile = \"far.csv\"", "reference.u: this would be ignored"},
 		{heat + "[reference]\nfile = \"far.csv\"", "no row of far.csv lies inside"},
-		{heat + "[data]\np = { file = \"gap.csv\" }", "f.toml:13: data.p.file: ~ gap.csv, line 3: column u is empty"},
+		{heat + "[data]\np = { file = \"gap.csv\" }", "f.toml:13: data.p: gap.csv, line 3: u is measured, but the coordinate t has a gap"},
 		{heat + "[data]\np = { file = \"far.csv\" }", "far.csv, line 2 ~ outside the domain"},
 		{heat + "[data]\np = { file = \"bare.csv\" }", "no column for any field"},
 		{heat + "[data]\np = { file = \"none.csv\" }", "none.csv: there is no such file"},

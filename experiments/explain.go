@@ -112,6 +112,14 @@ func explainTerm(x *explanation, p *pde.Problem, i int) {
 	case pde.Data:
 		x.heading = "Data " + t.Name
 		x.row("holds", "at %d points", t.Data.Len())
+		if t.Sigma == nil {
+			break
+		}
+		if low, high := slices.Min(t.Sigma), slices.Max(t.Sigma); low == high {
+			x.row("sigma", "%g", low)
+		} else {
+			x.row("sigma", "from %g to %g", low, high)
+		}
 	default:
 		x.heading = "Condition " + t.Name
 		var place []string

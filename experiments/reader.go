@@ -148,8 +148,10 @@ func (r *reader) number(n *node, what string, passes func(float64) bool) float64
 }
 
 func (r *reader) positive(n *node) float64 {
-	return r.number(n, "a finite number above 0", func(v float64) bool { return v > 0 && v <= math.MaxFloat64 })
+	return r.number(n, "a finite number above 0", isPositive)
 }
+
+func isPositive(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
 
 func (r *reader) nonNegative(n *node) float64 {
 	return r.number(n, "a finite number, 0 or above", func(v float64) bool { return v >= 0 && v <= math.MaxFloat64 })

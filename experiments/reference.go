@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gopinn/gopinn/internal/table"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/pde/geometry"
@@ -40,7 +41,8 @@ func (r *Reference) Sample(d *geometry.Domain, n int) (p expr.Points, fields []i
 		fields, values, _ = r.At(p)
 		return p, fields, values
 	}
-	p = thin(r.rows, d, n)
+	p = r.rows.Keep(d.Contains(r.rows))
+	p = p.Take(thin(p.Len(), n))
 	return expr.Points{X: p.X}, r.fields, p.Measured
 }
 
@@ -52,24 +54,18 @@ func (r *Reference) At(p expr.Points) (fields []int, values [][]float64, ok bool
 	return r.fields, expr.Evaluate(expr.Values{Points: p}, r.expressions...), true
 }
 
-// thin returns the rows inside d, at most n of them if n is above 0. It takes one at random from each of n equal
-// runs of rows: a fixed stride could fall on a single line of a grid.
-func thin(rows expr.Points, d *geometry.Domain, n int) expr.Points {
-	var kept []int
-	for i, inside := range d.Contains(rows) {
-		if inside {
-			kept = append(kept, i)
-		}
+// thin returns at most n of so many rows, or all if n is 0. It takes one at random from each of n equal runs of rows:
+// a fixed stride could fall on a single line of a grid.
+func thin(total, n int) (kept []int) {
+	if n <= 0 || n > total {
+		n = total
 	}
-	if total := len(kept); n > 0 && n < total {
-		random := rand.New(rand.NewPCG(scoringSeed, 0))
-		for k := range n {
-			from, to := k*total/n, (k+1)*total/n
-			kept[k] = kept[from+random.IntN(to-from)]
-		}
-		kept = kept[:n]
+	random := rand.New(rand.NewPCG(scoringSeed, 0))
+	for k := range n {
+		from, to := k*total/n, (k+1)*total/n
+		kept = append(kept, from+random.IntN(to-from))
 	}
-	return rows.Take(kept)
+	return kept
 }
 
 // reference reads [reference] for the problem at the top of the file.
@@ -82,7 +78,7 @@ func (l *loader) reference(s pde.Statement, p *pde.Problem) *Reference {
 		return r
 	}
 	path := file.string()
-	t := l.measurements(file, s)
+	t := l.measurements(file, s, table.Columns{Optional: s.FieldNames()})
 	for i, field := range p.Fields {
 		if t.Values[field.Name] == nil {
 			continue

@@ -36,11 +36,11 @@ func (l *loader) training(s *Stage, n *node, used map[*node]bool) {
 			}
 		}
 	}
-	for i, term := range terms {
+	for _, term := range terms {
 		if points := setting("points", term); points != nil {
 			s.Points[term] = l.count(points, maxPoints)
-			if term != stages.Teacher && s.Problem.Terms[i].Kind == pde.Data {
-				s.Problem = l.thinData(s.Problem, i, points)
+			if l.root.get("data", term) != nil {
+				s.Problem = l.thinData(s.Problem, term, points)
 			}
 		}
 		if weight := setting("weights", term); weight != nil && term == stages.Teacher {
@@ -73,7 +73,7 @@ func termsOf(p *pde.Problem) []string {
 	for _, term := range p.Terms {
 		names = append(names, term.Name)
 	}
-	return names
+	return slices.Compact(names) // A data set has a term for each column.
 }
 
 func (l *loader) onlyTerms(table *node, terms []string) {
@@ -84,15 +84,19 @@ func (l *loader) onlyTerms(table *node, terms []string) {
 	}
 }
 
-// thinData keeps as many of a data set's rows as points asks for.
-func (l *loader) thinData(p *pde.Problem, term int, points *node) *pde.Problem {
-	data, n := p.Terms[term].Data, l.count(points, maxPoints)
-	if n > data.Len() {
-		l.fail(points, "the data set has only %d points; ask for no more, or remove this to use them all", data.Len())
-	}
-	q := p.On(p.Domain)
+// thinData keeps as many rows of each column of a data set as points asks for.
+func (l *loader) thinData(p *pde.Problem, name string, points *node) *pde.Problem {
+	q, n, most := p.On(p.Domain), l.count(points, maxPoints), 0
 	q.Terms = slices.Clone(p.Terms)
-	q.Terms[term].Data = thin(p.Sample(&p.Terms[term], n, 0), p.Domain, n)
+	for i, t := range p.Terms {
+		if t.Name == name {
+			most, t = max(most, t.Data.Len()), t.Within(p.Domain)
+			q.Terms[i] = t.Take(thin(t.Data.Len(), n))
+		}
+	}
+	if n > most {
+		l.fail(points, "the data set has only %d points; ask for no more, or remove this to use them all", most)
+	}
 	return q
 }
 

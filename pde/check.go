@@ -113,8 +113,12 @@ func (p *Problem) checkRanges(t *Term) error {
 // trialValues returns points of a term that reach to its edges, with arbitrary values for the fields.
 func (p *Problem) trialValues(t *Term) expr.Values {
 	var sets []expr.Points
-	for _, piece := range p.Pieces(t) {
-		sets = append(sets, piece.Extremes())
+	if t.Kind == Data {
+		sets = append(sets, t.Data)
+	} else {
+		for _, piece := range p.Pieces(t) {
+			sets = append(sets, piece.Extremes())
+		}
 	}
 	v := expr.Values{Points: expr.Join(sets...)}
 	arbitrary := slices.Repeat([]float64{0.618}, v.Points.Len())

@@ -26,10 +26,14 @@ type Term struct {
 	Name      string
 	Kind      TermKind
 	Text      []string       // Each residual as it was typed.
-	Residuals []*expr.Expr   // Left minus right; for data, a field minus Measured(k).
+	Residuals []*expr.Expr   // Left minus right; for data there is one, a field or a definition minus Measured(0).
 	Place     geometry.Place // For a condition.
 	Data      expr.Points    // For data: all of it, whatever the domain.
 	Integral  bool           // The residuals vanish only when summed over each group of points, with their weights.
+
+	// A data set has a term for each measured column, all with its Name. Each holds the rows in which it was measured.
+	Column string    // The field or definition that is measured.
+	Sigma  []float64 // The standard deviation of each row of Data; nil if it is not given.
 
 	unmeasured []int // The axes that a data file leaves out.
 }

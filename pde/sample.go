@@ -24,7 +24,7 @@ func (p *Problem) Pieces(t *Term) []*geometry.Piece {
 func (p *Problem) Sample(t *Term, n int, seed uint64) expr.Points {
 	switch {
 	case t.Kind == Data:
-		return t.measurements(p.Domain)
+		return t.Within(p.Domain).Data
 	case t.Integral:
 		return p.Domain.Quadrature(t.Place, expr.Kinks(t.Residuals...), n, seed)
 	case t.Kind == Equation:

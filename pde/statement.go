@@ -58,13 +58,15 @@ type ConditionStatement struct {
 type DataStatement struct {
 	Name string
 
-	// Columns holds a file's columns under the exact names that AxisNames and FieldNames give. A coordinate that no
-	// measured field depends on may be missing.
+	// Columns holds a file's columns under the exact names that AxisNames and MeasurableNames give, with NaN for a gap.
+	// A coordinate that nothing measured depends on may be missing.
 	Columns map[string][]float64
 	File    string // For messages; may be empty.
 	Lines   []int  // The file's line for each row, for messages; may be nil.
 
-	Values []Named // An expression for each measured field.
+	Sigma map[string][]float64 // By measured column, the standard deviation of each row. A column may have none.
+
+	Values []Named // An expression for each measured field or definition.
 	Points int
 	Noise  float64 // Gaussian, relative to the standard deviation of each field's values.
 }

@@ -7,20 +7,28 @@ import (
 )
 
 // key returns where a term stands in the experiment.
-func (t *Term) key() string {
+func (t Term) key() string {
 	if t.Name == "" {
 		return ""
 	}
 	return [...]string{Equation: "equations.", Condition: "conditions.", Data: "data."}[t.Kind] + t.Name
 }
 
+// Label returns the term's name, with its column if it is data.
+func (t Term) Label() string {
+	if t.Column == "" {
+		return t.Name
+	}
+	return t.Name + " (" + t.Column + ")"
+}
+
 func (r *reader) readTerms(s Statement, p *Problem) {
 	seen := map[string]string{}
 	add := func(t Term) {
-		if other, ok := seen[t.Name]; ok {
+		if other, ok := seen[t.Name]; ok && (t.Kind != Data || other != t.key()) {
 			r.refuse(t.key(), "%s has the same name; points and weights go by name, so rename one", other)
 		}
-		if r.err == nil && t.Kind != Data {
+		if r.err == nil {
 			r.note(under(t.key(), p.checkRanges(&t)))
 		}
 		seen[t.Name], p.Terms = t.key(), append(p.Terms, t)
@@ -32,7 +40,9 @@ func (r *reader) readTerms(s Statement, p *Problem) {
 		add(r.readCondition(c))
 	}
 	for _, d := range s.Data {
-		add(r.readData(d, p, s.Seed))
+		for _, t := range r.readData(s, d, p) {
+			add(t)
+		}
 	}
 	if len(p.Terms) == 0 {
 		r.refuse("equations", "there is nothing to solve; give an equation, as in heat = \"u_t = u_xx\"")
@@ -136,11 +146,14 @@ func (r *reader) pointwise(key string, e *expr.Expr) *expr.Expr {
 	return rewrite(e)
 }
 
+// Dependence returns the axes along which an expression can vary, in order.
+func (p *Problem) Dependence(e *expr.Expr) []int { return p.scope.dependence(e) }
+
 // dependence returns the axes along which an expression can vary, through coordinates or fields.
-func (r *reader) dependence(e *expr.Expr) []int {
+func (s *scope) dependence(e *expr.Expr) []int {
 	axes := expr.AxesOf(e)
 	for _, leaf := range expr.Leaves(expr.OpField, e) {
-		axes = append(axes, r.scope.fields[leaf.Index].Axes...)
+		axes = append(axes, s.fields[leaf.Index].Axes...)
 	}
-	return axes
+	return slices.Compact(slices.Sorted(slices.Values(axes)))
 }

@@ -11,34 +11,22 @@ import (
 
 // data sets each field's measurements beside the solution.
 func (v *view) data(s *section) error {
-	type measured struct {
-		term   *pde.Term
-		column int
-	}
-	var all []measured
-	for i := range v.Problem.Terms {
-		if t := &v.Problem.Terms[i]; t.Kind == pde.Data {
-			for column := range t.Residuals {
-				all = append(all, measured{t, column})
-			}
-		}
-	}
-	for _, m := range first(s, "sets of measurements", all) {
+	terms := slices.DeleteFunc(slices.Clone(v.Problem.Terms), func(t pde.Term) bool { return t.Kind != pde.Data })
+	for _, t := range first(s, "sets of measurements", terms) {
 		const mostPoints = 5000
-		points := v.Problem.Sample(m.term, 0, 0)
+		points := v.Problem.Sample(&t, 0, 0)
 		if points.Len() == 0 {
 			continue
 		}
 		points = points.Take(spaced(points.Len(), mostPoints))
-		q := v.field(expr.Leaves(expr.OpField, m.term.Residuals[m.column])[0].Index)
-		q.reference = nil
-		values, fit := points.Measured[m.column], v.values(q, points)
+		q := quantity{name: t.Column, expr: t.Measures(), axes: v.Problem.Dependence(t.Measures())}
+		values, fit := points.Measured[0], v.values(q, points)
 		if ch := v.traces(q, points, values); ch != nil {
-			s.show(m.term.Name+": "+q.name+" against "+ch.x.label, "Dots are measurements, and lines the solution.", ch)
+			s.show(t.Name+": "+q.name+" against "+ch.x.label, "Dots are measurements, and lines the solution.", ch)
 		} else {
-			s.show(m.term.Name+": fitted against measured "+q.name, "", parity(q, values, fit))
+			s.show(t.Name+": fitted against measured "+q.name, "", parity(q, values, fit))
 		}
-		q.name = m.term.Name + ": " + q.name + " − measured"
+		q.name = t.Name + ": " + q.name + " − measured"
 		v.scattered(s, q, points, floats.SubTo(make([]float64, len(fit)), fit, values), "at each point")
 	}
 	return v.err

@@ -103,22 +103,17 @@ func condition(c pde.ConditionStatement) (formulas []template.HTML) {
 }
 
 func measurements(d pde.DataStatement, t *pde.Term) []template.HTML {
-	formulas, where := definitions(d.Values...), fmt.Sprintf("at %d points", t.Data.Len())
+	where := fmt.Sprintf("at %d points", t.Data.Len())
 	if t.Data.Len() == 1 {
 		where = "at one point"
 	}
 	if d.Noise > 0 {
 		where += fmt.Sprintf(", with %s%% noise", plain(100*d.Noise, 4))
 	}
-	if d.Values != nil {
-		return append(formulas, display(words(where)))
+	if i := slices.IndexFunc(d.Values, func(v pde.Named) bool { return v.Name == t.Column }); i >= 0 {
+		return append(definitions(d.Values[i]), display(words(where)))
 	}
-	var fields []markup
-	for _, text := range t.Text {
-		name, _, _ := strings.Cut(text, " ")
-		fields = append(fields, symbol(name))
-	}
-	return []template.HTML{display(list(fields), words("measured "+where))}
+	return []template.HTML{display(symbol(t.Column), words("measured "+where))}
 }
 
 // unknowns tabulates what the answer makes of each unknown.

@@ -29,6 +29,7 @@ func (n *network) observe() (o *adapt.Observation, err error) {
 			Name: t.Name, Kind: t.Kind, Loss: inside[t.Name], HeldOut: outside[t.Name], Residuals: len(t.Residuals),
 			Points: n.Round.Points[i].Len(), FirstPoints: n.stage.count(p, &p.Terms[i]), Given: given, Fixed: n.sampler.Fixed(i),
 		})
+		inside[t.Name], outside[t.Name] = 0, 0 // The first column of a data set has the share of them all.
 	}
 	switch ending := n.Memory.Phase == adapt.Ending; {
 	case ending && n.Source != nil:

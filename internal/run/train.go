@@ -57,7 +57,7 @@ func (r *runner) begin(ctx context.Context, s *experiments.Stage) (record *rundi
 	}
 	for i := range s.Problem.Terms {
 		if t := &s.Problem.Terms[i]; s.Problem.Sample(t, 1, 0).Len() == 0 {
-			r.note("%s: %s is left out, since it lies outside the stage's domain", s.Name, t.Name)
+			r.note("%s: %s is left out, since it lies outside the stage's domain", s.Name, t.Label())
 		}
 	}
 	r.announceKind(s, source, state)

@@ -125,7 +125,27 @@ func (s state1) network(automatic bool) *network2 {
 		Best:       search.Best.migrate(), Anchor: search.Anchor.migrate(),
 		Reach: search.Reach, Stride: search.Stride, AnchorReach: search.Anchor.Score,
 	}
-	return &network2{Source: ifSet(s.Source, model1.migrate), Round: s.Round, Optim: s.Optim, Damping: s.Damping, Work: s.Pace.Work, Memory: m}
+	return &network2{Source: ifSet(s.Source, model1.migrate), Round: byColumn(s.Round), Optim: s.Optim, Damping: s.Damping, Work: s.Pace.Work, Memory: m}
+}
+
+// byColumn gives each measured column a term of its own. Format 1 had one for a whole data set.
+func byColumn(r round2) round2 {
+	if len(r.Points) != len(r.Weights) {
+		return r
+	}
+	points, weights := r.Points, r.Weights
+	r.Points, r.Weights = nil, nil
+	for i, p := range points {
+		if p.Group > 0 || len(p.Measured) != len(weights[i]) {
+			r.Points, r.Weights = append(r.Points, p), append(r.Weights, weights[i])
+			continue
+		}
+		for k, column := range p.Measured {
+			r.Points = append(r.Points, points2{X: p.X, Measured: [][]float64{column}})
+			r.Weights = append(r.Weights, weights[i][k:k+1])
+		}
+	}
+	return r
 }
 
 // phase names what format 1 left to be inferred.

@@ -103,7 +103,8 @@ func (h header) better(than header) bool {
 func (h *header) begins(line string, names []string) bool {
 	if h.commented && len(filled(split(line, h.separator))) != len(filled(h.cells)) {
 		for _, separator := range separators {
-			if cells := filled(split(line, separator)); len(cells) == len(filled(h.cells)) && allNumbers(cells) {
+			cells := split(line, separator)
+			if width := len(filled(h.cells)); len(filled(cells)) <= width && width <= len(cells) && allNumbers(slices.DeleteFunc(cells, isGap)) {
 				h.separator = separator
 				return true
 			}

@@ -11,6 +11,7 @@ import (
 
 // numbers reads cells, and holds a file to one decimal mark.
 type numbers struct {
+	gaps    bool // A gap is NaN, and no fault.
 	usual   byte // The mark that goes with the file's separator.
 	mark    byte // The mark in use, or 0 before the first.
 	first   string
@@ -35,19 +36,35 @@ func isNumber(cell string) bool {
 	return err == nil
 }
 
+// isGap knows how NumPy, C, R and spreadsheets in several languages write a missing value.
+func isGap(cell string) bool {
+	switch strings.ToLower(cell) {
+	case "", "nan", "-nan", "na", "n/a", "#n/a", "#nv", "#n/d":
+		return true
+	}
+	return false
+}
+
 // parse returns a cell's value. Its errors complete a sentence that begins with the column's name.
 func (n *numbers) parse(cell string, line int) (float64, error) {
 	cell = strings.TrimSpace(cell)
+	if n.gaps && isGap(cell) {
+		return math.NaN(), nil
+	}
 	if cell == "" {
 		return 0, errors.New("is empty; fill the gap or remove the row")
 	}
 	v, err := toFloat(cell)
+	remedy := "remove the row"
+	if n.gaps {
+		remedy = "leave the cell empty if nothing was measured"
+	}
 	if err != nil {
 		return 0, fmt.Errorf("holds %.40q, which is not a number; write it plainly, as in -1234.5, "+
-			"or remove the row, or begin the line with # if it is a comment", cell)
+			"or %s, or begin the line with # if it is a comment", cell, remedy)
 	}
 	if math.IsNaN(v) || math.IsInf(v, 0) {
-		return 0, fmt.Errorf("holds %s, which is not a finite number; fill the gap or remove the row", cell)
+		return 0, fmt.Errorf("holds %s, which is not a finite number; mend it, or %s", cell, remedy)
 	}
 	i := strings.IndexAny(cell, ".,")
 	if i < 0 {

@@ -28,6 +28,8 @@ type Columns struct {
 	Reserved []string
 	// InOrder lets a file have no header. Its columns are then the required ones, and any optional ones after them.
 	InOrder bool
+	// Gaps lets a cell be empty, NaN, NA or #N/A. It is then read as NaN.
+	Gaps bool
 }
 
 // Table holds the rows of a file.
@@ -93,7 +95,7 @@ func read(text io.Reader, columns Columns) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{header: header, source: source, records: newRecords(source, header.separator), numbers: numbers{usual: '.'}}
+	r := &reader{header: header, source: source, records: newRecords(source, header.separator), numbers: numbers{usual: '.', gaps: columns.Gaps}}
 	if r.records.ReuseRecord = true; header.separator == ';' {
 		r.numbers.usual = ','
 	}
