@@ -106,6 +106,7 @@ func (g *gmsh) readEntities(partitioned bool) {
 			g.int()
 		}
 	}
+	volumeOf := map[int]int{}
 	for dimension, n := range [4]int{g.size(), g.size(), g.size(), g.size()} {
 		for n = g.count(n); n > 0 && g.err == nil; n-- {
 			entity, parent := label{dimension, g.int()}, dimension
@@ -117,8 +118,14 @@ func (g *gmsh) readEntities(partitioned bool) {
 			if groups := g.ints(); parent == dimension {
 				g.entities[entity] = groups
 			}
-			if dimension > 0 {
-				g.ints()
+			if dimension == 0 {
+				continue
+			}
+			for _, tag := range g.ints() {
+				if surface := max(tag, -tag); dimension == 3 {
+					g.divided = g.divided || volumeOf[surface] != 0 && volumeOf[surface] != entity.tag
+					volumeOf[surface] = entity.tag
+				}
 			}
 		}
 	}

@@ -14,6 +14,7 @@ type mesh struct {
 	elements []element
 	nodes    []int32
 	groups   []group // Their parts are elements.
+	divided  bool    // A surface lies between two volumes of the drawing.
 }
 
 type element struct {
@@ -100,6 +101,10 @@ func (m *mesh) distinct(dimension int) (cells []int32) {
 
 // enclosure reads a mesh with no volume as the surface of a solid.
 func (m *mesh) enclosure(cells []int32) (*shapes.Shape, error) {
+	if m.divided {
+		return nil, errors.New("the drawing has volumes that touch, but the mesh has only their surfaces; " +
+			"mesh it in three dimensions, and if it has physical groups, put the volumes in one too")
+	}
 	s, split := surface{groups: slices.DeleteFunc(m.groups, func(g group) bool { return g.dimension != 2 })}, m.newSplitter()
 	for _, c := range cells {
 		for s.Boundary = split.facets(s.Boundary, m.asFace(m.elements[c])); len(s.part) < len(s.Boundary); {

@@ -64,11 +64,9 @@ func parse(name string, text []byte) (*shapes.Shape, error) {
 	switch extension := strings.ToLower(filepath.Ext(name)); {
 	case bytes.Contains(head, []byte("$meshformat")):
 		return readGmsh(decoded)
-	case bytes.HasPrefix(head, []byte("solid")) && bytes.Contains(head, []byte("vertex")):
-		return readTextSTL(decoded)
-	case extension == ".stl" && bytes.IndexByte(text, 0) >= 0:
+	case extension == ".stl" && bytes.IndexByte(decoded, 0) >= 0:
 		return readBinarySTL(text)
-	case extension == ".stl":
+	case extension == ".stl", bytes.HasPrefix(head, []byte("solid")) && bytes.Contains(head, []byte("vertex")):
 		return readTextSTL(decoded)
 	case extension == ".msh":
 		return nil, errors.New("the file has no $MeshFormat, so it is not a mesh from gmsh; " + saveAs)

@@ -123,7 +123,8 @@ func orient(s *shapes.Shape) (turned int32, err error) {
 	turn, distance := make([]bool, count), rounding(s.Vertices)
 	for k := range turn {
 		if math.Abs(volume[k]) <= distance*area[k] {
-			return none, fmt.Errorf("the part at %s has no thickness; save a solid", place(s.Vertices[s.Boundary[first[k]][0]], s.Dimension))
+			return none, fmt.Errorf("a sheet or a gap at %s has no thickness; remove it, or %s",
+				place(s.Vertices[s.Boundary[first[k]][0]], s.Dimension), join)
 		}
 		turn[k] = (volume[k] < 0) != (count > 1 && enclosed(s, &t, shell, facing[k]))
 	}

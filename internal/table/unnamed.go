@@ -18,7 +18,7 @@ func inOrder(source *lines, seen []string, want Columns) (header, error) {
 				return header{}, noHeader(seen, names)
 			}
 			h := header{line: i, separator: separator, cells: names[:len(cells)]}
-			if i > 0 && !isComment([]byte(seen[i-1])) && strings.IndexAny(strings.TrimSpace(seen[i-1]), "+-.0123456789") == 0 {
+			if i > 0 && flawedRow(seen[i-1], separator) {
 				return h, atLine(i, "%.40q is neither a row of numbers nor a title; correct it, or begin it with #", seen[i-1])
 			}
 			source.again, source.spaced = seen[i:], separator == ' '
@@ -26,4 +26,13 @@ func inOrder(source *lines, seen []string, want Columns) (header, error) {
 		}
 	}
 	return header{}, noHeader(seen, names)
+}
+
+// flawedRow tells a row with a bad cell from a title, which may end in a number, as "NACA 0012" does.
+func flawedRow(line string, separator rune) bool {
+	cells := split(line, separator)
+	if separator == ' ' {
+		cells = cells[:min(len(cells), 1)]
+	}
+	return !strings.HasPrefix(line, "# ") && slices.ContainsFunc(cells, isNumber)
 }
