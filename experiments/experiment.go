@@ -94,7 +94,7 @@ func settings() []string {
 
 func sections() []string {
 	return []string{"domain", "constants", "unknowns", "define", "tables", "equations", "conditions", "data",
-		"reference", "model", "stages"}
+		"outputs", "reference", "model", "stages"}
 }
 
 func topKeys() []string { return slices.Concat(settings(), sections()) }

@@ -38,6 +38,7 @@ func (e *Experiment) Explain() string {
 	for i := range e.Problem.Terms {
 		explainTerm(x, e.Problem, i)
 	}
+	explainOutputs(x, e.Problem)
 	for _, part := range [][2]string{{"reference", "Reference, for scoring alone"}, {"model", "Model"}} {
 		x.heading = part[1]
 		for _, key := range e.root.get(part[0]).keys() {

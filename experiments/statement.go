@@ -34,6 +34,7 @@ func (l *loader) statement(seed uint64) pde.Statement {
 	for _, n := range l.entries(l.root.get("data")) {
 		s.Data = append(s.Data, l.data(n, s))
 	}
+	s.Outputs = l.outputs()
 	return s
 }
 

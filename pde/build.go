@@ -73,6 +73,9 @@ func (s Statement) Problem() (*Problem, error) {
 	if err := p.checkUse(); err != nil {
 		return nil, err
 	}
+	if err := p.readOutputs(s.Outputs); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 

@@ -15,6 +15,8 @@ func (r *reader) call(s *syntax) value {
 		if r.takes(s, 1, s.text+"(t)") {
 			return value{scalar: sym.curve.Of(r.scalar(s.args[0]))}
 		}
+	case isReduction(name) && (r.outputs != nil || !isFunction(name) && sym == nil):
+		return value{scalar: r.reduction(s)}
 	case name == "grad":
 		if r.takes(s, 1, "grad(u)") {
 			return value{gradients: []gradient{r.gradient(s, r.scalar(s.args[0]))}}
@@ -141,6 +143,9 @@ func (r *reader) derivative(s *syntax, e *expr.Expr, axes []int) *expr.Expr {
 			r.mustBeContinuous(s, e, r.space)
 			e = expr.SumOver(r.space, func(i int) *expr.Expr { return expr.Mul(expr.Normal(i), r.Along(e, i)) })
 			continue
+		}
+		if r.outputs != nil && e.Has(expr.OpMeasured) && !slices.Contains(r.space, axis) {
+			return r.fail(s, "an output cannot be differentiated; take the derivative first, as in integral(u_t)")
 		}
 		if e.Has(expr.OpIntegral) && r.domain.Moves(axis) {
 			return r.fail(s, "an integral over a domain that moves cannot be differentiated; state the integral's value instead")

@@ -10,3 +10,6 @@ const (
 	MaxWalls   = 200       // Inequalities that cut the box.
 	MaxData    = 1_000_000 // Points of synthetic data.
 )
+
+// MaxOutputs limits the outputs of one problem.
+const MaxOutputs = 256

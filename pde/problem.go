@@ -45,6 +45,9 @@ type Problem struct {
 	Unknowns []Unknown
 	Terms    []Term
 
+	Outputs    []Output
+	Reductions []Reduction // Those that the outputs are made of.
+
 	scope *scope
 }
 
@@ -71,17 +74,22 @@ func (p *Problem) Differentiate(e *expr.Expr, d expr.Derivative) *expr.Expr {
 // there to find them.
 func (p *Problem) With(unknowns []float64) *Problem {
 	q := *p
-	q.Unknowns, q.Terms = nil, nil
+	known := func(e *expr.Expr) *expr.Expr {
+		if e.Op == expr.OpUnknown {
+			return expr.Number(unknowns[e.Index])
+		}
+		return nil
+	}
+	q.Unknowns, q.Terms, q.Reductions = nil, nil, nil
 	for _, t := range p.Terms {
 		if t.Kind != Data && (!t.Integral || len(unknowns) == 0) {
-			t.Residuals = expr.Replace(func(e *expr.Expr) *expr.Expr {
-				if e.Op == expr.OpUnknown {
-					return expr.Number(unknowns[e.Index])
-				}
-				return nil
-			}, t.Residuals...)
+			t.Residuals = expr.Replace(known, t.Residuals...)
 			q.Terms = append(q.Terms, t)
 		}
+	}
+	for _, r := range p.Reductions {
+		r.Of = expr.Replace(known, r.Of)[0]
+		q.Reductions = append(q.Reductions, r)
 	}
 	return &q
 }

@@ -20,6 +20,8 @@ type reader struct {
 	pending []string // The definitions being worked out, to catch a circle.
 	fluxes  []flux   // What has been differentiated, to be searched for jumps.
 	err     error
+
+	outputs *outputReader // Nil unless the text is an output's.
 }
 
 func newReader(s *scope) *reader {
@@ -144,6 +146,9 @@ func (r *reader) name(s *syntax) value {
 	if sym := r.find(s.text); sym != nil {
 		return r.resolve(s, sym)
 	}
+	if i := r.outputNamed(s.text); i >= 0 {
+		return value{scalar: r.output(s, i)}
+	}
 	if greek.Replace(s.text) == "pi" {
 		return value{scalar: expr.Number(math.Pi)}
 	}
@@ -214,7 +219,11 @@ func (r *reader) resolve(at *syntax, sym *symbol) value {
 // Parse reads an expression in the problem's own names.
 func (p *Problem) Parse(text string) (*expr.Expr, error) {
 	r := newReader(p.scope)
-	e := r.expression("", text)
+	return r.checkParsed(p, text, r.expression("", text))
+}
+
+// checkParsed refuses an expression that has no value at the domain's points.
+func (r *reader) checkParsed(p *Problem, text string, e *expr.Expr) (*expr.Expr, error) {
 	if e.Has(expr.OpIntegral) {
 		r.refuse("", "%q: integral(...) can be used only in a condition", text)
 	}

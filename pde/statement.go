@@ -17,6 +17,7 @@ type Statement struct {
 	Equations  []Named
 	Conditions []ConditionStatement
 	Data       []DataStatement
+	Outputs    []OutputStatement
 
 	Seed uint64 // For synthetic data.
 }

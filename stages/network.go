@@ -132,19 +132,27 @@ func (n *network) examine(ctx context.Context, criteria estimate.Criteria) (esti
 	n.close()
 	estimator := estimate.New(n.backend, discretise.NewSampler(n.stage.Problem), n.Sizes, discretise.Seed(n.stage.Seed, "verdict"))
 	own, err := estimator.Assess(n.Model, true)
-	if err != nil || !n.stage.abandons() {
+	if err != nil {
 		return own.Measurements, err
+	}
+	if !n.stage.abandons() {
+		return withOutputs(own.Measurements, n.backend.Host(), n.Model, n.stage.Problem)
 	}
 	witness, err := n.witness(ctx, criteria.Accept)
 	if err != nil {
 		return own.Measurements, err
 	}
 	if witness == nil || !witness.Sound() {
-		if own.Measurements, err = estimator.Alone(n.Model, own.Measurements); err != nil || witness == nil {
+		if own.Measurements, err = estimator.Alone(n.Model, own.Measurements); err != nil {
 			return own.Measurements, err
 		}
 	}
-	return own.Witnessed(*witness), nil
+	if witness == nil {
+		return withOutputs(own.Measurements, n.backend.Host(), n.Model, n.stage.Problem)
+	}
+	m, err := withOutputs(own.Witnessed(*witness), n.backend.Host(), n.Model, n.stage.Problem)
+	witness.Correct(m.Outputs)
+	return m, err
 }
 
 func (n *network) step() error {

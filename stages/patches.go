@@ -102,7 +102,7 @@ func (r *refiner) progress() Progress {
 func (r *refiner) review() (d adapt.Decision, _ error) {
 	o := adapt.PatchObservation{Present: r.Model, Step: r.Last}
 	if a := r.assessed; a != nil {
-		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score(), Undetermined: a.Undetermined()}, Noise: a.Noise, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost}
+		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score(), Undetermined: a.Undetermined()}, Noise: a.Noise, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost, OutputError: a.OutputError}
 	}
 	if r.examined != nil {
 		o.Estimate.Thorough, o.Estimate.Undetermined = true, r.examined.Undetermined()
@@ -119,7 +119,9 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 	case adapt.Continue:
 	case adapt.EstimateError:
 		if r.assessed == nil {
-			r.assessed, err = r.solver.Assess(r.Model, r.Memory.Next.Load)
+			if r.assessed, err = r.solver.Assess(r.Model, r.Memory.Next.Load); err == nil && r.Memory.Next.Load == 1 {
+				err = r.assessed.Aim()
+			}
 		}
 		if c.Thorough && err == nil {
 			_, err = r.examine(context.Background(), estimate.Criteria{})

@@ -11,6 +11,7 @@ import (
 	"github.com/gopinn/gopinn/internal/memory"
 	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/internal/windows"
+	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -43,13 +44,14 @@ func (st *Stage) windowPolicy() adapt.Windows {
 type marcher struct {
 	*State
 	*WindowState
-	march  *windows.March
-	policy adapt.Windows
-	name   string // Of the first equation, which the history gives the loss to.
+	problem *pde.Problem
+	march   *windows.March
+	policy  adapt.Windows
+	name    string // Of the first equation, which the history gives the loss to.
 }
 
 func newMarcher(b *xla.Backend, st *Stage, s *State) (_ learner, err error) {
-	m := &marcher{State: s, WindowState: s.Windows, policy: st.windowPolicy(), name: st.Problem.Terms[0].Name}
+	m := &marcher{State: s, WindowState: s.Windows, problem: st.Problem, policy: st.windowPolicy(), name: st.Problem.Terms[0].Name}
 	if s.Outcome == nil {
 		m.march, err = windows.New(b, st.Problem, s.Sizes, st.SecondOpinion)
 	}
@@ -121,7 +123,7 @@ func (m *marcher) apply(change adapt.Change) error {
 }
 
 func (m *marcher) examine(context.Context, estimate.Criteria) (estimate.Measurements, error) {
-	return *m.Outcome.Measured, nil
+	return withOutputs(*m.Outcome.Measured, nil, m.Model, m.problem)
 }
 
 func (m *marcher) close() {}

@@ -52,6 +52,9 @@ func summary(r *gopinn.Result, fresh bool) string {
 	for _, name := range slices.Sorted(maps.Keys(r.Unknowns)) {
 		facts = append(facts, []string{name, unknown(r, name)})
 	}
+	for _, name := range slices.Sorted(maps.Keys(r.Outputs)) {
+		facts = append(facts, []string{name, output(r, name)})
+	}
 	time := fmt.Sprintf("%.1f s on %s", r.Seconds, r.Backend)
 	if r.TimeLimitReached {
 		time += "; the time limit was reached, and the same command goes on" + unlessFresh(fresh)
@@ -90,15 +93,26 @@ func verdictFacts(r *gopinn.Result) [][]string {
 
 func unknown(r *gopinn.Result, name string) string {
 	value := r.Unknowns[name]
-	switch spread, known := r.StandardErrors[name]; {
-	case slices.Contains(r.Undetermined, name):
+	if slices.Contains(r.Undetermined, name) {
 		return fmt.Sprintf("not determined by the data (training left it at %.4g)", value)
-	case !known || spread <= 0:
-		return fmt.Sprintf("%.12g", value)
-	default:
-		digits := 2 + math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(spread)) // Down to the error's second.
-		return fmt.Sprintf("%s ± %.1e", strings.TrimSuffix(fmt.Sprintf("%#.*g", int(min(15, max(2, digits))), value), "."), spread)
 	}
+	return uncertain(value, r.StandardErrors[name])
+}
+
+func output(r *gopinn.Result, name string) string {
+	if math.IsNaN(r.Outputs[name]) {
+		return "no finite value"
+	}
+	return uncertain(r.Outputs[name], r.OutputErrors[name])
+}
+
+// uncertain gives a value down to the second digit of its error.
+func uncertain(value, spread float64) string {
+	if !(spread > 0) {
+		return fmt.Sprintf("%.12g", value)
+	}
+	digits := 2 + math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(spread))
+	return fmt.Sprintf("%s ± %.1e", strings.TrimSuffix(fmt.Sprintf("%#.*g", int(min(15, max(2, digits))), value), "."), spread)
 }
 
 // ofVariation gives a score's NRMSE in words.

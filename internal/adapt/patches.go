@@ -38,7 +38,12 @@ type PatchEstimate struct {
 	Richer     *models.Model
 	Indicators []patches.Indicator
 	Cost       patches.Cost
+	// OutputError is the worst output's, relative to its size.
+	OutputError float64
 }
+
+// aimed returns what refinement is to lower.
+func (e *PatchEstimate) aimed() float64 { return max(e.Score, e.OutputError) }
 
 // contradicted says that the solution has settled, and yet leaves much of some equation or condition unmet.
 func (e *PatchEstimate) contradicted() bool {
@@ -132,14 +137,17 @@ func (p Patches) record(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 		m.FirstWork = e.Cost.Work
 	}
 	if m.Stalls++; m.Next.Load == 1 {
-		if m.Least == 0 || e.Score < m.Least/leastCycleGain {
-			m.Stalls, m.Least = 0, e.Score
+		if m.Least == 0 || e.aimed() < m.Least/leastCycleGain {
+			m.Stalls, m.Least = 0, e.aimed()
 		}
 		m.Latest = Candidate{Model: e.Richer, Score: e.Score}
 	}
 	m.Next.Wanted = min(max(e.Score/cycleGain, leastWanted), wantedOnTheWay)
-	return Decision{Details: []string{fmt.Sprintf("%d patches with %d coefficients have an estimated error of %.1e",
-		len(e.Indicators), e.Richer.Parameters(), e.Score)}}, m
+	text := fmt.Sprintf("%d patches with %d coefficients have an estimated error of %.1e", len(e.Indicators), e.Richer.Parameters(), e.Score)
+	if e.OutputError > 0 {
+		text += fmt.Sprintf(", and %.1e in the outputs", e.OutputError)
+	}
+	return Decision{Details: []string{text}}, m
 }
 
 // load keeps a resolved solution to fall back on, and goes on from it to a larger load.
@@ -169,15 +177,15 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 		return p.end(o, m, "a wall lacks a condition"), m
 	case e.Undetermined && p.Abandon:
 		return Decision{Change: Finish{Why: "a wall lacks a condition", With: m.Latest, Abandoned: true}}, m
-	case e.Score <= p.Tolerance && m.Next.Load == 1:
+	case e.aimed() <= p.Tolerance && m.Next.Load == 1:
 		return p.end(o, m, fmt.Sprintf("the estimated error is below %g", p.Tolerance)), m
-	case e.Score <= roundingError:
+	case e.Score <= roundingError && e.OutputError < nearRounding:
 		return p.end(o, m, "the estimated error is that of rounding"), m
-	case e.Score < belowNoise*e.Noise && m.Next.Load == 1:
+	case e.aimed() < belowNoise*e.Noise && m.Next.Load == 1:
 		return p.end(o, m, "the error is now that of the data's noise"), m
 	case m.Contradicted && e.contradicted():
 		return p.end(o, m, "no patches would meet the equations and conditions together"), m
-	case m.Stalls >= mostStalls || m.Stalls >= maxStalls && m.Work > patientSeconds*workPerSecond || m.Stalls > 0 && e.Score < nearRounding:
+	case m.Stalls >= mostStalls || m.Stalls >= maxStalls && m.Work > patientSeconds*workPerSecond || m.Stalls > 0 && e.aimed() < nearRounding:
 		return p.end(o, m, "finer patches no longer lower the estimated error"), m
 	}
 	m.Contradicted = o.Estimate.contradicted()
@@ -193,7 +201,7 @@ func (p Patches) refine(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 	enough := func(growth float64) float64 {
 		return p.goal(m, m.Work+cycleWork*math.Pow(growth, costExponent)*e.Cost.Work, smooth)
 	}
-	gain := max(goalMargin*e.Score/enough(1), goalMargin)
+	gain := max(goalMargin*e.aimed()/enough(1), goalMargin)
 	if gain > lastCycleGain {
 		gain = cycleGain
 	}
@@ -202,13 +210,13 @@ func (p Patches) refine(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 		fits := math.Pow(growth, costExponent)*float64(e.Cost.Bytes) <= float64(p.MostBytes)
 		goal, last := enough(growth), gain < leastAimedGain
 		switch {
-		case e.Score <= goal && (last || e.Score <= enough(1)):
+		case e.aimed() <= goal && (last || e.aimed() <= enough(1)):
 			return p.end(o, m, "more digits would take much longer; set a tolerance to ask for them"), m
 		case growth == 1:
 			return p.end(o, m, "the patches cannot be made finer"), m
 		case !fits && last:
 			return p.end(o, m, "finer patches would not fit in memory"), m
-		case fits && (last || growth <= maxGrowth && e.Score/gain >= goal/cycleGain*goalMargin && e.Score > goal):
+		case fits && (last || growth <= maxGrowth && e.aimed()/gain >= goal/cycleGain*goalMargin && e.aimed() > goal):
 			return Decision{Change: Refine{Patches: refinements}}, m
 		}
 	}

@@ -33,6 +33,7 @@ type Measurements struct {
 
 	Mode     Mode
 	Unknowns []Unknown
+	Outputs  []Output
 }
 
 // Mode is the change of the solution that costs the least residual.
@@ -74,6 +75,7 @@ type Verdict struct {
 	Sensitivity    float64
 	// StandardErrors are by unknown, and +Inf for one that the data cannot determine.
 	StandardErrors map[string]float64
+	Outputs        []Output
 	Fault, Advice  string // What is wrong and what to try, where it did not pass.
 }
 
@@ -101,7 +103,10 @@ func (m Measurements) Undetermined() bool {
 // Decide returns the verdict on a solution.
 func Decide(m Measurements, c Criteria) Verdict {
 	v := Verdict{EstimatedError: m.Score(), Tolerance: c.Tolerance, Sensitivity: m.Mode.Sensitivity, StandardErrors: map[string]float64{}}
-	v.Fault, v.Advice = diagnose(m, c)
+	v.Outputs = m.Outputs
+	if v.Fault, v.Advice = diagnose(m, c); v.Fault == "" {
+		v.Fault, v.Advice = diagnoseOutputs(m.Outputs, c)
+	}
 	v.Passed = v.Fault == ""
 	for _, u := range m.Unknowns {
 		v.StandardErrors[u.Name] = u.StandardError

@@ -145,8 +145,13 @@ func (t *Table) Evaluate(terms []Index, coefficients []float64, orders Index) []
 
 // Moments returns, for each term, its sum over the points times their values. It is the transpose of Evaluate.
 func (t *Table) Moments(terms []Index, values []float64) []float64 {
+	return t.MomentsOf(terms, Index{}, values)
+}
+
+// MomentsOf is Moments for a derivative of the terms.
+func (t *Table) MomentsOf(terms []Index, orders Index, values []float64) []float64 {
 	moments := make([]float64, len(terms))
-	t.runs(terms, Index{}, values, func(from, to int, common, last []float64) {
+	t.runs(terms, orders, values, func(from, to int, common, last []float64) {
 		for j := range to - from {
 			moments[from+j] = dense.Dot(common, last[j*len(common):][:len(common)])
 		}

@@ -21,11 +21,14 @@ type Assessment struct {
 	Richer     *models.Model
 	Indicators []Indicator // By patch.
 	Cost       Cost
+	// OutputError is the largest relative error of an output that finer patches would lower. Aim sets it.
+	OutputError float64
 
 	plain *models.Model
 	rich  *linear
 	step  []float64
 	r     []float64 // After the step.
+	floor float64   // The part of the error that is not the patches', but the iteration's or rounding's.
 }
 
 // Indicator says what one patch adds to the error, and what kind of error that is.
@@ -94,7 +97,8 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	for i := range l.cells {
 		a.Residual = math.Hypot(a.Residual, l.residualOf(&l.cells[i], r)*math.Sqrt(l.cells[i].volume))
 	}
-	a.Error = max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), residualShare*a.Residual, report.Left, l.norm.rounding(4*0x1p-53))
+	a.floor = max(report.Left, l.norm.rounding(4*0x1p-53))
+	a.Error = max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), residualShare*a.Residual, a.floor)
 	a.Noise = l.scatter(r)
 	a.Mode.Wall, _ = l.lackingWall()
 	a.Mode.Free = a.Mode.Wall != ""
@@ -123,7 +127,7 @@ func (s *Solver) Reassess(m *models.Model) (*Assessment, error) {
 	if err == nil && a.step != nil {
 		own := columnsOf(m)
 		apart := slices.Max(a.rich.norm.byField(floats.SubTo(make([]float64, len(own)), own, columnsOf(a.Richer))))
-		if a.Richer, a.Error = m, max(a.Error, apart); apart > a.Unmet { // It is unfinished, and its conditions are not to blame.
+		if a.Richer, a.Error, a.floor = m, max(a.Error, apart), max(a.floor, apart); apart > a.Unmet { // It is unfinished, and its conditions are not to blame.
 			a.Unmet = 0
 		}
 	}
@@ -161,12 +165,8 @@ func (a *Assessment) indicate(after []float64) (left float64) {
 		in.Layers = l.layers(c, l.x)
 		in.Decay, in.Nesting = l.decay(c, solution, degrees, l.local[i]), l.nesting(c.Box)
 	})
-	total, tree := 0.0, l.patches.Tree()
-	for i := range a.Indicators {
-		in, largest := &a.Indicators[i], 0.0
-		tree.Meeting(l.cells[i].Box, func(j int) { largest = max(largest, a.Indicators[j].Error) })
-		in.Peak = in.Error >= peakShare*largest
-	}
+	a.findPeaks()
+	total := 0.0
 	for i := range a.Indicators {
 		in := &a.Indicators[i]
 		total = math.Hypot(total, in.Error)
@@ -174,6 +174,16 @@ func (a *Assessment) indicate(after []float64) (left float64) {
 		left = math.Hypot(left, in.Error)
 	}
 	return left / max(total, math.SmallestNonzeroFloat64)
+}
+
+// findPeaks sets each indicator's Peak from their errors.
+func (a *Assessment) findPeaks() {
+	tree := a.rich.patches.Tree()
+	for i := range a.Indicators {
+		in, largest := &a.Indicators[i], 0.0
+		tree.Meeting(a.rich.cells[i].Box, func(j int) { largest = max(largest, a.Indicators[j].Error) })
+		in.Peak = in.Error >= peakShare*largest
+	}
 }
 
 // remainder returns the error that a step leaves, as a share of the step. A smooth solution's error falls as its residual

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/outputs"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -27,9 +28,12 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 	}
 	if m.Mode.Bounded = !m.Mode.Free; m.Mode.Bounded {
 		// A level's rounding is larger, but is noise, of which little falls on the weakest mode.
-		m.Error = max(m.Error, residualRounding*m.Mode.Sensitivity, l.norm.rounding(residualRounding)*math.Sqrt(m.Mode.Sensitivity))
+		a.floor = max(a.floor, residualRounding*m.Mode.Sensitivity, l.norm.rounding(residualRounding)*math.Sqrt(m.Mode.Sensitivity))
+		m.Error = max(m.Error, a.floor)
 	}
-	return m, nil
+	_, err = a.measureOutputs(outputs.Side(s.problem))
+	m.Outputs = a.Outputs
+	return m, err
 }
 
 // determinacy returns the weakest mode, which is free if its sensitivity goes on growing with the degree.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/mesh"
+	"github.com/gopinn/gopinn/internal/outputs"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -31,7 +32,8 @@ type Solver struct {
 	linear                     bool
 	loose                      bool // The factor couples only the coupledRows of a face.
 
-	latest *system // Successive steps share it.
+	outputs *outputs.Evaluator
+	latest  *system // Successive steps share it.
 }
 
 // Cost is the memory and the floating-point operations that something takes.
@@ -65,6 +67,7 @@ func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (*Solver, error)
 	if err != nil {
 		return nil, err
 	}
+	s.outputs = outputs.New(nil, p)
 	s.prior, s.guess, s.loose = prior, newGuess(p, prior), len(s.whole) == 3
 	for t, forms := range s.forms {
 		for k, f := range forms {

@@ -65,8 +65,11 @@ type Verdict struct {
 	// StandardErrors are by unknown, and +Inf for those that are Undetermined by the data.
 	StandardErrors map[string]float64 `json:"standard_errors"`
 	Undetermined   []string           `json:"undetermined,omitempty"`
-	Fault          string             `json:"fault,omitempty"`
-	Advice         string             `json:"advice,omitempty"`
+	// Outputs are those that are numbers, and OutputErrors their absolute errors. Curves are in outputs.csv.
+	Outputs      map[string]float64 `json:"outputs"`
+	OutputErrors map[string]float64 `json:"output_errors"`
+	Fault        string             `json:"fault,omitempty"`
+	Advice       string             `json:"advice,omitempty"`
 }
 
 // StageResult describes one stage.
@@ -152,6 +155,7 @@ type SingularValues struct {
 func verdictOf(v stages.Verdict, tolerance float64) *Verdict {
 	out := &Verdict{Converged: v.Passed, EstimatedError: v.EstimatedError, Sensitivity: v.Sensitivity,
 		StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice}
+	out.Outputs, out.OutputErrors = numbersOf(v.Outputs)
 	if v.Tolerance = tolerance; tolerance > 0 {
 		out.Tolerance, out.ToleranceMet = tolerance, new(!v.MissedTolerance())
 	}

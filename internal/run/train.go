@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"time"
 
@@ -33,7 +34,7 @@ func (r *runner) complete(ctx context.Context, s *experiments.Stage) (err error)
 }
 
 func needsVerdict(s *experiments.Stage, record *rundir.Stage) bool {
-	return s.Final && (record.State.Outcome.Verdict == nil || record.Accept != s.Accept)
+	return s.Final && (record.State.Outcome.Verdict == nil || record.Accept != s.Accept || !maps.Equal(record.Outputs, outputTexts(s)))
 }
 
 func (r *runner) begin(ctx context.Context, s *experiments.Stage) (record *rundir.Stage, err error) {
@@ -114,6 +115,7 @@ func (r *runner) store(ctx context.Context, s *experiments.Stage, record *rundir
 		return err
 	}
 	record.Stored, record.State.Model, record.Accept, record.Loss = stored, nil, s.Accept, record.State.Outcome.Loss
+	record.Outputs = outputTexts(s)
 	return r.assess(ctx, s, model)
 }
 
@@ -128,7 +130,7 @@ func (r *runner) judge(ctx context.Context, s *experiments.Stage, record *rundir
 		return err
 	}
 	r.announceBackend()
-	record.State.Outcome, record.Accept = state.Outcome, s.Accept
+	record.State.Outcome, record.Accept, record.Outputs = state.Outcome, s.Accept, outputTexts(s)
 	r.note("%s: judged again, with accept = %g", s.Name, s.Accept)
 	return nil
 }

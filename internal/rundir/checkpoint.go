@@ -40,9 +40,10 @@ type Stage struct {
 	Source   string // The key of the stage that it began from, or the checksum of another run's model.
 	Imported Stored // A copy of that other run's model.
 
-	State  stages.State // Once the stage has finished, its Model is nil,
-	Stored Stored       // and is here.
-	Accept float64      // What its verdict was judged by.
+	State   stages.State      // Once the stage has finished, its Model is nil,
+	Stored  Stored            // and is here.
+	Accept  float64           // What its verdict was judged by,
+	Outputs map[string]string // and the text of each output that it has.
 
 	Rows    int // How many it has in the history.
 	Loss    float64

@@ -16,6 +16,7 @@ type stage2 struct {
 	Imported, Stored files2
 	State            state2
 	Accept           float64
+	Outputs          map[string]string
 	Rows             int
 	Loss, Seconds    float64
 }
@@ -163,5 +164,15 @@ type verdict2 struct {
 	Passed                                 bool
 	EstimatedError, Tolerance, Sensitivity float64
 	StandardErrors                         map[string]float64
+	Outputs                                []output2
 	Fault, Advice                          string
+}
+
+type output2 struct {
+	Name             string
+	Curve            bool
+	Values, Errors   []float64
+	Relative, Size   float64
+	Where            string
+	Stuck, Unbounded bool
 }

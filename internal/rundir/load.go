@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gopinn/gopinn/internal/adapt"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
@@ -17,7 +18,7 @@ func (c checkpoint2) load(dir string) (*Checkpoint, error) {
 	for _, s := range c.Stages {
 		stage := &Stage{
 			Name: s.Name, Settings: s.Settings, Source: s.Source, Imported: Stored(s.Imported), Stored: Stored(s.Stored),
-			State: l.state(s.State), Accept: s.Accept, Rows: s.Rows, Loss: s.Loss, Seconds: s.Seconds,
+			State: l.state(s.State), Accept: s.Accept, Outputs: s.Outputs, Rows: s.Rows, Loss: s.Loss, Seconds: s.Seconds,
 		}
 		if l.err != nil {
 			return nil, fmt.Errorf("stage %q: %w", s.Name, l.err)
@@ -120,6 +121,7 @@ func loadOutcome(o outcome2) stages.Outcome {
 			return stages.Verdict{
 				Passed: v.Passed, EstimatedError: v.EstimatedError, Tolerance: v.Tolerance, Sensitivity: v.Sensitivity,
 				StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice,
+				Outputs: each(v.Outputs, func(o output2) estimate.Output { return estimate.Output(o) }),
 			}
 		}),
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/gopinn/gopinn/internal/adapt"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -26,7 +27,7 @@ func (w *storer) checkpoint(c *Checkpoint) checkpoint2 {
 		s.addUsage(w.used)
 		return stage2{
 			Name: s.Name, Settings: s.Settings, Source: s.Source, Imported: files2(s.Imported), Stored: files2(s.Stored),
-			State: w.state(s.State), Accept: s.Accept, Rows: s.Rows, Loss: s.Loss, Seconds: s.Seconds,
+			State: w.state(s.State), Accept: s.Accept, Outputs: s.Outputs, Rows: s.Rows, Loss: s.Loss, Seconds: s.Seconds,
 		}
 	})}
 }
@@ -102,6 +103,7 @@ func storeOutcome(o stages.Outcome) outcome2 {
 			return verdict2{
 				Passed: v.Passed, EstimatedError: v.EstimatedError, Tolerance: v.Tolerance, Sensitivity: v.Sensitivity,
 				StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice,
+				Outputs: each(v.Outputs, func(o estimate.Output) output2 { return output2(o) }),
 			}
 		}),
 	}

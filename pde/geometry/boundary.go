@@ -96,9 +96,9 @@ func (p *Piece) findWalls() {
 	}
 }
 
-// withNormals adds the outward normals to points of the piece, if it is on the boundary. At a corner the normal is that of
+// WithNormals adds the outward normals to points of the piece, if it is on the boundary. At a corner the normal is that of
 // the piece's own wall.
-func (p *Piece) withNormals(points expr.Points) expr.Points {
+func (p *Piece) WithNormals(points expr.Points) expr.Points {
 	if !p.OnBoundary() {
 		return points
 	}

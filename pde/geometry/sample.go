@@ -21,7 +21,7 @@ func (d *Domain) SamplePieces(pieces []*Piece, n int, seed uint64, usable func(e
 	var extended []*Piece
 	for _, p := range pieces {
 		if p.Dimension == 0 {
-			sets = append(sets, p.withNormals(p.Probes))
+			sets = append(sets, p.WithNormals(p.Probes))
 		} else {
 			extended = append(extended, p)
 		}
@@ -35,12 +35,12 @@ func (d *Domain) SamplePieces(pieces []*Piece, n int, seed uint64, usable func(e
 	for k, p := range extended {
 		points := p.draw(counts[k], seed+uint64(k)<<40)
 		if ends := p.ends(); usable != nil && counts[k] >= 8 && ends.Len() > 0 {
-			points = expr.Join(ends.Keep(usable(p.withNormals(ends))), points).Slice(0, counts[k])
+			points = expr.Join(ends.Keep(usable(p.WithNormals(ends))), points).Slice(0, counts[k])
 		}
 		if len(pieces) == 1 {
-			return p.withNormals(points)
+			return p.WithNormals(points)
 		}
-		sets = append(sets, p.withNormals(points))
+		sets = append(sets, p.WithNormals(points))
 		next[k], offset = offset, offset+counts[k]
 	}
 	indices := make([]int, isolated.Len(), offset)

@@ -1,0 +1,42 @@
+package experiments
+
+import (
+	"strings"
+
+	"github.com/gopinn/gopinn/pde"
+)
+
+// outputs reads the section of that name.
+func (l *loader) outputs() (all []pde.OutputStatement) {
+	for _, n := range l.entries(l.root.get("outputs")) {
+		if !isTermName(n.key) {
+			l.fail(n, "a name begins with a letter, a digit or _, and has at most %d characters of those, spaces, dots and -; choose another", maxName)
+		}
+		o, value := pde.OutputStatement{Name: n.key}, n
+		if n.isTable() {
+			l.only(n, "at", "value")
+			o.At, value = l.texts(n.get("at")), l.need(n, "value", `{ at = "x = 0", value = "u" }`)
+		}
+		o.Value = l.expression(value)
+		all = append(all, o)
+	}
+	return all
+}
+
+func explainOutputs(x *explanation, p *pde.Problem) {
+	x.heading = "Outputs"
+	for _, o := range p.Outputs {
+		text, kind := o.Value, "a number"
+		if len(o.At) > 0 {
+			text += " at " + strings.Join(o.At, " or ")
+		}
+		var along []string
+		for _, axis := range p.Reductions[o.Reduction].Axes {
+			along = append(along, p.Domain.Axes[axis].Name)
+		}
+		if along != nil {
+			kind = "a curve over " + strings.Join(along, ", ")
+		}
+		x.row(o.Name, "%s: %s", text, kind)
+	}
+}

@@ -1,0 +1,195 @@
+package outputs
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gopinn/gopinn/internal/mesh"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
+)
+
+// part is a clause of a section, as the inside or the boundary of a domain that a mesh can integrate over.
+// An inner surface is the boundary of what lies behind it.
+type part struct {
+	*section
+	clause    int
+	equations [][]*geometry.Level // By clause, up to its own.
+	surface   bool
+	// beyond says that its domain lies in front of the surface. It then has only what of that is the section's boundary.
+	beyond bool
+
+	geometry *mesh.Geometry
+	tiles    []expr.Box
+	tree     *expr.BoxTree
+}
+
+// divide makes the section's parts.
+func (s *section) divide(p *pde.Problem) error {
+	var equations [][]*geometry.Level
+	var parts []*part
+	for i, c := range s.clauses {
+		equations = append(equations, nil)
+		for _, e := range c.Equations {
+			equations[i] = append(equations[i], geometry.NewLevel(e))
+		}
+		cuts := [][]*expr.Expr{nil}
+		pieces := s.domain.Pieces(geometry.Place{Clauses: []*geometry.Clause{c}})
+		surface := pieces[0].Dimension < len(s.axes)
+		if surface && slices.ContainsFunc(pieces, func(p *geometry.Piece) bool { return !p.OnBoundary() }) {
+			cuts = [][]*expr.Expr{{c.Equations[0]}, {expr.Neg(c.Equations[0])}}
+		}
+		for side, cut := range cuts {
+			axes := slices.Clone(s.domain.Axes)
+			for k := range axes {
+				axes[k].Periodic = axes[k].Periodic && cut == nil
+			}
+			own := &pde.Problem{Domain: geometry.NewDomain(axes, s.domain.Balls, append(s.domain.Inside(), cut...)), Fields: p.Fields, Unknowns: p.Unknowns,
+				Terms: []pde.Term{{Kind: pde.Equation, Residuals: slices.Concat(s.formulas, switchesAt(s.clauses[:i+1]))}}}
+			q := &part{section: s, clause: i, equations: equations, surface: surface, beyond: side == 1, geometry: mesh.NewGeometry(own)}
+			var err error
+			if q.tiles, err = q.geometry.Tile(); err != nil {
+				return err
+			}
+			if len(q.tiles) > 0 {
+				q.tree, parts = expr.NewBoxTree(q.tiles), append(parts, q)
+			}
+		}
+	}
+	s.parts = parts
+	return nil
+}
+
+// cell is a box of a part, on which the model is smooth and has about this degree.
+type cell struct {
+	*part
+	box    expr.Box
+	degree int
+}
+
+// cells returns what the part's tiles have of some boxes.
+func (p *part) cells(boxes []box) (cells []cell) {
+	const sliver = 1e-10
+	c := p.clauses[p.clause]
+	var constraints []*expr.Expr
+	for _, e := range c.Equations {
+		constraints = append(constraints, e, expr.Neg(e))
+	}
+	for _, limit := range c.Limits {
+		constraints = append(constraints, limit.Expr)
+	}
+	possible, whole := expr.Feasible(p.domain.Box(), constraints...), p.domain.Box()
+	for _, b := range boxes {
+		p.tree.Meeting(b.Box, func(i int) {
+			common, near := slices.Clone(b.Box), slices.Clone(b.Box)
+			for axis, s := range p.tiles[i] {
+				common[axis] = expr.Span{Low: max(s.Low, b.Box[axis].Low), High: min(s.High, b.Box[axis].High)}
+				if common[axis].Width() <= sliver*min(s.Width(), b.Box[axis].Width())+rounding*max(math.Abs(s.Low), math.Abs(s.High)) {
+					return
+				}
+				slack := geometry.Tolerance * whole[axis].Width()
+				near[axis] = expr.Span{Low: common[axis].Low - slack, High: common[axis].High + slack}
+			}
+			if possible(near) {
+				cells = append(cells, cell{p, common, b.degree})
+			}
+		})
+	}
+	return cells
+}
+
+// halves returns the cell halved along each axis, or nil if it is too small for that.
+func (c cell) halves() []cell {
+	cells := []cell{c}
+	for axis, s := range c.box {
+		if s.Width() < c.geometry.LeastWidth(axis) {
+			continue
+		}
+		for i := range cells {
+			other := c
+			cells[i].box, other.box = mesh.Cut(cells[i].box, axis, s.At(0.5))
+			cells = append(cells, other)
+		}
+	}
+	if len(cells) == 1 {
+		return nil
+	}
+	return cells
+}
+
+func (c cell) key() string { return fmt.Sprintf("%p %v %d", c.part, c.box, c.degree) }
+
+// rules returns two rules for the cell's part of the place, of which the second is the finer.
+func (c cell) rules() (rules [2]expr.Points) {
+	list := c.geometry.Parts([]expr.Box{c.box})[0]
+	for k := range rules {
+		if len(list) == 0 {
+			break
+		}
+		for i := range list {
+			for axis := range c.box {
+				list[i].Degrees[axis] = c.degree + k*moreDegrees
+			}
+		}
+		var sets []expr.Points
+		for _, own := range c.geometry.Mesh(&models.Patches{List: list}).Cells {
+			if !c.surface {
+				sets = append(sets, c.selected(own.Inside))
+				continue
+			}
+			for _, surface := range own.Boundary {
+				sets = append(sets, c.selected(surface.Points))
+			}
+		}
+		rules[k] = c.measured(expr.Join(sets...))
+	}
+	return rules
+}
+
+// selected keeps the points that are the part's.
+func (p *part) selected(points expr.Points) expr.Points {
+	if points.Len() == 0 {
+		return points
+	}
+	kept := holds(p.domain, p.clauses[p.clause], p.equations[p.clause], points)
+	for earlier := range p.clause {
+		for i, held := range holds(p.domain, p.clauses[earlier], p.equations[earlier], points) {
+			kept[i] = kept[i] && !(held && (!p.clauses[earlier].Boundary || p.onBoundary(points, i)))
+		}
+	}
+	for i := range kept {
+		kept[i] = kept[i] && (!p.beyond || p.onBoundary(points, i))
+	}
+	return points.Keep(kept)
+}
+
+// onBoundary says that the section's domain ends in front of a point. Its box's periodic sides count too.
+func (p *part) onBoundary(points expr.Points, i int) bool {
+	x, size := points.At(i), 0.0
+	for _, a := range p.domain.Axes {
+		size = max(size, a.High-a.Low)
+	}
+	for axis := range x {
+		x[axis] += 10 * geometry.Tolerance * size * points.Normal[axis][i]
+	}
+	return !p.domain.Contains(expr.PointsOf(len(x), x))[0]
+}
+
+// measured turns a mesh's weights, which are shares of a box or of its side, into volumes or areas.
+func (c cell) measured(points expr.Points) expr.Points {
+	for i := range points.Weight {
+		across := 0.0
+		for axis, s := range c.box {
+			if points.Weight[i] *= s.Width(); c.surface {
+				across = math.Hypot(across, points.Normal[axis][i]*s.Width())
+			}
+		}
+		if c.surface {
+			points.Weight[i] /= across
+		}
+	}
+	return points
+}

@@ -1,0 +1,113 @@
+package patches
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/internal/outputs"
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/xla"
+)
+
+// gradient returns a functional's derivative by the columns.
+func (y *system) gradient(f outputs.Functional) []float64 {
+	g := make([]float64, y.pattern.Columns)
+	for _, t := range f {
+		for k, leaf := range t.Leaves {
+			if leaf.Op == expr.OpUnknown {
+				g[y.firstUnknown()+leaf.Index] += floats.Sum(t.Slopes[k])
+			}
+		}
+		found := y.patches.Locate(t.Points)
+		xla.Parallel(len(found), func(i int) {
+			if len(found[i]) == 0 {
+				return
+			}
+			c, slopes := &y.cells[i], expr.Points{X: t.Slopes}.Take(found[i]).X
+			table := legendre.NewTable(c.Frame, c.Degrees, t.Points.Take(found[i]))
+			for k, leaf := range t.Leaves {
+				if leaf.Op == expr.OpField {
+					floats.Add(c.of(g, leaf.Index), table.MomentsOf(c.terms[leaf.Index], legendre.Orders(leaf.Derivative), slopes[k]))
+				}
+			}
+		})
+	}
+	return g
+}
+
+// measureOutputs finds the outputs of the richer model, with curves of so many points a side. It returns, by output and
+// patch, how much of the output's relative error arises there.
+//
+// With an output's gradient g and its dual solution z = (JᵀJ)⁻¹g, the step δ changes it by g·δ = Jz·Jδ. That sum over the
+// rows lays the change on the patches, and each leaves its own remainder of its part.
+func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
+	l := a.rich
+	if a.step == nil || len(l.problem.Outputs) == 0 {
+		return nil, nil
+	}
+	mended := l.factor.Push(a.step)
+	pulled := l.factor.Pull(mended)
+	shares = expr.Zeros(len(l.problem.Outputs), len(l.cells))
+	a.Outputs, err = l.outputs.On(a.Richer).Outputs(side, l.norm.sizes, func(output int, f outputs.Functional) (e outputs.Error, _ error) {
+		g := l.gradient(f)
+		z := l.factor.Solve(g)
+		dual, parts, left := l.factor.Push(z), make([]float64, len(l.cells)), make([]float64, len(l.cells))
+		for i := range l.cells {
+			c := &l.cells[i]
+			parts[i] = math.Abs(floats.Dot(z[c.first[0]:][:c.size()], pulled[c.first[0]:][:c.size()]))
+			left[i] = parts[i] * a.Indicators[i].remainder()
+		}
+		change := math.Abs(floats.Dot(g, a.step))
+		if total := length(parts); total > 0 {
+			e.Numerical = length(left) / total * max(change, total)
+		}
+		floats.Scale(e.Numerical/max(length(left), math.SmallestNonzeroFloat64), left)
+		for i, part := range left {
+			shares[output][i] = max(shares[output][i], part)
+		}
+		worst := l.cells[floats.MaxIdx(left)].Box
+		e.Where, e.Stuck = l.problem.Domain.Locate(worst.Centre(), appendRange(nil, 0, len(worst))), l.smallest(worst)
+		e.Share = a.floor
+		e.Noise = estimate.StandardError(a.r, dual, l.dataRows(), 0, 0)
+		return e, nil
+	})
+	for k, o := range a.Outputs {
+		if floats.Scale(min(1/o.Size, o.Relative/length(shares[k])), shares[k]); o.Stuck || !expr.Finite(floats.Sum(shares[k])) {
+			clear(shares[k])
+		}
+	}
+	return shares, err
+}
+
+// smallest says that a box is about as narrow as any may be.
+func (s *Solver) smallest(b expr.Box) bool {
+	return slices.ContainsFunc(appendRange(nil, 0, len(b)), func(axis int) bool { return b[axis].Width() < 4*s.geometry.LeastWidth(axis) })
+}
+
+// Aim measures the outputs, and has the indicators count each one's error beside the fields'.
+func (a *Assessment) Aim() error {
+	const curvePoints = 5
+	shares, err := a.measureOutputs(min(curvePoints, outputs.Side(a.rich.problem)))
+	if shares == nil || err != nil {
+		return err
+	}
+	total := 0.0
+	for _, in := range a.Indicators {
+		total = math.Hypot(total, in.Error)
+	}
+	for _, share := range shares {
+		a.OutputError = max(a.OutputError, length(share))
+	}
+	for i := range a.Indicators {
+		in := &a.Indicators[i]
+		in.Error *= a.Score() / max(total, math.SmallestNonzeroFloat64)
+		for _, share := range shares {
+			in.Error = max(in.Error, share[i])
+		}
+	}
+	return nil
+}
