@@ -104,7 +104,7 @@ func TestOutlinesAreReadHoweverTheyAreSaved(t *testing.T) {
 		assert.ElementsMatch(t, []vector{{0, 0}, {2, 0}, {2, 1.5}}, s.Vertices, text)
 		assert.InDelta(t, 1.5, volume(s, s.Boundary), 1e-14, text)
 	}
-	for words, text := range map[string]string{"line 2: z changes": "1,0,0\n2,2,0\n3,2,1\n", "line 1: \"0,O\"": "0,O\n2,0\n2,1\n0,1\n", "line 1: \",0\"": ",0\n2,0\n2,1\n0,1\n"} {
+	for words, text := range map[string]string{"line 3: z changes": "1,0,0\n2,2,0\n3,2,1\n", "line 1: \"0,O\"": "0,O\n2,0\n2,1\n0,1\n", "line 1: \",0\"": ",0\n2,0\n2,1\n0,1\n"} {
 		_, err := Parse("outline.csv", []byte(text))
 		refused(t, err, words)
 	}
@@ -167,7 +167,8 @@ func TestFlawedSurfacesAreMended(t *testing.T) {
 			i := 12*k + random.IntN(12)
 			a, b, c := triangles[i][0], triangles[i][1], triangles[i][2]
 			middle := along(a, 0.5, minus(b, a))
-			triangles[i], triangles = triangle{a, middle, c}, append(triangles, triangle{middle, b, c}, triangle{a, b, middle})
+			triangles[i] = triangle{a, middle, c}
+			triangles = append(triangles, triangle{middle, b, c}, triangle{a, b, middle})
 		}
 		for i := range triangles {
 			if random.IntN(2) == 0 {
