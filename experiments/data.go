@@ -75,10 +75,12 @@ func (l *loader) table(file *node, columns table.Columns) *table.Table {
 		l.check(file, tooLarge("the size of the experiment's files together", maxDataBytes))
 		return &table.Table{}
 	}
+	columns.Symbols = l.symbols
 	t, err := table.Read(path, bytes.NewReader(text), columns)
 	if l.check(file, err); err != nil {
 		return &table.Table{}
 	}
+	l.convert(file, filepath.Base(path), t)
 	return t
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gopinn/gopinn/internal/units"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/stages"
 )
@@ -19,6 +20,7 @@ type Experiment struct {
 	Problem     *pde.Problem  // and as it was understood.
 	Reference   *Reference    // Nil if there is none.
 	Stages      []Stage
+	Units       units.System // Those of [units], and of the files' headers.
 
 	root  *node
 	files map[string][]byte
@@ -61,7 +63,7 @@ func Parse(name string, text []byte, dir string, sets ...string) (*Experiment, e
 			return nil, err
 		}
 	}
-	l := loader{root: root, files: map[string][]byte{}, digests: map[*node]string{}}
+	l := loader{root: root, files: map[string][]byte{}, digests: map[*node]string{}, converted: map[string]string{}}
 	e := l.experiment()
 	if l.err != nil {
 		return nil, l.err
@@ -93,7 +95,7 @@ func settings() []string {
 }
 
 func sections() []string {
-	return []string{"domain", "constants", "unknowns", "define", "tables", "equations", "conditions", "data",
+	return []string{"domain", "units", "constants", "unknowns", "define", "tables", "equations", "conditions", "data",
 		"outputs", "reference", "model", "stages"}
 }
 
@@ -105,6 +107,12 @@ type loader struct {
 	root    *node
 	files   map[string][]byte // The data files, by the names of their copies.
 	digests map[*node]string  // The SHA-256 of the file that each file key names.
+
+	units      units.System
+	symbols    []string          // The names that the problem gives a meaning.
+	measurable []string          // Those of them that a column of data can have.
+	time       string            // The name of time, if there is one.
+	converted  map[string]string // The columns that training sees converted, and how.
 
 	synthetic int // How many numbers of synthetic data have been made.
 }
@@ -126,6 +134,7 @@ func (l *loader) experiment() *Experiment {
 	base.Model = l.model(l.root.get("model"), e.Problem)
 	e.Reference = l.reference(e.Statement, e.Problem)
 	l.stages(e, base)
+	e.Units = l.units
 	return e
 }
 
@@ -158,6 +167,9 @@ func (l *loader) problem(s pde.Statement, changed *node) *pde.Problem {
 		return nil
 	}
 	p, err := s.Problem()
+	if input, ok := errors.AsType[*pde.InputError](err); ok && strings.HasSuffix(input.Message, "[domain]") {
+		input.Message += l.unitsHint(s)
+	}
 	if err != nil && changed != nil {
 		l.fail(changed, "with these constants, %v", err)
 	}

@@ -97,6 +97,13 @@ func (e *Experiment) explainNames(x *explanation) {
 			x.row(name, "%g", value)
 		}
 	}
+	x.heading = "Units"
+	for _, name := range e.root.get("units").keys() {
+		x.row(name, "%s", e.Units.Declared[name])
+	}
+	for _, c := range e.Units.Columns {
+		x.row(c.Name, "%s", c)
+	}
 	x.heading = "Tables"
 	for _, name := range e.root.get("tables").keys() {
 		t := e.root.get("tables", name)

@@ -30,7 +30,7 @@ func (l *loader) data(n *node, s pde.Statement) pde.DataStatement {
 		t := l.measurements(file, s, table.Columns{Required: l.sigmaColumns(sigma, s), Optional: names, Gaps: true})
 		d.Columns, d.Lines = t.Values, t.Lines
 		measured := slices.DeleteFunc(names, func(name string) bool { return t.Values[name] == nil })
-		d.Sigma = l.sigma(sigma, measured, t.Len(), t.Values)
+		d.Sigma = l.sigma(sigma, measured, t.Len(), t)
 		return d
 	}
 	valued = slices.DeleteFunc(valued, func(name string) bool { return n.get(name) == nil })
@@ -43,7 +43,7 @@ func (l *loader) data(n *node, s pde.Statement) pde.DataStatement {
 	}
 	d.Points = l.count(l.need(n, "points", example), pde.MaxData)
 	d.Noise = l.nonNegative(n.ensure("noise", int64(0)))
-	d.Sigma = l.sigma(sigma, valued, d.Points, nil)
+	d.Sigma = l.sigma(sigma, valued, d.Points, &table.Table{})
 	return d
 }
 
@@ -55,7 +55,7 @@ func (l *loader) sigmaColumns(sigma *node, s pde.Statement) (columns []string) {
 	}
 	for _, n := range given {
 		name := n.string()
-		if slices.Contains(slices.Concat(s.AxisNames(), s.MeasurableNames()), name) {
+		if slices.Contains(slices.Concat(s.AxisNames(), s.MeasurableNames()), table.PlainName(name)) {
 			l.fail(n, "%s is a coordinate, a field or a definition; give the column of standard deviations a name of its own", name)
 		}
 		if name != "" && !slices.Contains(columns, name) {
@@ -66,7 +66,7 @@ func (l *loader) sigmaColumns(sigma *node, s pde.Statement) (columns []string) {
 }
 
 // sigma returns the standard deviation of each row, by measured column.
-func (l *loader) sigma(n *node, measured []string, rows int, columns map[string][]float64) map[string][]float64 {
+func (l *loader) sigma(n *node, measured []string, rows int, t *table.Table) map[string][]float64 {
 	if n == nil || l.err != nil {
 		return nil
 	}
@@ -83,8 +83,8 @@ func (l *loader) sigma(n *node, measured []string, rows int, columns map[string]
 		}
 		switch {
 		case given == nil:
-		case columns[given.string()] != nil:
-			sigma[name] = columns[given.string()]
+		case t.Values[given.string()] != nil:
+			sigma[name] = l.deviations(given, t, name)
 		default:
 			const what = `a standard deviation above 0, the name of the file's column of them, or a table such as { u = 0.1, v = "dv" }`
 			sigma[name] = slices.Repeat([]float64{l.number(given, what, isPositive)}, rows)

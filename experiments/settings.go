@@ -21,6 +21,9 @@ func (l *loader) settings(s *Stage, n *node) map[string]string {
 		"equations", "conditions", "data", "model"} {
 		l.flatten(flat, key, l.root.get(key))
 	}
+	for column, how := range l.converted {
+		flat["unit of "+column] = how
+	}
 	l.flatten(flat, "constants", n.get("constants"))
 	for _, entry := range l.entries(n.get("domain")) {
 		if len(l.root.get("data").keys()) > 0 { // Data are drawn and checked on the whole domain.

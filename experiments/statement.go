@@ -18,6 +18,7 @@ func (l *loader) statement(seed uint64) pde.Statement {
 	s := pde.Statement{Seed: seed}
 	l.domain(&s, l.need(l.root, "domain", "[domain] x = [0, 1]"))
 	s.Fields = l.fields()
+	l.declareUnits(s)
 	s.Constants = l.named(l.root.get("constants"), l.expression)
 	s.Defines = l.named(l.root.get("define"), l.expression)
 	s.Equations = l.named(l.root.get("equations"), l.text)

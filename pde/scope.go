@@ -46,6 +46,9 @@ type value struct {
 // gradient is factor * grad(potential).
 type gradient struct{ factor, potential *expr.Expr }
 
+// Names returns all the names that the problem declares.
+func (p *Problem) Names() []string { return slices.Clone(p.scope.names) }
+
 func (s *scope) find(name string) *symbol { return s.symbols[greek.Replace(name)] }
 
 func (s *scope) declare(sym symbol) error {

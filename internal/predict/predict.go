@@ -12,12 +12,11 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/bands"
-	"github.com/gopinn/gopinn/internal/table"
+	"github.com/gopinn/gopinn/internal/units"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
-	"github.com/gopinn/gopinn/pde/geometry"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -39,6 +38,7 @@ type Answer struct {
 	Model          *models.Model
 	Problem        *pde.Problem
 	EstimatedError float64 // NaN if it has no verdict.
+	Units          units.System
 }
 
 // source is an answer, and the backend that evaluates it.
@@ -86,7 +86,7 @@ func Evaluate(a Answer, q Query) (*Prediction, error) {
 			return nil, err
 		}
 	}
-	if err := p.place(problem.Domain, q); err != nil {
+	if err := p.place(a, q); err != nil {
 		return nil, err
 	}
 	s := source{Answer: a}
@@ -135,13 +135,13 @@ func (p *Prediction) choose(problem *pde.Problem, texts []string) (es []*expr.Ex
 }
 
 // place fills the columns of the coordinates.
-func (p *Prediction) place(d *geometry.Domain, q Query) (err error) {
-	axes := p.Names[:p.Axes]
+func (p *Prediction) place(a Answer, q Query) (err error) {
+	d, axes := a.Problem.Domain, p.Names[:p.Axes]
 	switch points, file, grid := q.Points != nil, q.File != "", q.Grid != ""; {
 	case points && !file && !grid:
 		p.Columns, err = givenPoints(axes, q.Points)
 	case file && !points && !grid:
-		p.Columns, err = readPoints(q.File, table.Columns{Required: axes, Reserved: p.Names[p.Axes:]})
+		err = p.readPoints(a, q.File)
 	case grid && !points && !file:
 		p.Columns, p.Shape, err = gridPoints(d, q.Grid, len(p.Names))
 	default:
@@ -170,19 +170,6 @@ func givenPoints(axes []string, given map[string][]float64) (columns [][]float64
 		columns = append(columns, column)
 	}
 	return columns, nil
-}
-
-func readPoints(path string, columns table.Columns) ([][]float64, error) {
-	file, err := table.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	t, err := table.Read(path, file, columns)
-	if err != nil {
-		return nil, err
-	}
-	return t.Select(columns.Required...), nil
 }
 
 // evaluate appends a column for each expression and, if their errors are given, for each one's standard error. It goes

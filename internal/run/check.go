@@ -57,6 +57,9 @@ func checkSources(e *experiments.Experiment, imports map[string]imported) error 
 }
 
 func checkStages(e *experiments.Experiment) error {
+	if err := e.CheckUnits(); err != nil {
+		return err
+	}
 	for i := range e.Stages {
 		if err := stages.Check(&e.Stages[i].Stage); err != nil {
 			return inStage(e, &e.Stages[i], err)

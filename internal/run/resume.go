@@ -72,6 +72,11 @@ func (r *runner) resume(ctx context.Context) error {
 	for _, warning := range warnings {
 		r.note("warning: %s", warning)
 	}
+	for _, column := range r.experiment.Units.Columns {
+		if r.working {
+			r.note("%s", column)
+		}
+	}
 	for _, change := range changes {
 		r.note("redo: %s", change)
 	}

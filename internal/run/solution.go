@@ -97,7 +97,7 @@ func (s *Solution) Predict(q predict.Query) (*predict.Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer := predict.Answer{Model: model, Problem: stage.Problem, EstimatedError: math.NaN()}
+	answer := predict.Answer{Model: model, Problem: stage.Problem, EstimatedError: math.NaN(), Units: s.Experiment.Units}
 	if result.Verdict != nil {
 		answer.EstimatedError = result.EstimatedError
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,7 +17,8 @@ type header struct {
 	line      int
 	commented bool
 	separator rune
-	cells     []string
+	cells     []string // Without their units.
+	units     []string
 	named     int      // How many of the cells are names that were asked for.
 	columns   []column // Those to read.
 }
@@ -50,7 +50,7 @@ func findHeader(source *lines, want Columns) (header, error) {
 			break
 		}
 		for _, separator := range separators {
-			if h := readHeader(string(line), len(seen), separator, names); h.better(best) {
+			if h := readHeader(string(line), len(seen), separator, names, want.Symbols); h.better(best) {
 				best = h
 			}
 		}
@@ -68,20 +68,19 @@ func findHeader(source *lines, want Columns) (header, error) {
 		}
 	}
 	source.again, source.spaced = seen[best.line:], best.separator == ' '
-	return best, best.match(want, names)
+	err := best.match(want, names)
+	if len(source.again) > 0 && best.takeUnits(source.again[0]) {
+		source.again[0] = ""
+	}
+	return best, err
 }
 
-// unit matches the likes of " (m)" and "[m/s]" after a name.
-var unit = regexp.MustCompile(` *(\([^()]*\)|\[[^\[\]]*\])`)
-
-func withoutUnit(name string) string { return strings.TrimSpace(unit.ReplaceAllString(name, "")) }
-
-func readHeader(line string, number int, separator rune, names []string) header {
+func readHeader(line string, number int, separator rune, names, symbols []string) header {
 	h := header{line: number, separator: separator, commented: isComment([]byte(line))}
 	if h.commented {
 		line = strings.TrimLeft(line, "#% \t")
 	}
-	h.cells = split(unit.ReplaceAllString(line, ""), separator)
+	h.part(splitHeader(line, separator), names, symbols)
 	for _, name := range names {
 		if len(h.find(name, strings.EqualFold)) > 0 {
 			h.named++
@@ -141,7 +140,7 @@ func allNumbers(cells []string) bool {
 }
 
 func (h header) find(name string, same func(a, b string) bool) []int {
-	name = withoutUnit(name)
+	name = PlainName(name)
 	var found []int
 	for i, cell := range h.cells {
 		if same(cell, name) {

@@ -28,6 +28,8 @@ type Columns struct {
 	Reserved []string
 	// InOrder lets a file have no header. Its columns are then the required ones, and any optional ones after them.
 	InOrder bool
+	// Symbols are names that the problem gives a meaning, so that what is divided by one is not in that unit.
+	Symbols []string
 	// Gaps lets a cell be empty, NaN, NA or #N/A. It is then read as NaN.
 	Gaps bool
 }
@@ -35,6 +37,7 @@ type Columns struct {
 // Table holds the rows of a file.
 type Table struct {
 	Values map[string][]float64 // By the name that was asked for. An optional column that the file lacks is absent.
+	Units  map[string]string    // Those that the header gives. The values are not converted.
 	Lines  []int                // The line of the file on which each row begins.
 }
 
@@ -99,7 +102,7 @@ func read(text io.Reader, columns Columns) (*Table, error) {
 	if r.records.ReuseRecord = true; header.separator == ';' {
 		r.numbers.usual = ','
 	}
-	t, values := &Table{Values: map[string][]float64{}}, make([][]float64, len(header.columns))
+	t, values := &Table{Values: map[string][]float64{}, Units: map[string]string{}}, make([][]float64, len(header.columns))
 	for {
 		cells, line, err := r.nextRow()
 		if err == io.EOF {
@@ -125,7 +128,9 @@ func read(text io.Reader, columns Columns) (*Table, error) {
 		return nil, atLine(header.line, "no rows of numbers follow the header")
 	}
 	for i, c := range header.columns {
-		t.Values[c.name] = values[i]
+		if t.Values[c.name] = values[i]; c.index < len(header.units) && header.units[c.index] != "" {
+			t.Units[c.name] = header.units[c.index]
+		}
 	}
 	return t, r.numbers.settled()
 }

@@ -42,6 +42,8 @@ var spellings = map[string]string{
 	"comments":               "# 5\" pipe\nx,t,u\n# x t u at 5\" depth\n-0.5,0,1.25\n % 9,9,9\n1,2,0.003\n\n  \n",
 	"order, case and extras": "Note,U,T,X,\n\"a,\nb\",1.25,0,−0.5,\nNaN,0.003, 2 ,+1,\n",
 	"Latin-1 unit":           "x,t,u (\xb0C)\n-0.5,0,1.25\n1,2,0.003\n",
+	"a quotient beside it":   "x,x/L,t,u\n-0.5,9,0,1.25\n1,9,2,0.003\n",
+	"a row of units":         "x\tt\tu\nm\ts\tW/(m K)\n-0.5\t0\t1.25\n1\t2\t0.003\n",
 	"arguments in the name":  "x,t,u(x,t)\n-0.5,0,1.25\n1,2,0.003\n",
 }
 
@@ -63,30 +65,30 @@ func TestEverySpellingGivesTheSameNumbers(t *testing.T) {
 
 func TestFaultsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                             "f.csv: the file is empty",
-		"1,2,3\n4,5,6\n":               `no header line names the columns; put one above the numbers`,
-		"MATLAB 5.0\x00\x01":           "not a text table",
-		"x,t,u\n":                      "line 1: no rows",
-		"x,time,u\n1,2,3\n":            `line 1: no column is called t: the header has "x, time, u"`,
-		"x,t,u,u\n1,2,3,4\n":           "columns 3 and 4 are both called u",
-		"1,2,3\nx,t,u\n1,2,3\n":        "line 1: a row of numbers stands above the header",
-		"# c\nx,t,u\n1,2,3\n\n1,,3\n":  "line 5: column t is empty",
-		"x\tt\tu\n1\t\t3\n":            "line 2: column t is empty",
-		"x,t,u\n1,2,\n":                "line 2: column u is empty",
-		"x,t,u\n1,2,NaN\n":             "line 2: column u holds NaN",
-		"x,t,u\n1,2,1e999\n":           "line 2: column u",
-		"x,t,u\n1,2,3\n#N/A,2,3\n":     `line 3: column x holds "#N/A"`,
-		"x,t,u\nm,s,K\n1,2,3\n":        "line 2: column x holds \"m\", which is not a number",
-		"x,t,u\n1,2,3\n1,2\n":          "line 3: the row is short",
-		"x note t u\n1 2 3\n":          "line 2: the row is short",
-		"x,t,u\n0,5,1,2\n":             "line 2: the row has 4 cells and the header 3",
-		"x;t;u\n0,5;1;2\n1.234;1;2\n":  "line 3: column x holds 1.234, but line 2 has 0,5",
-		"x;t;u\n1;1;2\n1.234;1;2\n":    "line 3: 1.234 could have a decimal mark or a mark for thousands",
-		"x,t,u\n\"1,234\",1,2\n":       "line 2: 1,234 could have",
-		"x,t,u\n\"1,234.5\",1,2\n":     "not a number",
-		"x,t,n\n1,2,\"open\n3,4,b\n":   "line 2: a quotation mark",
-		strings.Repeat("1", 2<<20):     "line 1: the line is longer than the limit",
-		strings.Repeat("# c\n", 20000): "no header line",
+		"":                               "f.csv: the file is empty",
+		"1,2,3\n4,5,6\n":                 `no header line names the columns; put one above the numbers`,
+		"MATLAB 5.0\x00\x01":             "not a text table",
+		"x,t,u\n":                        "line 1: no rows",
+		"x,time,u\n1,2,3\n":              `line 1: no column is called t: the header has "x, time, u"`,
+		"x,t,u,u\n1,2,3,4\n":             "columns 3 and 4 are both called u",
+		"1,2,3\nx,t,u\n1,2,3\n":          "line 1: a row of numbers stands above the header",
+		"# c\nx,t,u\n1,2,3\n\n1,,3\n":    "line 5: column t is empty",
+		"x\tt\tu\n1\t\t3\n":              "line 2: column t is empty",
+		"x,t,u\n1,2,\n":                  "line 2: column u is empty",
+		"x,t,u\n1,2,NaN\n":               "line 2: column u holds NaN",
+		"x,t,u\n1,2,1e999\n":             "line 2: column u",
+		"x,t,u\n1,2,3\n#N/A,2,3\n":       `line 3: column x holds "#N/A"`,
+		"x,t,u\nleft,early,hot\n1,2,3\n": "line 2: column x holds \"left\", which is not a number",
+		"x,t,u\n1,2,3\n1,2\n":            "line 3: the row is short",
+		"x note t u\n1 2 3\n":            "line 2: the row is short",
+		"x,t,u\n0,5,1,2\n":               "line 2: the row has 4 cells and the header 3",
+		"x;t;u\n0,5;1;2\n1.234;1;2\n":    "line 3: column x holds 1.234, but line 2 has 0,5",
+		"x;t;u\n1;1;2\n1.234;1;2\n":      "line 3: 1.234 could have a decimal mark or a mark for thousands",
+		"x,t,u\n\"1,234\",1,2\n":         "line 2: 1,234 could have",
+		"x,t,u\n\"1,234.5\",1,2\n":       "not a number",
+		"x,t,n\n1,2,\"open\n3,4,b\n":     "line 2: a quotation mark",
+		strings.Repeat("1", 2<<20):       "line 1: the line is longer than the limit",
+		strings.Repeat("# c\n", 20000):   "no header line",
 	} {
 		_, err := table.Read("f.csv", strings.NewReader(text), xtu)
 		assert.ErrorContains(t, err, want, "%.50q", text)
@@ -115,6 +117,14 @@ func TestExactCaseComesFirst(t *testing.T) {
 
 	_, err = table.Read("f", strings.NewReader("x,T\n1,300\n"), table.Columns{Required: []string{"x", "t"}, Reserved: []string{"T"}})
 	assert.ErrorContains(t, err, "no column is called t")
+}
+
+func TestGapsAreNaNWhereTheyAreAllowed(t *testing.T) {
+	for _, text := range []string{"x,t,u\n1,,NA\n#N/A,2,nan\n", "# x t u\n1,,\nNaN,2,\n", "x\tt\tu\n1\t\t\n\t2\t\n", "x t u\n1 NA NA\nNA 2 NA\n"} {
+		got, err := table.Read("f", strings.NewReader(text), table.Columns{Required: []string{"x", "t", "u"}, Gaps: true})
+		require.NoError(t, err, text)
+		assert.Equal(t, "[[1 NaN] [NaN 2] [NaN NaN]]", fmt.Sprint(got.Select("x", "t", "u")), text)
+	}
 }
 
 func TestRowsKeepTheirLines(t *testing.T) {
