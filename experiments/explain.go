@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -39,6 +40,11 @@ func (e *Experiment) Explain() string {
 		explainTerm(x, e.Problem, i)
 	}
 	explainOutputs(x, e.Problem)
+	x.heading = "Notes"
+	for _, remark := range e.Problem.Remarks() {
+		key, text, _ := strings.Cut(remark, ": ")
+		x.row(key, "%s", text)
+	}
 	for _, part := range [][2]string{{"reference", "Reference, for scoring alone"}, {"model", "Model"}} {
 		x.heading = part[1]
 		for _, key := range e.root.get(part[0]).keys() {
@@ -82,7 +88,11 @@ func (e *Experiment) explainNames(x *explanation) {
 		for _, axis := range field.Axes {
 			of = append(of, p.Domain.Axes[axis].Name)
 		}
-		x.row(field.Name, "a function of %s", strings.Join(of, ", "))
+		where := ""
+		if field.Region != nil {
+			where = ", where " + p.Format(field.Region) + " < 0"
+		}
+		x.row(field.Name, "a function of %s%s", strings.Join(of, ", "), where)
 	}
 	for _, u := range p.Unknowns {
 		bounds := ""
@@ -116,7 +126,7 @@ func explainTerm(x *explanation, p *pde.Problem, i int) {
 	switch t.Kind {
 	case pde.Equation:
 		x.heading = "Equation " + t.Name
-		x.row("holds", "inside the domain")
+		x.row("holds", "%s", cmp.Or(strings.Join(t.Place.Text, " or "), "inside the domain"))
 	case pde.Data:
 		x.heading = "Data " + t.Name
 		x.row("holds", "at %d points", t.Data.Len())

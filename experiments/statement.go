@@ -21,13 +21,19 @@ func (l *loader) statement(seed uint64) pde.Statement {
 	l.declareUnits(s)
 	s.Constants = l.named(l.root.get("constants"), l.expression)
 	s.Defines = l.named(l.root.get("define"), l.expression)
-	s.Equations = l.named(l.root.get("equations"), l.text)
+	for _, n := range l.entries(l.root.get("equations")) {
+		if n.isTable() {
+			s.Regional = append(s.Regional, l.condition(n, `{ at = "y < 0", equation = "laplace(u) = 0" }`))
+		} else {
+			s.Equations = append(s.Equations, pde.Named{Name: n.key, Text: l.text(n)})
+		}
+	}
 	l.termNames()
 	for _, n := range l.entries(l.root.get("unknowns")) {
 		s.Unknowns = append(s.Unknowns, l.unknown(n))
 	}
 	for _, n := range l.entries(l.root.get("conditions")) {
-		s.Conditions = append(s.Conditions, l.condition(n))
+		s.Conditions = append(s.Conditions, l.condition(n, `{ at = "x = 0", equation = "u = 0" }`))
 	}
 	for _, n := range l.entries(l.root.get("tables")) {
 		s.Tables = append(s.Tables, l.curve(n))
@@ -115,8 +121,7 @@ func (l *loader) unknown(n *node) pde.UnknownStatement {
 	return pde.UnknownStatement{Name: n.key, Start: start, Min: bound("min", -1), Max: bound("max", 1)}
 }
 
-func (l *loader) condition(n *node) pde.ConditionStatement {
-	const example = `{ at = "x = 0", equation = "u = 0" }`
+func (l *loader) condition(n *node, example string) pde.ConditionStatement {
 	if !n.isTable() {
 		l.expected(n, "a place and an equation, such as "+example)
 	}

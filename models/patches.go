@@ -31,7 +31,13 @@ func NewPatches(problem *pde.Problem, interfaces []*expr.Expr) *Patches {
 		p.Coordinates = append(p.Coordinates, a.Name)
 	}
 	for _, f := range problem.Fields {
-		p.Fields = append(p.Fields, PatchField{Name: f.Name, Axes: f.Axes})
+		field := PatchField{Name: f.Name, Axes: f.Axes}
+		for k, e := range interfaces {
+			if f.Region != nil && e.ID() == f.Region.ID() {
+				field.Region = &k
+			}
+		}
+		p.Fields = append(p.Fields, field)
 	}
 	for _, e := range interfaces {
 		p.Interfaces = append(p.Interfaces, expr.FormulaOf(e))
@@ -87,6 +93,8 @@ func (p *Patches) Count() (count int) {
 type PatchField struct {
 	Name string `json:"name"`
 	Axes []int  `json:"axes,omitempty"`
+	// Region is an interface, on whose negative side alone the field exists.
+	Region *int `json:"region,omitempty"`
 }
 
 // Patch is the fields on the domain's part of one box.
@@ -101,7 +109,23 @@ type Patch struct {
 
 // Terms returns the polynomials of a field on a patch.
 func (p *Patches) Terms(patch *Patch, field int) []legendre.Index {
-	return patch.Degrees.Only(p.Fields[field].Axes).Terms()
+	return p.DegreesOf(patch, field).Terms()
+}
+
+// DegreesOf returns those of a field on a patch. Where it does not exist it has a constant, which means nothing.
+func (p *Patches) DegreesOf(patch *Patch, field int) legendre.Index {
+	if !p.has(patch, field) {
+		return legendre.Index{}
+	}
+	return patch.Degrees.Only(p.Fields[field].Axes)
+}
+
+// has says that some fields all exist on a patch.
+func (p *Patches) has(patch *Patch, fields ...int) bool {
+	return !slices.ContainsFunc(fields, func(field int) bool {
+		region := p.Fields[field].Region
+		return region != nil && patch.Sides[*region] > 0
+	})
 }
 
 // Regraded returns a patch with other degrees, and the same coefficients for the terms that both have.

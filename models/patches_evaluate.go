@@ -34,8 +34,9 @@ func (p *Patches) read(formulas []expr.Formula) (es []*expr.Expr) {
 	return es
 }
 
-// Locate returns, by patch, which of the points lie in it. A point that lies in none goes to the nearest.
-func (p *Patches) Locate(points expr.Points) [][]int {
+// Locate returns, by patch, which of the points lie in it. A point that lies in none, or in one that lacks any of the
+// fields, goes to the nearest that has them.
+func (p *Patches) Locate(points expr.Points, fields ...int) [][]int {
 	const block = 4096
 	interfaces, tree, owners := p.read(p.Interfaces), p.Tree(), make([]int, points.Len())
 	xla.Parallel((len(owners)+block-1)/block, func(b int) {
@@ -58,7 +59,9 @@ func (p *Patches) Locate(points expr.Points) [][]int {
 			for axis := range x {
 				x[axis] = points.X[axis][i]
 			}
-			owners[i] = max(tree.Nearest(x, onItsSides), 0)
+			if owners[i] = max(tree.Nearest(x, onItsSides), 0); !p.has(&p.List[owners[i]], fields...) {
+				owners[i] = max(tree.Nearest(x, func(patch int) bool { return p.has(&p.List[patch], fields...) }), 0)
+			}
 		}
 	})
 	found := make([][]int, len(p.List))
@@ -98,20 +101,27 @@ func Partials(problem *pde.Problem, es ...*expr.Expr) []*expr.Expr {
 }
 
 // EvaluatePatches returns the values at the points of expressions of the fields, their derivatives and the unknowns.
-// They are NaN at a time that no window holds.
+// They are NaN at a time that no window holds, and where a field does not exist.
 func (m *Model) EvaluatePatches(problem *pde.Problem, points expr.Points, es ...*expr.Expr) ([][]float64, error) {
 	if err := m.Patches.fit(problem); err != nil {
 		return nil, fmt.Errorf("the model is not this experiment's: %s", err.Error())
 	}
+	return problem.ByRegion(points, m.UnknownValues(), es, func(points expr.Points, fields []int, es []*expr.Expr) ([][]float64, error) {
+		return m.evaluate(problem, points, fields, es), nil
+	})
+}
+
+// evaluate is EvaluatePatches on the patches that have some fields.
+func (m *Model) evaluate(problem *pde.Problem, points expr.Points, fields []int, es []*expr.Expr) [][]float64 {
 	program, values, unknowns := expr.Compile(Partials(problem, es...)...), expr.Zeros(len(es), points.Len()), m.UnknownValues()
 	for _, column := range values {
 		floats.AddConst(math.NaN(), column)
 	}
 	var batches []batch
 	if e := m.Evolution(); e == nil {
-		batches = m.Patches.batches(points)
+		batches = m.Patches.batches(points, fields)
 	} else if points.Len() > 0 {
-		batches = m.Patches.batchesInTime(points, e.Times(problem, points))
+		batches = m.Patches.batchesInTime(points, e.Times(problem, points), fields)
 	}
 	xla.Parallel(len(batches), func(i int) {
 		b, at := batches[i], points.Take(batches[i].indices)
@@ -121,7 +131,7 @@ func (m *Model) EvaluatePatches(problem *pde.Problem, points expr.Points, es ...
 			}
 		}
 	})
-	return values, nil
+	return values
 }
 
 // batchSize is so many points that their table stays in the cache.
@@ -136,8 +146,8 @@ type batch struct {
 type fieldValues = func(field int, d expr.Derivative) []float64
 
 // batches divides the points by patch.
-func (p *Patches) batches(points expr.Points) (batches []batch) {
-	for i, all := range p.Locate(points) {
+func (p *Patches) batches(points expr.Points, wanted []int) (batches []batch) {
+	for i, all := range p.Locate(points, wanted...) {
 		patch := &p.List[i]
 		fields := func(at expr.Points) fieldValues {
 			table := legendre.NewTable(patch.Frame, patch.Degrees, at)

@@ -117,6 +117,9 @@ func (p *Patches) checkHeader() error {
 		if len(f.Axes) > axes || slices.ContainsFunc(f.Axes, func(axis int) bool { return axis < 0 || axis >= axes }) {
 			return fmt.Errorf("the patches' field %.40q depends on a coordinate that they lack", f.Name)
 		}
+		if f.Region != nil && (*f.Region < 0 || *f.Region >= len(p.Interfaces)) {
+			return fmt.Errorf("the patches' field %.40q has a region that they lack", f.Name)
+		}
 	}
 	for _, f := range slices.Concat(p.Interfaces, p.Walls) {
 		if _, err := f.Expr(axes); err != nil {

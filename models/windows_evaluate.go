@@ -63,7 +63,7 @@ func (p *Patches) coversInTime(points expr.Points) []bool {
 }
 
 // batchesInTime divides the points by patch. A batch may span many windows, since each may hold very few points.
-func (p *Patches) batchesInTime(points expr.Points, times []float64) []batch {
+func (p *Patches) batchesInTime(points expr.Points, times []float64, fields []int) []batch {
 	e := p.Evolution
 	windows, rows := e.rows(times)
 	const size = batchSize / 4 // It holds every polynomial at every point.
@@ -71,24 +71,24 @@ func (p *Patches) batchesInTime(points expr.Points, times []float64) []batch {
 	xla.Parallel(len(rows), func(k int) {
 		r, found := rows[k], [][]int{rows[k].indices}
 		if len(r.list) > 1 {
-			found = p.over(r.list).Locate(e.others(points).Take(r.indices))
+			found = p.over(r.list).Locate(e.others(points).Take(r.indices), fields...)
 			for _, indices := range found {
 				for j := range indices {
 					indices[j] = r.indices[indices[j]]
 				}
 			}
 		}
-		known, offset := map[legendre.Index][][]legendre.Index{}, 0
+		known, offset := map[legendre.Index][]legendre.Index{}, 0
 		for i, all := range found {
-			c := column{Evolution: e, patch: &r.list[i], terms: known[r.list[i].Degrees], offsets: make([]int, len(p.Fields))}
+			c := column{Evolution: e, patch: &r.list[i]}
 			for field := range p.Fields {
-				if len(c.terms) == field {
-					c.terms = append(c.terms, p.Terms(c.patch, field))
+				degrees := p.DegreesOf(c.patch, field)
+				if known[degrees] == nil {
+					known[degrees] = degrees.Terms()
 				}
-				c.offsets[field] = offset
-				offset += TimeTerms * len(c.terms[field])
+				c.terms, c.offsets = append(c.terms, known[degrees]), append(c.offsets, offset)
+				offset += TimeTerms * len(known[degrees])
 			}
-			known[c.patch.Degrees] = c.terms
 			for indices := range slices.Chunk(all, size) {
 				byRow[k] = append(byRow[k], batch{indices, func(at expr.Points) fieldValues { return c.fields(at, indices, windows, times) }})
 			}

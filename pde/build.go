@@ -67,7 +67,8 @@ func (s Statement) Problem() (*Problem, error) {
 	if r.err == nil {
 		r.readTerms(s, p)
 	}
-	if r.checkJumps(p.Unknowns); r.err != nil {
+	r.checkJumps(p.Unknowns)
+	if r.mix(p); r.err != nil {
 		return nil, r.err
 	}
 	if err := p.checkUse(); err != nil {

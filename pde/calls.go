@@ -135,12 +135,12 @@ func (r *reader) derivative(s *syntax, e *expr.Expr, axes []int) *expr.Expr {
 	if slices.ContainsFunc(axes, func(axis int) bool { return axis == alongNormal || r.varies(axis) }) {
 		r.refuseNormal(s, e)
 	}
-	for _, axis := range slices.Backward(slices.Sorted(slices.Values(axes))) {
+	for k, axis := range slices.Backward(slices.Sorted(slices.Values(axes))) {
 		if r.err != nil {
 			return r.zero
 		}
 		if axis == alongNormal {
-			r.mustBeContinuous(s, e, r.space)
+			r.continuous(s, e, r.space, false)
 			e = expr.SumOver(r.space, func(i int) *expr.Expr { return expr.Mul(expr.Normal(i), r.Along(e, i)) })
 			continue
 		}
@@ -150,8 +150,7 @@ func (r *reader) derivative(s *syntax, e *expr.Expr, axes []int) *expr.Expr {
 		if e.Has(expr.OpIntegral) && r.domain.Moves(axis) {
 			return r.fail(s, "an integral over a domain that moves cannot be differentiated; state the integral's value instead")
 		}
-		r.mustBeContinuous(s, e, []int{axis})
-		e = r.Along(e, axis)
+		e = r.Along(r.continuous(s, e, []int{axis}, s.kind == "call" && k == len(axes)-1 && slices.Contains(r.space, axis)), axis)
 	}
 	if r.Order > MaxOrder {
 		return r.fail(s, "%s", tooHigh)
@@ -173,8 +172,7 @@ func (r *reader) gradient(s *syntax, e *expr.Expr) gradient {
 		r.fail(s, "%s is over space, and this problem has no space coordinate", s.text)
 	}
 	r.refuseNormal(s, e)
-	r.mustBeContinuous(s, e, r.space)
-	return gradient{expr.Number(1), e}
+	return gradient{expr.Number(1), r.continuous(s, e, r.space, false)}
 }
 
 func (r *reader) vector(s *syntax) []gradient {
@@ -187,7 +185,9 @@ func (r *reader) vector(s *syntax) []gradient {
 
 // divergence uses div(a grad u) = a Δu + ∇a·∇u.
 func (r *reader) divergence(s *syntax, gradients []gradient) *expr.Expr {
-	r.fluxes = append(r.fluxes, flux{source: r.source, column: s.column, axes: r.space, gradients: gradients})
+	if mixed := r.mixedDivergence(s, gradients); mixed != nil {
+		return mixed
+	}
 	total := r.zero
 	for _, g := range gradients {
 		r.refuseNormal(s, g.factor)

@@ -120,9 +120,13 @@ func (p *Problem) trialValues(t *Term) expr.Values {
 			sets = append(sets, piece.Extremes())
 		}
 	}
-	v := expr.Values{Points: expr.Join(sets...)}
-	arbitrary := slices.Repeat([]float64{0.618}, v.Points.Len())
-	v.Points.Measured, v.Points.Normal = [][]float64{arbitrary}, slices.Repeat([][]float64{arbitrary}, len(p.Domain.Axes))
+	return p.arbitrary(expr.Join(sets...))
+}
+
+// arbitrary returns some points with arbitrary values for the fields.
+func (p *Problem) arbitrary(points expr.Points) expr.Values {
+	v, arbitrary := expr.Values{Points: points}, slices.Repeat([]float64{0.618}, points.Len())
+	v.Points.Measured, v.Points.Normal = slices.Repeat([][]float64{arbitrary}, max(len(points.Measured), 1)), slices.Repeat([][]float64{arbitrary}, len(p.Domain.Axes))
 	v.Field = func(int, expr.Derivative) []float64 { return arbitrary }
 	for _, u := range p.Unknowns {
 		v.Unknowns = append(v.Unknowns, u.Start)

@@ -10,8 +10,7 @@ import (
 	"github.com/gopinn/gopinn/pde/geometry"
 )
 
-// A symbolic derivative drops the spike that a jump should give, and the equation that is left has wrong solutions. So
-// all that is differentiated is searched for jumps: on each surface where a formula switches, its two sides are compared.
+// All that is differentiated is searched for jumps: on each surface where a formula switches, its two sides are compared.
 
 // flux is something differentiated along axes: a scalar, or a vector under div, whose normal component alone matters.
 type flux struct {
@@ -22,34 +21,43 @@ type flux struct {
 	gradients []gradient
 }
 
-func (r *reader) mustBeContinuous(s *syntax, e *expr.Expr, axes []int) {
-	r.fluxes = append(r.fluxes, flux{source: r.source, column: s.column, axes: axes, scalar: e})
-}
-
+// checkJumps refuses a derivative of a jump, unless that is a jump of a flux at a known place.
 func (r *reader) checkJumps(unknowns []Unknown) {
 	for _, f := range r.fluxes {
 		if r.err != nil {
 			return
 		}
-		components := r.components(f)
-		switches := r.switches(components)
-		for i, s := range switches {
-			if r.Exhausted() {
-				break
-			}
-			if where := r.findJump(f, components, s, switches[max(0, i-5):min(len(switches), i+6)], unknowns); where != "" {
-				r.note(f.source.errorAt(f.column, "what is differentiated here jumps %s, and a derivative would drop the jump and give a wrong answer; "+
-					"use the flux form: add a field q to fields, and write for example \"q = k*u_x\" and \"q_x = 0\" in place of \"diff(k*u_x, x) = 0\"", where))
-				return
-			}
+		refuse := func(format string, args ...any) { r.note(f.source.errorAt(f.column, format, args...)) }
+		if where := r.jump(f, unknowns, func(s *expr.Expr) bool { return !s.OfCoordinates() }); where != "" {
+			refuse("what is differentiated here jumps %s, and that place is itself to be found; smooth the jump, as with tanh", where)
+		} else if where := r.jump(f, unknowns, (*expr.Expr).OfCoordinates); where != "" && !expr.Sum(r.components(f)).Has(expr.OpField) {
+			refuse("what is differentiated here jumps %s, so its derivative is a spike; a source at one place is a step in the flux, "+
+				`as in "diff(k*u_x + if(x < 0, 0, 1), x) = 0"`, where)
+		} else if where != "" {
+			r.jumped = true
 		}
 		if r.Exhausted() {
-			r.note(f.source.errorAt(f.column, "the problem's expressions take more than %d steps to expand and search for jumps; give part of this one a field of its own", MaxSize))
+			refuse("the problem's expressions take more than %d steps to expand and search for jumps; give part of this one a field of its own", MaxSize)
 		}
 	}
 }
 
-// components returns a flux along each of its axes, with the steps in its tables written as ifs.
+// jump says where a flux jumps on one of the surfaces that are wanted, or returns "" if it does not.
+func (r *reader) jump(f flux, unknowns []Unknown, wanted func(surface *expr.Expr) bool) string {
+	components := withSteps(r.components(f))
+	switches := r.switches(components)
+	for i, s := range switches {
+		if r.Exhausted() || !wanted(s) {
+			continue
+		}
+		if where := r.findJump(f, components, s, switches[max(0, i-5):min(len(switches), i+6)], unknowns); where != "" {
+			return where
+		}
+	}
+	return ""
+}
+
+// components returns a flux along each of its axes.
 func (r *reader) components(f flux) []*expr.Expr {
 	components := make([]*expr.Expr, len(f.axes))
 	for k, axis := range f.axes {
@@ -60,6 +68,11 @@ func (r *reader) components(f flux) []*expr.Expr {
 			}
 		}
 	}
+	return components
+}
+
+// withSteps returns expressions with the steps in their tables written as ifs.
+func withSteps(es []*expr.Expr) []*expr.Expr {
 	return expr.Replace(func(e *expr.Expr) *expr.Expr {
 		switch {
 		case !e.Has(expr.OpCurve, expr.OpIntegral):
@@ -71,10 +84,10 @@ func (r *reader) components(f flux) []*expr.Expr {
 		}
 		steps, out := e.Curve.Steps, e
 		for i := 0; i < len(steps); i += 1 + len(steps)/64 {
-			out = expr.Add(out, expr.If(expr.Less(e.Args[0], expr.Number(steps[i].At), false), r.zero, expr.Number(steps[i].Height)))
+			out = expr.Add(out, expr.If(expr.Less(e.Args[0], expr.Number(steps[i].At), false), expr.Number(0), expr.Number(steps[i].Height)))
 		}
 		return out
-	}, components...)
+	}, es...)
 }
 
 // switches returns expressions on whose zeros the others might jump: the tests of ifs, and the factors of divisors and of

@@ -28,8 +28,12 @@ type Term struct {
 	Text      []string       // Each residual as it was typed.
 	Residuals []*expr.Expr   // Left minus right; for data there is one, a field or a definition minus Measured(0).
 	Place     geometry.Place // For a condition.
+	Residuals []*expr.Expr   // Left minus right; for data, a field minus Measured(k).
+	Place     geometry.Place // For a condition, or an equation that holds in a region.
 	Data      expr.Points    // For data: all of it, whatever the domain.
 	Integral  bool           // The residuals vanish only when summed over each group of points, with their weights.
+	// Mixed is an equation's residuals with a field standing in for each of Problem.Fluxes, or nil if it has none.
+	Mixed []*expr.Expr
 
 	// A data set has a term for each measured column, all with its Name. Each holds the rows in which it was measured.
 	Column string    // The field or definition that is measured.
@@ -44,6 +48,8 @@ type Problem struct {
 	Fields   []expr.Field
 	Unknowns []Unknown
 	Terms    []Term
+	// Fluxes are what the equations differentiate although a coefficient in it jumps. Each may hold the stand-ins of those before it.
+	Fluxes []*expr.Expr
 
 	Outputs    []Output
 	Reductions []Reduction // Those that the outputs are made of.
@@ -80,10 +86,12 @@ func (p *Problem) With(unknowns []float64) *Problem {
 		}
 		return nil
 	}
-	q.Unknowns, q.Terms, q.Reductions = nil, nil, nil
+	q.Unknowns, q.Terms, q.Reductions, q.Fluxes = nil, nil, nil, expr.Replace(known, p.Fluxes...)
 	for _, t := range p.Terms {
 		if t.Kind != Data && (!t.Integral || len(unknowns) == 0) {
-			t.Residuals = expr.Replace(known, t.Residuals...)
+			if t.Residuals = expr.Replace(known, t.Residuals...); t.Mixed != nil {
+				t.Mixed = expr.Replace(known, t.Mixed...)
+			}
 			q.Terms = append(q.Terms, t)
 		}
 	}

@@ -19,6 +19,8 @@ type reader struct {
 	source  source   // The text being read.
 	pending []string // The definitions being worked out, to catch a circle.
 	fluxes  []flux   // What has been differentiated, to be searched for jumps.
+	jumped  bool     // Some of that does.
+	mixer   *mixer   // Only in a second reading.
 	err     error
 
 	outputs *outputReader // Nil unless the text is an output's.

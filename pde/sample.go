@@ -27,7 +27,7 @@ func (p *Problem) Sample(t *Term, n int, seed uint64) expr.Points {
 		return t.Within(p.Domain).Data
 	case t.Integral:
 		return p.Domain.Quadrature(t.Place, expr.Kinks(t.Residuals...), n, seed)
-	case t.Kind == Equation:
+	case t.Kind == Equation && t.Region() == nil:
 		return p.Domain.Sample(n, seed)
 	}
 	return p.Domain.SamplePieces(p.Pieces(t), n, seed, func(ends expr.Points) []bool { return p.regular(t, ends) })

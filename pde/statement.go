@@ -15,6 +15,7 @@ type Statement struct {
 	Defines    []Named
 	Tables     []TableStatement
 	Equations  []Named
+	Regional   []ConditionStatement // Equations that hold in a region, which inequalities give.
 	Conditions []ConditionStatement
 	Data       []DataStatement
 	Outputs    []OutputStatement

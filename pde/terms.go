@@ -36,13 +36,23 @@ func (r *reader) readTerms(s Statement, p *Problem) {
 	for _, e := range s.Equations {
 		add(r.readEquation(e))
 	}
+	for _, c := range s.Regional {
+		add(r.readRegional(c))
+	}
+	if r.err == nil {
+		r.confineFields(p)
+	}
 	for _, c := range s.Conditions {
-		add(r.readCondition(c))
+		add(r.readCondition(c, p))
 	}
 	for _, d := range s.Data {
 		for _, t := range r.readData(s, d, p) {
 			add(t)
 		}
+	}
+	for i := 0; i < len(p.Terms) && r.err == nil && p.Regions() != nil; i++ {
+		r.checkExistence(p, &p.Terms[i])
+		r.checkSides(p, &p.Terms[i])
 	}
 	if len(p.Terms) == 0 {
 		r.refuse("equations", "there is nothing to solve; give an equation, as in heat = \"u_t = u_xx\"")
@@ -84,7 +94,7 @@ func (r *reader) readEquation(e Named) Term {
 	return t
 }
 
-func (r *reader) readCondition(c ConditionStatement) Term {
+func (r *reader) readCondition(c ConditionStatement, p *Problem) Term {
 	t := Term{Name: c.Name, Kind: Condition, Text: c.Equations}
 	key := t.key()
 	if len(c.Equations) == 0 {
@@ -104,7 +114,9 @@ func (r *reader) readCondition(c ConditionStatement) Term {
 		r.refuse(key, "there is no place; give one, as in at = \"t = 0\" or at = \"boundary\"")
 	}
 	normal := slices.ContainsFunc(t.Residuals, func(e *expr.Expr) bool { return e.Has(expr.OpNormal) })
-	t.Place = r.readPlace(key+".at", c.At, normal, t.Integral)
+	if t.Place = r.readPlace(key+".at", c.At, false, t.Integral); normal && !r.orient(p, &t) {
+		t.Place = r.readPlace(key+".at", c.At, true, t.Integral)
+	}
 	return t
 }
 

@@ -75,7 +75,7 @@ func knots(residuals []*expr.Expr, axes int) (zeros []*expr.Expr) {
 // conditionFeatures returns the surfaces at which a condition's place ends, or its formula switches.
 func conditionFeatures(p *pde.Problem) (features []feature) {
 	for _, t := range p.Terms {
-		if t.Integral {
+		if t.Integral || t.Kind == pde.Equation {
 			continue
 		}
 		switches := switchesOf(t.Residuals, len(p.Domain.Axes))

@@ -19,6 +19,7 @@ type Geometry struct {
 	switches []feature // Of the equations.
 	curved   []feature // Those that no face of a box can follow.
 	seams    []seam
+	regions  []*expr.Expr // Of the equations and the fields. Every patch has a side of each.
 
 	levels sync.Pool
 	gaussRules
@@ -45,7 +46,12 @@ func NewGeometry(p *pde.Problem) *Geometry {
 			equations = append(equations, t.Residuals...)
 		}
 	}
-	g.switches = switchesOf(equations, len(g.whole))
+	g.switches, g.regions = switchesOf(equations, len(g.whole)), p.Regions()
+	for i := range p.Terms {
+		if region := p.Terms[i].Region(); region != nil {
+			g.switches = append(g.switches, feature{zero: region})
+		}
+	}
 	for _, f := range g.switches {
 		all := levels{}
 		if slices.ContainsFunc(all.branches(all.of(f.zero), g.whole, nil), func(l *level) bool { return !l.flat() }) {
@@ -64,7 +70,7 @@ func (g *Geometry) Interfaces() (es []*expr.Expr) {
 	for _, s := range g.seams {
 		es = append(es, s.zero)
 	}
-	return es
+	return append(es, g.regions...)
 }
 
 // each calls work on all cores, with levels that no other goroutine has.

@@ -16,7 +16,7 @@ type region struct {
 	*Geometry
 	box        expr.Box
 	walls      []*level  // Those that may be positive in the box or beside it.
-	interfaces []*level  // By curved switch and then by seam; nil for one that does not matter here.
+	interfaces []*level  // By curved switch, seam and region; nil for one that does not matter here.
 	cuts       []*level  // The smooth parts of both.
 	extent     []float64 // By axis, the width over which the polynomials to be integrated vary; nil if unknown.
 }
@@ -38,6 +38,9 @@ func (g *Geometry) region(all levels, b expr.Box) *region {
 		if r.parted(all, s, near) {
 			r.interfaces[len(g.curved)+k] = all.of(s.zero)
 		}
+	}
+	for _, e := range g.regions {
+		r.interfaces = append(r.interfaces, all.of(e))
 	}
 	return r
 }

@@ -21,7 +21,7 @@ type Run struct {
 	From, To     int
 	Patch, Field int
 	Terms        []legendre.Index
-	// Root is that of the box's share of the domain, and Fill that of the patch's share of the box.
+	// Root is that of the box's share of where the field exists, and Fill that of the patch's share of the box.
 	Root, Fill float64
 }
 
@@ -39,14 +39,14 @@ type basis struct {
 func (s *Section) addRuns() {
 	for i, c := range s.system.cells {
 		for field, terms := range c.terms {
-			s.Runs = append(s.Runs, Run{c.first[field], c.first[field+1], i, field, terms, math.Sqrt(c.volume), 1})
+			s.Runs = append(s.Runs, Run{c.first[field], c.first[field+1], i, field, terms, math.Sqrt(c.shares[field]), 1})
 		}
 	}
 	s.bases = make([]*basis, len(s.Runs))
 	xla.Parallel(len(s.Runs), func(k int) {
 		run := &s.Runs[k]
 		if c := &s.system.cells[run.Patch]; !c.Whole {
-			key := fmt.Sprint(c.Box, c.Sides, c.Degrees, s.system.problem.Fields[run.Field].Axes)
+			key := fmt.Sprint(c.Box, c.Sides, c.Degrees, s.system.patches.DegreesOf(c.Patch, run.Field))
 			b, known := s.space.bases.Load(key)
 			if !known {
 				b, _ = s.space.bases.LoadOrStore(key, newBasis(c, run.Terms))
@@ -110,6 +110,9 @@ func (s *Section) Fit(wanted func(patch int) bool, values func(patch int, points
 		table := legendre.NewTable(c.Frame, c.Degrees, c.Inside)
 		for field, v := range values(i, c.Inside) {
 			run, b := &s.Runs[i*fields+field], s.bases[i*fields+field]
+			if !c.has[field] {
+				continue
+			}
 			level := *lanes.At(v, 0) // Taken out, so that its rounding does not reach the other coefficients.
 			dense.AddScaled(v, -1, slices.Repeat(level[:], len(c.roots)))
 			if lanes.Scale(v, c.roots); b == nil {

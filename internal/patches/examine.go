@@ -136,7 +136,7 @@ func (l *linear) peak(v []float64) (field, point string) {
 	for i := range l.cells {
 		c := &l.cells[i]
 		for j, value := range l.at(c, c.sites[0], v).Field(f, "") {
-			if math.Abs(value) > largest {
+			if c.has[f] && math.Abs(value) > largest {
 				largest, at = math.Abs(value), c.Collocation.Slice(j, j+1)
 			}
 		}

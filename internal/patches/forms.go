@@ -15,6 +15,8 @@ type form struct {
 	residual *expr.Expr
 	leaves   []leaf
 	unknowns []int
+	needs    []int        // The fields without which it has no value anywhere.
+	partials []*expr.Expr // The formulas of its slopes.
 	linear   bool
 
 	value   *expr.Program
@@ -44,9 +46,25 @@ func newForm(p *pde.Problem, term *pde.Term, residual *expr.Expr) *form {
 	for _, e := range expr.Leaves(expr.OpUnknown, residual) {
 		f.unknowns, slopes = append(f.unknowns, e.Index), append(slopes, expr.PartialBy(residual, e))
 	}
-	f.slopes = expr.Compile(slopes...)
+	f.partials, f.slopes, f.needs = slopes, expr.Compile(slopes...), p.Needs(residual)
 	f.linear = !slices.ContainsFunc(slopes, func(e *expr.Expr) bool { return e.Has(expr.OpField, expr.OpUnknown) }) && !switches(residual)
 	return f
+}
+
+// by returns the form with its slopes by only some fields, and by all of its unknowns or by none.
+func (f *form) by(field func(int) bool, unknowns bool) *form {
+	part := *f
+	part.leaves, part.unknowns, part.partials = nil, nil, nil
+	for k, l := range f.leaves {
+		if field(l.field) {
+			part.leaves, part.partials = append(part.leaves, l), append(part.partials, f.partials[k])
+		}
+	}
+	if unknowns {
+		part.unknowns, part.partials = f.unknowns, append(part.partials, f.partials[len(f.leaves):]...)
+	}
+	part.slopes = expr.Compile(part.partials...)
+	return &part
 }
 
 // switches says that a field or an unknown chooses between formulas, which no slope shows.
@@ -70,9 +88,8 @@ func equationsOf(p *pde.Problem) (equations []*expr.Expr) {
 	return models.Partials(p, equations...)
 }
 
-// ordersOf returns, by field, its highest derivative in the equations along each axis. A field that does not depend on
-// an axis is as if it obeyed a first-order equation along it.
-func ordersOf(p *pde.Problem) []legendre.Index {
+// constantAlong returns by field the order 1 along each axis that it does not depend on, as if its equations said so.
+func constantAlong(p *pde.Problem) []legendre.Index {
 	orders := make([]legendre.Index, len(p.Fields))
 	for field, f := range p.Fields {
 		for axis := range p.Domain.Axes {
@@ -81,6 +98,12 @@ func ordersOf(p *pde.Problem) []legendre.Index {
 			}
 		}
 	}
+	return orders
+}
+
+// ordersOf returns, by field, its highest derivative in the equations along each axis.
+func ordersOf(p *pde.Problem) []legendre.Index {
+	orders := constantAlong(p)
 	for _, e := range expr.Leaves(expr.OpField, equationsOf(p)...) {
 		l := leafOf(p, e.Index, e.Derivative)
 		for axis, order := range l.orders {
@@ -88,61 +111,4 @@ func ordersOf(p *pde.Problem) []legendre.Index {
 		}
 	}
 	return orders
-}
-
-// jumps returns what must be continuous across a face whose normal lies in these axes, or the equations would hold
-// a delta function there: each field's normal derivatives below its order. A field whose order depends on the
-// direction, as a flux's component does, enters only through each equation's normal flux.
-func jumps(p *pde.Problem, axes []int) (forms []*form) {
-	orders, least := ordersOf(p), make([]int, len(p.Fields))
-	for field := range p.Fields {
-		least[field] = orders[field][slices.MinFunc(axes, func(a, b int) int { return orders[field][a] - orders[field][b] })]
-		e := expr.FieldValue(field, "")
-		for range least[field] {
-			forms, e = append(forms, newForm(p, nil, e)), alongNormal(p, e, axes)
-		}
-	}
-	for _, equation := range equationsOf(p) {
-		var flux []*expr.Expr
-		for _, e := range expr.Leaves(expr.OpField, equation) {
-			along, field := e.Derivative.Axes(), leafOf(p, e.Index, "").field
-			if len(along) > least[field] && orders[field][along[0]] > least[field] &&
-				!slices.ContainsFunc(along, func(axis int) bool { return !slices.Contains(axes, axis) }) {
-				lower := expr.FieldValue(e.Index, expr.Partial(along[1:]...))
-				flux = append(flux, expr.Mul(expr.Normal(along[0]), expr.Mul(expr.PartialBy(equation, e), lower)))
-			}
-		}
-		if flux != nil {
-			forms = append(forms, newForm(p, nil, expr.Sum(flux)))
-		}
-	}
-	return forms
-}
-
-// tangentialJumps returns the derivatives along a flat face that a mixed derivative puts into the flux across it.
-// They follow from the other jumps, but their means do not follow from the others' means, and so the flux would leak.
-func tangentialJumps(p *pde.Problem, across int) (forms []*form) {
-	seen := map[leaf]bool{}
-	for _, e := range expr.Leaves(expr.OpField, equationsOf(p)...) {
-		orders := legendre.Orders(e.Derivative)
-		for _, lower := range (legendre.Index{orders.Sum(), orders.Sum(), orders.Sum()}).Terms() {
-			l := leaf{field: leafOf(p, e.Index, "").field, orders: lower}
-			if lower[across] < orders[across] && lower[across] < lower.Sum() && lower[0] <= orders[0] && lower[1] <= orders[1] && lower[2] <= orders[2] && !seen[l] {
-				seen[l], forms = true, append(forms, newForm(p, nil, expr.FieldValue(l.field, expr.Partial(lower.Axes()...))))
-			}
-		}
-	}
-	return forms
-}
-
-// alongNormal differentiates an expression that is linear in the fields along the normal, which it holds fixed.
-func alongNormal(p *pde.Problem, e *expr.Expr, axes []int) *expr.Expr {
-	return expr.SumOver(axes, func(axis int) *expr.Expr {
-		return expr.Mul(expr.Normal(axis), expr.Replace(func(node *expr.Expr) *expr.Expr {
-			if node.Op != expr.OpField {
-				return nil
-			}
-			return p.Differentiate(node, expr.Partial(axis))
-		}, e)[0])
-	})
 }

@@ -19,7 +19,7 @@ func (y *system) layers(c *cell, x []float64) (layers [legendre.MaxAxes][2]float
 			continue
 		}
 		at, outward := y.at(c, s, x), s.points.Normal[axis][0]
-		for _, equation := range y.equations {
+		for _, equation := range c.equations {
 			slopes := equation.slopes.Run(at)
 			for k, top := range equation.leaves {
 				lower := top

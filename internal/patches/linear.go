@@ -38,7 +38,12 @@ func (y *system) at(c *cell, s *site, x []float64) expr.Values {
 			of = y.instant.Values[l.rate]
 		}
 		if known[l] == nil {
-			known[l] = table.Evaluate(c.terms[l.field], c.of(of, l.field), l.orders)
+			from, points := s.source(c, l.field)
+			own := table
+			if from != c {
+				own = legendre.NewTable(from.Frame, from.Degrees, points)
+			}
+			known[l] = own.Evaluate(from.terms[l.field], from.of(of, l.field), l.orders)
 		}
 		return known[l]
 	}}
@@ -170,7 +175,7 @@ func (l *linear) addPart(transposed blas64.General, c *cell, s *site, p part, ta
 		l.backend.Gemm(blas.NoTrans, blas.Trans, 1, atPoints, s.tests, within(transposed, first, count, tested, s.tests.Rows))
 	}
 	for field, terms := range c.terms {
-		if !slices.ContainsFunc(p.leaves, func(f leaf) bool { return f.field == field }) {
+		if !c.has[field] || !slices.ContainsFunc(p.leaves, func(f leaf) bool { return f.field == field }) {
 			continue
 		}
 		add(c.first[field]-c.first[0], len(terms), func(atPoints blas64.General) {

@@ -63,7 +63,7 @@ func (l *linear) newNorm() *norm {
 		means, variances, volumes := make([]float64, len(y.cells)), make([]float64, len(y.cells)), make([]float64, len(y.cells))
 		xla.Parallel(len(y.cells), func(i int) {
 			means[i], variances[i], volumes[i] = y.cells[i].spread(x, field)
-			volumes[i] *= y.cells[i].volume
+			volumes[i] *= y.cells[i].shares[field]
 		})
 		n.means[field] = floats.Dot(means, volumes)
 		for i, mean := range means {
@@ -87,11 +87,16 @@ func (l *linear) newNorm() *norm {
 // felt returns the size at which each field would count as much in every equation as the others do at these sizes.
 func (l *linear) felt(sizes []float64) []float64 {
 	felt := make([]float64, len(sizes))
-	for k, equation := range l.equations {
-		gains := make([]float64, len(sizes))
-		for i := range l.cells {
-			floats.AddScaled(gains, l.cells[i].volume, l.gains(equation, l.slopes[i][0][k], l.whole, 1))
+	byEquation := map[*form][]float64{}
+	for i, c := range l.cells {
+		for k, equation := range c.equations {
+			if byEquation[equation] == nil {
+				byEquation[equation] = make([]float64, len(sizes))
+			}
+			floats.AddScaled(byEquation[equation], c.volume, l.gains(equation, l.slopes[i][0][k], l.whole, 1))
 		}
+	}
+	for _, gains := range byEquation {
 		all := floats.Dot(gains, sizes)
 		for field, gain := range gains {
 			if size := all/gain - sizes[field]; size > 1e-9*sizes[field] && gain > 0 {
@@ -116,7 +121,7 @@ func (n *norm) discount(x []float64, local [][]float64) {
 				mean, variance, _ := c.spread(x, field)
 				size = max(size, min(local[i][field], math.Hypot(mean-n.means[field], math.Sqrt(variance))/usual))
 			}
-			n.factors[i] = append(n.factors[i], math.Sqrt(c.volume)/size)
+			n.factors[i] = append(n.factors[i], math.Sqrt(c.shares[field])/size)
 		}
 	})
 }

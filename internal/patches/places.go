@@ -41,7 +41,8 @@ func placeOf(p *pde.Problem, t *pde.Term) (found place) {
 			surface := piece.Dimension == len(d.Axes)-1
 			meshed, found.fills = meshed || surface, found.fills || piece.Dimension == len(d.Axes)
 			if !surface || !piece.OnBoundary() && !onSide(d, piece) {
-				samples = append(samples, piece.Sample(64<<(2*piece.Dimension), 0))
+				points := piece.Sample(64<<(2*piece.Dimension), 0)
+				samples = append(samples, points.Keep(sampled(p, t, points, surface)))
 			}
 		}
 		if meshed {
@@ -58,6 +59,19 @@ func placeOf(p *pde.Problem, t *pde.Term) (found place) {
 	return found
 }
 
+// sampled says at which points of a piece a condition's fields exist. On a surface it leaves out where they end, since
+// there are faces there.
+func sampled(p *pde.Problem, t *pde.Term, points expr.Points, surface bool) []bool {
+	kept := make([]bool, points.Len())
+	onEdge := p.OnEdge(points, p.FieldRegions(t.Residuals...)...)
+	for _, residual := range t.Residuals {
+		for i, applies := range p.Applies(residual, points) {
+			kept[i] = kept[i] || applies && !(surface && onEdge[i])
+		}
+	}
+	return kept
+}
+
 // onSide says that a piece lies at an end of an axis that is not periodic.
 func onSide(d *geometry.Domain, piece *geometry.Piece) bool {
 	for axis, a := range d.Axes {
@@ -68,15 +82,15 @@ func onSide(d *geometry.Domain, piece *geometry.Piece) bool {
 	return false
 }
 
-// holds returns which points of a cell's boundary surface are in the place. An equation must hold on all of the surface,
+// holds returns which points of a cell's boundary surface, or of a face, are in the place. An equation must hold on all of the surface,
 // so that a tiny surface is not taken for a part of the wall that it touches.
-func (pl place) holds(d *geometry.Domain, surface expr.Points) []bool {
+func (pl place) holds(d *geometry.Domain, surface expr.Points, boundary bool) []bool {
 	size := func(_, axis int) float64 { return d.Axes[axis].High - d.Axes[axis].Low }
 	on := func(distances []float64) bool { return floats.Norm(distances, math.Inf(1)) <= 2*geometry.Tolerance }
 	spatial := slices.ContainsFunc(d.Space(), func(axis int) bool { return surface.Normal[axis][0] != 0 })
 	held := make([]bool, surface.Len())
 	for _, c := range pl.clauses {
-		if c.boundary && !spatial || slices.ContainsFunc(c.equations, func(e *geometry.Level) bool { return !on(e.Distances(surface, size)) }) {
+		if c.boundary && !(boundary && spatial) || slices.ContainsFunc(c.equations, func(e *geometry.Level) bool { return !on(e.Distances(surface, size)) }) {
 			continue
 		}
 		within := slices.Repeat([]bool{true}, len(held))

@@ -129,7 +129,7 @@ func (y *system) transfer(fields Fields) ([]float64, error) {
 		starts = append(starts, starts[i]+c.Inside.Len())
 	}
 	xla.Parallel(len(fitted), func(i int) {
-		for field := range values {
+		for _, field := range fitted[i].fields() {
 			copy(fitted[i].of(x, field), y.fit(fitted[i], field, values[field][starts[i]:starts[i+1]]))
 		}
 	})

@@ -50,6 +50,7 @@ type tabled struct {
 	cell, first int              // Its first point among the batch's.
 	tables      []blas64.General // By leaf: on the box [-1, 1]ⁿ, by term and point.
 	factors     []float64        // By leaf: what takes that to the cell's frame.
+	columns     []int            // By leaf: the first of its coefficients.
 }
 
 // Section returns that on some patches.
@@ -92,13 +93,13 @@ func (s *Section) Cost() Cost {
 
 // batches groups the sites of some cells.
 func (s *Section) batches(from, to int) (batches []*batch) {
-	byForm := map[*form]*batch{}
+	byForm := map[string]*batch{}
 	for i := from; i < to; i++ {
 		for _, site := range s.system.cells[i].sites {
 			if len(site.parts) == 0 || len(site.roots) == 0 {
 				continue
 			}
-			first := site.parts[0].form
+			first := keyOf(site.parts)
 			if byForm[first] == nil {
 				byForm[first] = &batch{}
 				batches = append(batches, byForm[first])
@@ -115,6 +116,16 @@ func (s *Section) batches(from, to int) (batches []*batch) {
 	return batches
 }
 
+// keyOf is equal for parts with the same residuals.
+func keyOf(parts []part) string {
+	var key []byte
+	for _, p := range parts {
+		id := p.residual.ID()
+		key = append(key, id[:]...)
+	}
+	return string(key)
+}
+
 // compiled is the residuals of some forms, parted into what the fields change and what they do not.
 type compiled struct {
 	columns, formulas *expr.Program
@@ -122,7 +133,7 @@ type compiled struct {
 }
 
 func (s *Space) compile(parts []part) *compiled {
-	if c, known := s.programs.Load(parts[0].form); known {
+	if c, known := s.programs.Load(keyOf(parts)); known {
 		return c.(*compiled)
 	}
 	var residuals []*expr.Expr
@@ -134,7 +145,7 @@ func (s *Space) compile(parts []part) *compiled {
 	for _, e := range expr.Leaves(expr.OpMeasured, columns...) {
 		c.given = max(c.given, e.Index+1)
 	}
-	s.programs.Store(parts[0].form, c)
+	s.programs.Store(keyOf(parts), c)
 	return c
 }
 
@@ -169,26 +180,27 @@ func (s *Section) tabulate(t *tabled, leaves []leaf) {
 		points          string
 		degrees, orders legendre.Index
 	}
-	c, bits := &s.system.cells[t.cell], []byte{}
-	points := expr.Points{X: expr.Zeros(len(c.Frame), len(t.roots))}
-	for axis, span := range c.Frame {
-		for i, x := range t.points.X[axis] {
-			points.X[axis][i] = math.Round((2*(x-span.Low)/span.Width()-1)*grain) / grain
-			bits = binary.LittleEndian.AppendUint64(bits, math.Float64bits(points.X[axis][i]))
-		}
-	}
-	all, name := legendre.NewTable(slices.Repeat(expr.Box{{Low: -1, High: 1}}, len(c.Frame)), c.Degrees, points), string(bits)
+	var c *cell
+	var all *legendre.Table
+	var name string
 	for _, l := range leaves {
-		k := key{name, c.Degrees.Only(s.system.problem.Fields[l.field].Axes), l.orders}
-		table, known := s.tables.Load(k)
-		if !known {
-			table, _ = s.tables.LoadOrStore(k, tabulated(all, c.terms[l.field], l.orders, len(t.roots)))
+		if from, at := t.source(&s.system.cells[t.cell], l.field); from != c {
+			points, bits := expr.Points{X: expr.Zeros(len(from.Frame), len(t.roots))}, []byte{}
+			for axis, span := range from.Frame {
+				for i, x := range at.X[axis] {
+					points.X[axis][i] = math.Round((2*(x-span.Low)/span.Width()-1)*grain) / grain
+					bits = binary.LittleEndian.AppendUint64(bits, math.Float64bits(points.X[axis][i]))
+				}
+			}
+			c, all, name = from, legendre.NewTable(slices.Repeat(expr.Box{{Low: -1, High: 1}}, len(from.Frame)), from.Degrees, points), string(bits)
 		}
+		k := key{name, s.system.patches.DegreesOf(c.Patch, l.field), l.orders}
+		table := once(&s.tables, k, func() blas64.General { return tabulated(all, c.terms[l.field], l.orders, len(t.roots)) })
 		factor := 1.0
 		for _, axis := range l.orders.Axes() {
 			factor *= 2 / c.Frame[axis].Width()
 		}
-		t.tables, t.factors = append(t.tables, table.(blas64.General)), append(t.factors, factor)
+		t.tables, t.factors, t.columns = append(t.tables, table), append(t.factors, factor), append(t.columns, c.first[l.field])
 	}
 }
 
@@ -233,7 +245,7 @@ func (s *Section) Residual(r []float64, values [][]float64) []float64 {
 			clear(b.values[k])
 			for i := range b.sites {
 				t := &b.sites[i]
-				lanes.AddTransposed(b.values[k][t.first*lanes.Width:], t.factors[k], t.tables[k], values[l.rate][y.cells[t.cell].first[l.field]*lanes.Width:])
+				lanes.AddTransposed(b.values[k][t.first*lanes.Width:], t.factors[k], t.tables[k], values[l.rate][t.columns[k]*lanes.Width:])
 			}
 		}
 		for k, all := range b.formulas.Run() {

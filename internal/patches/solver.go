@@ -3,6 +3,7 @@ package patches
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/mesh"
@@ -24,13 +25,13 @@ type Solver struct {
 	prior    []models.Output // Each field's level and size, from the problem alone.
 	guess    guess
 
-	forms                      [][]*form // By term.
-	places                     []place   // By term.
-	equations                  []*form
-	flatJumps, tangentialJumps [][]*form // By axis.
-	curvedJumps                []*form
-	linear                     bool
-	loose                      bool // The factor couples only the coupledRows of a face.
+	forms      [][]*form // By term.
+	places     []place   // By term.
+	regions    []*expr.Expr
+	zones      sync.Map // Those met so far, and the forms between them. Each entry depends on its key alone.
+	curvedAxes []int    // Those in which the normal of a curved face lies.
+	linear     bool
+	loose      bool // The factor couples only the coupledRows of a face.
 
 	outputs *outputs.Evaluator
 	latest  *system // Successive steps share it.
@@ -52,10 +53,10 @@ func Check(p *pde.Problem) error {
 
 // Unsuited says what in a problem that is solved all at once calls for a network, if anything.
 func Unsuited(p *pde.Problem) string {
-	switch {
+	switch least, _ := p.Surplus(); {
 	case Check(p) != nil:
 		return fmt.Sprintf("has more than %d coordinates", legendre.MaxAxes)
-	case len(equationsOf(p)) < len(p.Fields): // A field with none needs a network's smoothness to settle it.
+	case least < 0: // A field with none needs a network's smoothness to settle it.
 		return "has fewer equations than fields"
 	}
 	return ""
@@ -79,7 +80,7 @@ func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (*Solver, error)
 
 // newSolver returns one with no first guess.
 func newSolver(b *xla.Backend, p *pde.Problem, g *mesh.Geometry) (_ *Solver, err error) {
-	s := &Solver{backend: b, problem: p, whole: p.Domain.Box(), geometry: g, linear: true}
+	s := &Solver{backend: b, problem: p, whole: p.Domain.Box(), geometry: g, regions: p.Regions(), linear: true}
 	if s.tiles, err = s.geometry.Tile(); err != nil {
 		return nil, err
 	}
@@ -91,17 +92,13 @@ func newSolver(b *xla.Backend, p *pde.Problem, g *mesh.Geometry) (_ *Solver, err
 			f := newForm(p, t, residual)
 			forms, s.linear = append(forms, f), s.linear && f.linear
 		}
-		if s.forms, s.places = append(s.forms, forms), append(s.places, placeOf(p, t)); t.Kind == pde.Equation {
-			s.equations = append(s.equations, forms...)
-		}
+		s.forms, s.places = append(s.forms, forms), append(s.places, placeOf(p, t))
 	}
-	for axis := range s.whole {
-		s.flatJumps = append(s.flatJumps, jumps(p, []int{axis}))
-		s.tangentialJumps = append(s.tangentialJumps, tangentialJumps(p, axis))
-	}
-	if interfaces := s.geometry.Interfaces(); interfaces != nil {
-		s.curvedJumps = jumps(p, expr.AxesOf(interfaces...))
-	}
+	interfaces, orders := g.Interfaces(), ordersOf(p)
+	// Along a parameter nothing is differentiated, so it takes no part in what crosses a face.
+	s.curvedAxes = slices.DeleteFunc(expr.AxesOf(interfaces...), func(axis int) bool {
+		return !slices.ContainsFunc(orders, func(o legendre.Index) bool { return o[axis] > 0 })
+	})
 	return s, nil
 }
 

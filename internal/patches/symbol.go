@@ -11,12 +11,13 @@ import (
 // symbol is the equations with their coefficients frozen at one point.
 type symbol struct {
 	*linear
+	*zone
 	slopes [][][]float64 // By equation and leaf.
 }
 
 func (l *linear) symbolAt(c *cell, point expr.Points) symbol {
-	s, at := symbol{linear: l}, l.at(c, &site{points: point}, l.x)
-	for _, equation := range l.equations {
+	s, at := symbol{linear: l, zone: c.zone}, l.at(c, &site{points: point}, l.x)
+	for _, equation := range c.equations {
 		s.slopes = append(s.slopes, equation.slopes.Run(at))
 	}
 	return s
@@ -24,7 +25,7 @@ func (l *linear) symbolAt(c *cell, point expr.Points) symbol {
 
 // phase returns that of its determinant for exp(k·x + σt), with k in units of the domain's box.
 func (s symbol) phase(k func(axis int) complex128, sigma complex128) complex128 {
-	matrix := make([][]complex128, len(s.equations))
+	matrix, fields := make([][]complex128, len(s.equations)), s.fields()
 	for e, equation := range s.equations {
 		matrix[e] = make([]complex128, len(matrix))
 		for i, leaf := range equation.leaves {
@@ -35,7 +36,9 @@ func (s symbol) phase(k func(axis int) complex128, sigma complex128) complex128 
 			if leaf.rate > 0 {
 				entry *= sigma
 			}
-			matrix[e][leaf.field] += entry
+			if s.has[leaf.field] {
+				matrix[e][slices.Index(fields, leaf.field)] += entry
+			}
 		}
 	}
 	return phaseOfDeterminant(matrix)
@@ -46,7 +49,8 @@ func (l *linear) oblique() []float64 { return []float64{1, math.Sqrt2, math.E}[:
 
 // square says that the symbol is.
 func (l *linear) square() bool {
-	return len(l.equations) == len(l.problem.Fields) && !slices.ContainsFunc(l.problem.Fields, func(f expr.Field) bool { return len(f.Axes) < len(l.whole) })
+	return !slices.ContainsFunc(l.cells, func(c cell) bool { return len(c.equations) != len(c.fields()) }) &&
+		!slices.ContainsFunc(l.problem.Fields, func(f expr.Field) bool { return len(f.Axes) < len(l.whole) })
 }
 
 // illPosed says that in most of the domain the shortest waves grow without bound, as in heat run backwards (Hadamard).

@@ -22,6 +22,7 @@ type system struct {
 	patches *models.Patches
 	cells   []cell
 	blocks  []block
+	borders []border
 	pattern frontal.Matrix // With an element for each cell, and no entries.
 	plan    *frontal.Plan
 	instant *Instant // Nil but in a Section.
@@ -31,9 +32,11 @@ type system struct {
 type cell struct {
 	*models.Patch
 	mesh.Cell
+	*zone
 	terms  [][]legendre.Index // By field.
 	first  []int              // The first column of each field, and then the end of the last.
 	volume float64            // Its box's, as a share of the domain.
+	shares []float64          // By field: its box's share of where that exists, or 0.
 	roots  []float64          // Of the weights of its Inside.
 	sites  []*site            // The first is its inside.
 }
@@ -44,6 +47,9 @@ type site struct {
 	points expr.Points
 	sign   float64
 	parts  []part
+
+	beyond       *cell // On a face: the cell on its other side.
+	pointsBeyond expr.Points
 }
 
 // part is what one form at one site adds to a block.
@@ -59,19 +65,27 @@ type block struct{ first, count int }
 // newSystem numbers the rows and columns for patches of these boxes and degrees.
 func (s *Solver) newSystem(p *models.Patches) (*system, error) {
 	m := s.geometry.Mesh(p)
-	y, volume := &system{Solver: s, patches: p, cells: make([]cell, len(p.List))}, 0.0
+	y, volume, volumes := &system{Solver: s, patches: p, cells: make([]cell, len(p.List))}, 0.0, make([]float64, len(p.Fields))
 	for i := range y.cells {
 		c := &y.cells[i]
-		c.Patch, c.Cell, c.first = &p.List[i], m.Cells[i], []int{y.pattern.Columns}
+		c.Patch, c.Cell, c.zone, c.first = &p.List[i], m.Cells[i], s.zoneOf(&p.List[i]), []int{y.pattern.Columns}
 		for field := range p.Fields {
 			c.terms = append(c.terms, p.Terms(c.Patch, field))
 			y.pattern.Columns += len(c.terms[field])
 			c.first = append(c.first, y.pattern.Columns)
 		}
-		volume += s.side(c.Box, -1) * floats.Sum(c.Inside.Weight)
+		own := s.side(c.Box, -1) * floats.Sum(c.Inside.Weight)
+		volume += own
+		for _, field := range c.fields() {
+			volumes[field] += own
+		}
 	}
 	for i := range y.cells {
-		y.cells[i].volume = s.side(y.cells[i].Box, -1) / volume
+		c := &y.cells[i]
+		c.volume, c.shares = s.side(c.Box, -1)/volume, make([]float64, len(p.Fields))
+		for _, field := range c.fields() {
+			c.shares[field] = s.side(c.Box, -1) / volumes[field]
+		}
 	}
 	y.pattern.Columns += len(s.problem.Unknowns)
 	y.addCells()
@@ -97,8 +111,9 @@ func (y *system) newBlocks(forms []*form, rows int) (parts []part) {
 	return parts
 }
 
-func (c *cell) add(q *quadrature, points expr.Points, sign float64, parts []part) {
-	c.sites = append(c.sites, &site{q, points, sign, slices.Clone(parts)})
+func (c *cell) add(q *quadrature, points expr.Points, sign float64, parts []part) *site {
+	c.sites = append(c.sites, &site{quadrature: q, points: points, sign: sign, parts: slices.Clone(parts)})
+	return c.sites[len(c.sites)-1]
 }
 
 // addCells adds the equations inside each cell, and the conditions on its boundary.
@@ -108,14 +123,14 @@ func (y *system) addCells() {
 		c := &y.cells[i]
 		c.roots = roots(c.Inside.Weight)
 		c.add(y.collocation(c.Collocation, c.Box, -1), c.Collocation, 1, nil)
-		forms[i] = [][]*form{y.equations}
+		forms[i] = [][]*form{c.equations}
 		for _, surface := range c.Boundary {
 			for t, place := range y.places {
-				if held := place.holds(d, surface.Points); slices.Contains(held, true) {
+				if held := place.holds(d, surface.Points, true); slices.Contains(held, true) {
 					points := surface.Keep(held)
 					inSpace(d, points.Normal)
 					c.add(y.collocation(points, c.Box, surface.Axis), points, 1, nil)
-					forms[i] = append(forms[i], y.forms[t])
+					forms[i] = append(forms[i], c.served(y.forms[t]))
 				}
 			}
 		}
@@ -123,46 +138,6 @@ func (y *system) addCells() {
 	for i := range y.cells {
 		for k, s := range y.cells[i].sites {
 			s.parts = y.newBlocks(forms[i][k], s.rows())
-		}
-	}
-}
-
-// addFaces adds the jumps. They are projected on polynomials, since each row of a face enlarges the fronts.
-func (y *system) addFaces(faces []mesh.Face) {
-	rules := make([]*quadrature, len(faces))
-	xla.Parallel(len(faces), func(i int) {
-		f, degrees := &faces[i], legendre.Index{}
-		a, b := y.cells[f.Cells[0]].Patch, y.cells[f.Cells[1]].Patch
-		for axis := range y.whole {
-			if degrees[axis] = max(a.Degrees[axis], b.Degrees[axis]); !f.Flat {
-				degrees[axis] = slices.Max(slices.Concat(a.Degrees[:], b.Degrees[:])) + 1
-			}
-		}
-		rules[i] = projection(f.Points, degrees, f.Axis)
-		rules[i].measure = floats.Sum(f.Weight) * min(y.side(a.Box, f.Axis), y.side(b.Box, f.Axis))
-	})
-	for i, f := range faces {
-		forms, beyond := y.curvedJumps, f.Points
-		if f.Flat {
-			forms = y.flatJumps[f.Axis]
-		}
-		beyond.X = slices.Clone(f.X)
-		beyond.X[f.Axis] = slices.Clone(f.X[f.Axis])
-		floats.AddConst(f.Shift, beyond.X[f.Axis])
-		join := func(forms []*form, q *quadrature) {
-			parts := y.newBlocks(forms, q.rows())
-			for _, p := range parts {
-				for k := coupledRows; k < q.rows() && y.loose; k++ {
-					y.pattern.Loose[y.blocks[p.block].first+k] = true
-				}
-			}
-			y.cells[f.Cells[0]].add(q, f.Points, 1, parts)
-			y.cells[f.Cells[1]].add(q, beyond, -1, parts)
-		}
-		if join(forms, rules[i]); f.Flat && y.tangentialJumps[f.Axis] != nil {
-			moments := *rules[i]
-			moments.tests.Rows = moments.moments
-			join(y.tangentialJumps[f.Axis], &moments)
 		}
 	}
 }
@@ -180,7 +155,7 @@ func (y *system) addPlaces() error {
 		}
 		for from := 0; from < all.Len(); from += group {
 			points := all.Slice(from, from+group)
-			found := y.patches.Locate(points)
+			found := y.patches.Locate(points, y.problem.Needs(term.Residuals...)...)
 			var shared []part
 			if term.Integral {
 				shared = y.newBlocks(y.forms[t], 1)
@@ -189,7 +164,7 @@ func (y *system) addPlaces() error {
 				if own := points.Take(indices); own.Len() > 0 && term.Integral {
 					y.cells[i].add(integral(own.Weight), own, 1, shared)
 				} else if own.Len() > 0 {
-					y.cells[i].add(samples(term.Kind, own.Len(), all.Len()), own, 1, y.newBlocks(y.forms[t], own.Len()))
+					y.cells[i].add(samples(term.Kind, own.Len(), all.Len()), own, 1, y.newBlocks(y.cells[i].served(y.forms[t]), own.Len()))
 				}
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/mesh"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // walls visits the middle of each part of the boundary, with its share of a side of the domain and the number of its
@@ -21,8 +22,8 @@ func (l *linear) walls(visit func(w wall)) {
 		for _, surface := range c.Boundary {
 			w := wall{cell: i, Surface: surface, point: surface.Len() / 2, measure: floats.Sum(surface.Weight) * l.side(c.Box, surface.Axis)}
 			for t, place := range l.places {
-				if place.holds(l.problem.Domain, surface.Points)[w.point] {
-					w.given += l.inForce(t)
+				if place.holds(l.problem.Domain, surface.Points, true)[w.point] {
+					w.given += l.inForce(c, t)
 				}
 			}
 			visit(w)
@@ -59,14 +60,42 @@ func (l *linear) lackingWall() (fault string, partly bool) {
 			fault = l.lack(w, needed)
 		}
 	})
+	if fault == "" {
+		fault = l.lackingJoint()
+	}
 	return fault, partly
+}
+
+// lackingJoint describes a face between two zones that has too few conditions for both of its sides, if any has.
+func (l *linear) lackingJoint() (fault string) {
+	counted := map[[2]*zone]int{} // The fewest conditions that have proved enough.
+	for _, b := range l.borders {
+		zones := [2]*zone{l.cells[b.Cells[0]].zone, l.cells[b.Cells[1]].zone}
+		near := wall{cell: b.Cells[0], Surface: b.Surface, point: b.Len() / 2, given: b.given}
+		if enough, known := counted[zones]; known && b.given >= enough || !l.square() || floats.Sum(b.Weight)*l.side(l.cells[near.cell].Box, b.Axis) < leastWall {
+			continue
+		}
+		far := near
+		far.cell, far.Points = b.Cells[1], expr.Join(b.Points)
+		floats.AddConst(b.Shift, far.X[b.Axis])
+		for _, normal := range far.Normal {
+			floats.Scale(-1, normal)
+		}
+		here, _ := l.needed(near)
+		if there, _ := l.needed(far); b.given < here+there {
+			return fmt.Sprintf("the surface between two regions near %s has %d of the %d conditions that the equations need there",
+				l.problem.Domain.Describe(b.Points, near.point), b.given, here+there)
+		}
+		counted[zones] = b.given
+	}
+	return ""
 }
 
 // lackingEnd is lackingWall for ordinary equations, whose conditions may be anywhere. An end lacks one only if it has a
 // free layer, and the conditions are fewer in all than the equations' order.
 func (l *linear) lackingEnd() (fault string) {
 	for t, term := range l.problem.Terms {
-		if term.Integral || l.places[t].points.Len() > 0 {
+		if l.borders != nil || term.Integral || l.places[t].points.Len() > 0 {
 			return ""
 		}
 	}
@@ -117,12 +146,12 @@ func (l *linear) name(w wall) string {
 	return side
 }
 
-// inForce returns how many of a term's residuals hold.
-func (l *linear) inForce(term int) int {
+// inForce returns how many of a term's residuals hold on a cell.
+func (l *linear) inForce(c *cell, term int) int {
 	if l.instant != nil && l.instant.Idle[term] {
 		return 0
 	}
-	return len(l.forms[term])
+	return len(c.served(l.forms[term]))
 }
 
 // needed returns how many conditions a wall needs, and how many it can take. A layer far thinner than shortWave moves
@@ -130,7 +159,7 @@ func (l *linear) inForce(term int) int {
 func (l *linear) needed(w wall) (least, most int) {
 	c := &l.cells[w.cell]
 	s := l.symbolAt(c, w.Slice(w.point, w.point+1))
-	for e, equation := range l.equations {
+	for e, equation := range c.equations {
 		for k, leaf := range equation.leaves {
 			inside := length(l.slopes[w.cell][0][e][k]) / math.Sqrt(float64(c.Collocation.Len()))
 			if leaf.rate > 0 {

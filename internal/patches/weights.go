@@ -65,10 +65,10 @@ func (l *linear) layer(cell int) expr.Box {
 		// Whether an equation's derivatives along the axis, over so narrow a width, outweigh the rest of it.
 		felt := func(width float64) bool {
 			b := slices.Clone(c.Box)
-			return slices.ContainsFunc(appendRange(nil, 0, len(l.equations)), func(k int) bool {
+			return slices.ContainsFunc(appendRange(nil, 0, len(c.equations)), func(k int) bool {
 				move := func(width float64) float64 {
 					b[axis] = expr.Span{High: width}
-					return floats.Dot(l.gains(l.equations[k], l.slopes[cell][0][k], b, fineness), l.local[cell])
+					return floats.Dot(l.gains(c.equations[k], l.slopes[cell][0][k], b, fineness), l.local[cell])
 				}
 				return move(width) > 2*move(math.Inf(1))
 			})

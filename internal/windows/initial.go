@@ -129,7 +129,9 @@ func (p *problem) checkStart(starts []pde.Term) (unsuited string) {
 	points := p.probes(probes)
 	start, given := expr.Number(p.span.Low), map[int][]bool{}
 	for field := range p.initial {
-		given[field] = make([]bool, points.Len())
+		for _, exists := range p.instant.Within(points, p.instant.Fields[field%p.fields()].Region) {
+			given[field] = append(given[field], !exists)
+		}
 	}
 	for _, t := range starts {
 		inside := expr.Number(1)
@@ -142,6 +144,11 @@ func (p *problem) checkStart(starts []pde.Term) (unsuited string) {
 				size = expr.Add(size, expr.Call("abs", expr.Mul(leaf, expr.PartialBy(residual, leaf))))
 			}
 			values := expr.Evaluate(expr.Values{Points: points}, inside, p.withInitial(residual), p.withInitial(size))
+			for i, applies := range p.instant.Applies(residual, points) {
+				if !applies {
+					values[0][i], values[2][i] = 0, 0
+				}
+			}
 			for i, holds := range values[0] {
 				switch {
 				case holds == 1 && !expr.Finite(values[1][i]):

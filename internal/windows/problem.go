@@ -67,10 +67,13 @@ func newProblem(whole *pde.Problem) (_ *problem, unsuited string) {
 	case slices.ContainsFunc(whole.Fields, func(f expr.Field) bool { return !slices.Contains(f.Axes, p.axis) }):
 		return nil, "has a field that does not depend on time"
 	}
+	if why := p.moving(); why != "" {
+		return nil, why
+	}
 	p.span, p.instant = d.Box()[p.axis], &pde.Problem{Domain: p.space()}
 	terms, starts, why := p.part()
 	if why == "" {
-		why = p.count(terms)
+		why = p.count()
 	}
 	if why != "" {
 		return nil, why
@@ -79,6 +82,7 @@ func newProblem(whole *pde.Problem) (_ *problem, unsuited string) {
 	for _, t := range terms {
 		p.add(t)
 	}
+	p.instant.Fluxes = p.at(expr.Measured(0), models.Partials(whole, whole.Fluxes...)...)
 	p.addChains()
 	p.freeze()
 	p.evolves, p.fixed, p.driven = make([]bool, p.fields()), true, slices.ContainsFunc(p.timed, p.hasTime)
@@ -94,6 +98,23 @@ func newProblem(whole *pde.Problem) (_ *problem, unsuited string) {
 	return p, p.solveStart(starts)
 }
 
+// moving says what moves that the boxes of a window could not follow.
+func (p *problem) moving() (unsuited string) {
+	if slices.ContainsFunc(p.whole.Regions(), p.hasTime) {
+		return "has a region that changes with time"
+	}
+	moves := slices.ContainsFunc(expr.Kinks(p.whole.Fluxes...), func(e *expr.Expr) bool { return p.hasTime(e) && !p.ofTimeAlone(e) })
+	for _, t := range p.whole.Terms {
+		moves = moves || slices.ContainsFunc(expr.Leaves(expr.OpField, t.Mixed...), func(e *expr.Expr) bool {
+			return e.Index >= pde.FirstFlux && slices.Contains(e.Derivative.Axes(), p.axis)
+		})
+	}
+	if moves {
+		return "has a coefficient under a derivative that jumps in time"
+	}
+	return ""
+}
+
 // fields returns how many the instant has.
 func (p *problem) fields() int { return len(p.instant.Fields) }
 
@@ -105,6 +126,9 @@ func (p *problem) addFields(terms []pde.Term) {
 	}
 	for field, f := range p.whole.Fields {
 		p.instant.Fields, p.chains = append(p.instant.Fields, expr.Field{Name: f.Name, Axes: p.spaceAxes(f.Axes)}), append(p.chains, []int{field})
+		if f.Region != nil {
+			p.instant.Fields[field].Region = p.at(nil, f.Region)[0]
+		}
 	}
 	for _, leaf := range expr.Leaves(expr.OpField, residuals...) {
 		for chain := &p.chains[leaf.Index]; len(*chain) < p.order(leaf); {
@@ -125,14 +149,19 @@ func (p *problem) order(leaf *expr.Expr) int {
 func (p *problem) addChains() {
 	for _, chain := range p.chains {
 		for k, field := range chain[1:] {
-			p.addEquation(p.instant.Fields[field].Name, expr.Sub(expr.FieldValue(chain[k]+p.fields(), ""), expr.FieldValue(field, "")))
+			p.addEquation(field, expr.Sub(expr.FieldValue(chain[k]+p.fields(), ""), expr.FieldValue(field, "")))
 		}
 	}
 }
 
-func (p *problem) addEquation(name string, residual *expr.Expr) {
-	p.instant.Terms = append(p.instant.Terms, pde.Term{Name: name, Kind: pde.Equation, Residuals: []*expr.Expr{residual}})
-	p.during = append(p.during, nil)
+// addEquation adds that of one of the instant's own fields.
+func (p *problem) addEquation(field int, residual *expr.Expr) {
+	f := p.instant.Fields[field]
+	t := pde.Term{Name: f.Name, Kind: pde.Equation, Residuals: []*expr.Expr{residual}}
+	if f.Region != nil {
+		t.Place = pde.RegionPlace(f.Region)
+	}
+	p.instant.Terms, p.during = append(p.instant.Terms, t), append(p.during, nil)
 }
 
 // spaceAxes returns some of the whole problem's axes as an instant's.
@@ -164,6 +193,8 @@ func (p *problem) ordinary() bool { return len(p.whole.Domain.Axes) == 1 }
 func (p *problem) at(time *expr.Expr, es ...*expr.Expr) []*expr.Expr {
 	return expr.Replace(func(e *expr.Expr) *expr.Expr {
 		switch {
+		case e.Op == expr.OpField && e.Index >= pde.FirstFlux:
+			return expr.FieldValue(e.Index, expr.Partial(p.spaceAxes(e.Derivative.Axes())...))
 		case e.Op == expr.OpField:
 			chain := p.chains[e.Index]
 			link := min(p.order(e), len(chain)-1)
@@ -198,6 +229,8 @@ func (p *problem) part() (terms, starts []pde.Term, unsuited string) {
 		var always []*geometry.Clause
 		for _, c := range t.Place.Clauses {
 			switch timed := slices.ContainsFunc(c.Equations, p.hasTime); {
+			case t.Kind == pde.Equation:
+				always = append(always, c)
 			case timed && !c.Boundary && len(c.Equations) == 1 && p.isStart(c.Equations[0]):
 				starts = append(starts, on(c))
 			case timed || p.ordinary() || !c.Boundary && len(c.Equations) == 0:
@@ -237,6 +270,9 @@ func (p *problem) add(t pde.Term) {
 		t.Place.Clauses = append(t.Place.Clauses, own)
 	}
 	p.timed, t.Residuals = append(p.timed, t.Residuals...), p.at(expr.Measured(0), t.Residuals...)
+	if t.Mixed != nil {
+		t.Mixed = p.at(expr.Measured(0), models.Partials(p.whole, t.Mixed...)...)
+	}
 	p.instant.Terms, p.during = append(p.instant.Terms, t), append(p.during, during)
 }
 
@@ -258,22 +294,17 @@ func (p *problem) allResiduals() (all []*expr.Expr) {
 }
 
 // count says what is amiss with the number of equations. A field of time alone may have a condition in place of one.
-func (p *problem) count(terms []pde.Term) (unsuited string) {
-	equations, spread := 0, 0
-	for _, t := range terms {
-		if t.Kind == pde.Equation {
-			equations += len(t.Residuals)
-		}
-	}
+func (p *problem) count() (unsuited string) {
+	least, most := p.whole.Surplus()
 	for _, f := range p.whole.Fields {
-		if len(f.Axes) == len(p.whole.Domain.Axes) {
-			spread++
+		if len(f.Axes) < len(p.whole.Domain.Axes) {
+			least++
 		}
 	}
 	switch {
-	case equations < spread:
+	case least < 0:
 		return "has fewer equations than fields"
-	case equations > len(p.whole.Fields):
+	case most > 0:
 		return "has more equations than fields"
 	}
 	return ""

@@ -71,7 +71,7 @@ func (p *problem) freeze() {
 	for k, t := range p.tests {
 		if t.blend >= 0 {
 			held := expr.Sub(expr.FieldValue(t.blend, ""), expr.Measured(1+k))
-			p.addEquation(p.instant.Fields[t.blend].Name, bySide(k, held, t.value, held))
+			p.addEquation(t.blend, bySide(k, held, t.value, held))
 		}
 	}
 }

@@ -43,4 +43,6 @@ func (d Derivative) Order() int {
 type Field struct {
 	Name string
 	Axes []int // In ascending order.
+	// Region is negative where the field exists. It is nil if that is everywhere.
+	Region *Expr
 }
