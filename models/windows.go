@@ -137,7 +137,7 @@ func (p *Patches) withTime() (coordinates []string, fields []PatchField) {
 			axes = append(axes, e.Axis)
 		}
 		slices.Sort(axes)
-		fields = append(fields, PatchField{f.Name, axes})
+		fields = append(fields, PatchField{Name: f.Name, Axes: axes})
 	}
 	return slices.Insert(slices.Clone(p.Coordinates), e.Axis, e.Time), fields
 }

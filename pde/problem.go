@@ -27,8 +27,6 @@ type Term struct {
 	Kind      TermKind
 	Text      []string       // Each residual as it was typed.
 	Residuals []*expr.Expr   // Left minus right; for data there is one, a field or a definition minus Measured(0).
-	Place     geometry.Place // For a condition.
-	Residuals []*expr.Expr   // Left minus right; for data, a field minus Measured(k).
 	Place     geometry.Place // For a condition, or an equation that holds in a region.
 	Data      expr.Points    // For data: all of it, whatever the domain.
 	Integral  bool           // The residuals vanish only when summed over each group of points, with their weights.
