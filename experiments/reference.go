@@ -78,7 +78,7 @@ func (l *loader) reference(s pde.Statement, p *pde.Problem) *Reference {
 		return r
 	}
 	path := file.string()
-	t := l.measurements(file, s, table.Columns{Optional: s.FieldNames()})
+	t := l.measurements(file, s, table.Columns{Optional: s.FieldNames(), Gaps: p.Regions() != nil})
 	for i, field := range p.Fields {
 		if t.Values[field.Name] == nil {
 			continue
@@ -94,6 +94,11 @@ func (l *loader) reference(s pde.Statement, p *pde.Problem) *Reference {
 	for i, axis := range p.Domain.Axes {
 		if r.rows.X[i] == nil { // No field of the file depends on it, so any value will do.
 			r.rows.X[i] = slices.Repeat([]float64{(axis.Low + axis.High) / 2}, t.Len())
+		}
+	}
+	for k, field := range r.fields {
+		if slices.ContainsFunc(p.Existing(field, r.rows, r.rows.Measured[k]), math.IsNaN) {
+			l.fail(file, "%s has a gap in %s where that exists; mend or delete the row", path, p.Fields[field].Name)
 		}
 	}
 	if l.err == nil && !slices.Contains(p.Domain.Contains(r.rows), true) {
@@ -132,14 +137,14 @@ func (l *loader) referenceValues(p *pde.Problem) *Reference {
 			return nil
 		}
 		e = expr.Replace(withTrueValues, e)[0]
-		l.checkKnown(p, n, e)
+		l.checkKnown(p, i, n, e)
 		r.fields, r.expressions = append(r.fields, i), append(r.expressions, e)
 	}
 	return r
 }
 
 // checkKnown refuses a reference that cannot be evaluated.
-func (l *loader) checkKnown(p *pde.Problem, n *node, e *expr.Expr) {
+func (l *loader) checkKnown(p *pde.Problem, field int, n *node, e *expr.Expr) {
 	if unknowns := expr.Leaves(expr.OpUnknown, e); len(unknowns) > 0 {
 		l.fail(n, "it depends on the unknown %s; give its true value in [reference] too", p.Unknowns[unknowns[0].Index].Name)
 		return
@@ -148,7 +153,7 @@ func (l *loader) checkKnown(p *pde.Problem, n *node, e *expr.Expr) {
 		l.fail(n, "a reference cannot depend on a field; write it in the coordinates and constants")
 		return
 	}
-	points := p.Domain.Sample(128, scoringSeed)
+	points := p.SampleField(field, 128, scoringSeed)
 	for i, v := range expr.Evaluate(expr.Values{Points: points}, e)[0] {
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			l.fail(n, "it is %v at %s; it must be finite all over the domain", v, p.Domain.Describe(points, i))

@@ -48,6 +48,9 @@ func (l *loader) stages(e *Experiment, base stages.Stage) {
 			return
 		}
 		l.training(&s, n, used)
+		if !s.BeginsWithPatches() && s.Problem.Fluxes != nil {
+			s.Problem = s.Problem.WithFluxFields()
+		}
 		s.Settings, s.Choice, s.Unused = l.settings(&s, n), l.choiceOfKind(&s), unusedByPatches(&s)
 		e.Stages = append(e.Stages, s)
 	}

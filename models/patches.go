@@ -114,14 +114,14 @@ func (p *Patches) Terms(patch *Patch, field int) []legendre.Index {
 
 // DegreesOf returns those of a field on a patch. Where it does not exist it has a constant, which means nothing.
 func (p *Patches) DegreesOf(patch *Patch, field int) legendre.Index {
-	if !p.has(patch, field) {
+	if !p.Has(patch, field) {
 		return legendre.Index{}
 	}
 	return patch.Degrees.Only(p.Fields[field].Axes)
 }
 
-// has says that some fields all exist on a patch.
-func (p *Patches) has(patch *Patch, fields ...int) bool {
+// Has says that some fields all exist on a patch.
+func (p *Patches) Has(patch *Patch, fields ...int) bool {
 	return !slices.ContainsFunc(fields, func(field int) bool {
 		region := p.Fields[field].Region
 		return region != nil && patch.Sides[*region] > 0

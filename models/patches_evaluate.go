@@ -59,8 +59,8 @@ func (p *Patches) Locate(points expr.Points, fields ...int) [][]int {
 			for axis := range x {
 				x[axis] = points.X[axis][i]
 			}
-			if owners[i] = max(tree.Nearest(x, onItsSides), 0); !p.has(&p.List[owners[i]], fields...) {
-				owners[i] = max(tree.Nearest(x, func(patch int) bool { return p.has(&p.List[patch], fields...) }), 0)
+			if owners[i] = max(tree.Nearest(x, onItsSides), 0); !p.Has(&p.List[owners[i]], fields...) {
+				owners[i] = max(tree.Nearest(x, func(patch int) bool { return p.Has(&p.List[patch], fields...) }), 0)
 			}
 		}
 	})

@@ -42,6 +42,40 @@ func (p *Problem) Applies(residual *expr.Expr, points expr.Points) []bool {
 	return p.Within(points, regions...)
 }
 
+// Extended returns the problem with each field existing everywhere, as a network's does.
+func (p *Problem) Extended() *Problem {
+	q := *p
+	q.Fields = slices.Clone(p.Fields)
+	for i := range q.Fields {
+		q.Fields[i].Region = nil
+	}
+	return &q
+}
+
+// SampleField returns n points, spread evenly over where a field exists.
+func (p *Problem) SampleField(field, n int, seed uint64) expr.Points {
+	if region := p.Fields[field].Region; region != nil {
+		return p.Domain.SamplePieces(p.Domain.Pieces(RegionPlace(region)), n, seed, nil)
+	}
+	return p.Domain.Sample(n, seed)
+}
+
+// SampleFields returns n points of the domain, and then a few for each field that has a region, however small that is.
+func (p *Problem) SampleFields(n int, seed uint64) expr.Points {
+	sets := []expr.Points{p.Domain.Sample(n, seed)}
+	for field, f := range p.Fields {
+		if f.Region != nil {
+			sets = append(sets, p.SampleField(field, n/16, seed))
+		}
+	}
+	return expr.Join(sets...)
+}
+
+// Existing returns those of a field's values at some points that lie where it exists.
+func (p *Problem) Existing(field int, points expr.Points, values []float64) []float64 {
+	return expr.Points{X: [][]float64{values}}.Keep(p.Within(points, p.Fields[field].Region)).X[0]
+}
+
 // Evaluator gives expressions at points where some fields exist.
 type Evaluator func(points expr.Points, fields []int, es []*expr.Expr) ([][]float64, error)
 

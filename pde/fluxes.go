@@ -142,11 +142,7 @@ func (r *reader) rereader(m *mixer) *reader {
 			names.symbols[name].value = nil
 		}
 	}
-	all := expr.Field{Name: "a flux"}
-	for axis := range r.domain.Axes {
-		all.Axes = append(all.Axes, axis)
-	}
-	names.fields = slices.Concat(names.fields, slices.Repeat([]expr.Field{all}, mostFluxes))
+	names.fields = slices.Concat(names.fields, slices.Repeat([]expr.Field{{Axes: r.domain.All()}}, mostFluxes))
 	again := newReader(&names)
 	again.mixer = m
 	return again
@@ -201,6 +197,40 @@ func (r *reader) checkCurved(p *Problem) {
 			}
 		}
 	}
+}
+
+// WithFluxFields returns the problem in its mixed form, for a network: each flux that jumps is a field after the others,
+// with an equation of its own.
+func (p *Problem) WithFluxFields() *Problem {
+	q := *p
+	q.Fields, q.Terms, q.Fluxes = slices.Clone(p.Fields), slices.Clone(p.Terms), nil
+	asFields := func(es ...*expr.Expr) []*expr.Expr {
+		return expr.Replace(func(e *expr.Expr) *expr.Expr {
+			if e.Op == expr.OpField && e.Index >= FirstFlux {
+				return expr.FieldValue(e.Index-FirstFlux+len(p.Fields), e.Derivative)
+			}
+			return nil
+		}, es...)
+	}
+	for i, t := range p.Terms {
+		if t.Mixed != nil {
+			q.Terms[i].Residuals, q.Terms[i].Mixed = asFields(t.Mixed...), nil
+		}
+	}
+	for k, flux := range asFields(p.Fluxes...) {
+		f := expr.Field{Name: fmt.Sprint("flux ", k+1), Axes: p.Domain.All()}
+		f.Region, _ = q.regionOf(func(residual *expr.Expr) bool {
+			return slices.ContainsFunc(expr.Leaves(expr.OpField, residual), func(e *expr.Expr) bool { return e.Index == len(q.Fields) })
+		})
+		t := Term{Name: f.Name, Kind: Equation, Residuals: []*expr.Expr{expr.Sub(expr.FieldValue(len(q.Fields), ""), flux)}}
+		if f.Region != nil {
+			t.Place = RegionPlace(f.Region)
+		}
+		q.Fields = append(q.Fields, f)
+		t.Text = []string{f.Name + " = " + q.Format(flux)}
+		q.Terms = append(q.Terms, t)
+	}
+	return &q
 }
 
 // Remarks returns a sentence for each equation that is solved as typed, but may have been meant as a balance of fluxes.

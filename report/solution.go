@@ -181,7 +181,11 @@ func (v *view) residuals(s *section) {
 	var all []quantity
 	for _, t := range v.Problem.Terms {
 		if t.Kind == pde.Equation && !t.Integral {
-			all = append(all, quantity{name: "residual of " + t.Name, axes: axes, expr: t.Residuals[0]})
+			residual := t.Residuals[0]
+			if region := t.Region(); region != nil {
+				residual = expr.If(expr.Less(region, expr.Number(0), true), residual, expr.Number(math.NaN()))
+			}
+			all = append(all, quantity{name: "residual of " + t.Name, axes: axes, expr: residual})
 		}
 	}
 	if all != nil {

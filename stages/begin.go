@@ -23,7 +23,7 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 		if err = s.beginPatches(st); err == nil {
 			return s, nil
 		}
-		if _, refused := errors.AsType[*pde.InputError](err); !refused || !st.AnyKind {
+		if _, refused := errors.AsType[*pde.InputError](err); !refused || !st.mayHandOver() {
 			return nil, err
 		}
 	}
@@ -33,6 +33,9 @@ func Begin(st *Stage, source *models.Model) (s *State, err error) {
 	}
 	return s, nil
 }
+
+// mayHandOver says that a network may take over from patches. It could not without fields for the fluxes that jump.
+func (st *Stage) mayHandOver() bool { return st.AnyKind && st.Problem.Fluxes == nil }
 
 // beginNetwork starts the training of a network at the state's step.
 func (s *State) beginNetwork(st *Stage, source *models.Model) (err error) {

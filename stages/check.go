@@ -34,6 +34,9 @@ func Check(st *Stage) (err error) {
 	if st.BeginsWithPatches() { // They refine only as far as memory allows.
 		return patches.Check(p)
 	}
+	if p.Fluxes != nil {
+		return pde.Invalid("it would need a field for each flux that jumps")
+	}
 	parameters, trained, err := models.Count(p, st.spec(), st.train())
 	if err != nil {
 		return err

@@ -44,9 +44,10 @@ func (n *network) observe() (o *adapt.Observation, err error) {
 // spreads returns how far each field varies about its level, as a multiple of its size.
 func (n *network) spreads() (spreads []float64, err error) {
 	p := n.sampler.Problem
-	fields, err := losses.Predict(n.backend.Host(), n.Model, p, p.Domain.Sample(spreadPoints, 0), discretise.FieldValues(p)...)
+	points := p.SampleFields(spreadPoints, 0)
+	fields, err := losses.Predict(n.backend.Host(), n.Model, p, points, discretise.FieldValues(p)...)
 	for i, values := range fields {
-		mean, deviation := stat.PopMeanStdDev(values, nil)
+		mean, deviation := stat.PopMeanStdDev(p.Existing(i, points, values), nil)
 		spreads = append(spreads, math.Hypot(mean-n.Sizes[i].Shift, deviation)/n.Sizes[i].Scale)
 	}
 	return spreads, err

@@ -70,7 +70,7 @@ func newRefiner(b *xla.Backend, st *Stage, s *State) (learner, error) {
 		return nil, err
 	}
 	room, _ := memory.Limit()
-	policy := adapt.Patches{Tolerance: st.Tolerance, MayHandOver: st.AnyKind, Abandon: st.abandons(), Order: patches.Order(st.Problem), MostBytes: room / 3, LeastWidths: solver.LeastWidths()}
+	policy := adapt.Patches{Tolerance: st.Tolerance, MayHandOver: st.mayHandOver(), Abandon: st.abandons(), Order: patches.Order(st.Problem), MostBytes: room / 3, LeastWidths: solver.LeastWidths()}
 	policy.Data = slices.ContainsFunc(st.Problem.Terms, isData)
 	return &refiner{State: s, PatchState: s.Patches, stage: st, solver: solver, policy: policy}, nil
 }

@@ -37,7 +37,7 @@ func (s *State) beginWindows(st *Stage) error {
 
 func (st *Stage) windowPolicy() adapt.Windows {
 	room, _ := memory.Limit()
-	return adapt.Windows{Tolerance: st.Tolerance, Axes: len(st.Problem.Domain.Axes) - 1, MayHandOver: st.AnyKind, Abandon: st.abandons(), MostBytes: room / 4}
+	return adapt.Windows{Tolerance: st.Tolerance, Axes: len(st.Problem.Domain.Axes) - 1, MayHandOver: st.mayHandOver(), Abandon: st.abandons(), MostBytes: room / 4}
 }
 
 // marcher is the learner of patches in windows. A step is as many windows as take a moment, and each is reviewed.

@@ -42,7 +42,7 @@ func (e *Errors) correct() error {
 	changes, err := correction(e.sample, discretise.FieldValues(e.problem))
 	e.relative = 0
 	for field, change := range changes {
-		e.relative = max(e.relative, rootMeanSquare(change)/e.variations[field])
+		e.relative = max(e.relative, rootMeanSquare(e.problem.Existing(field, e.sample, change))/e.variations[field])
 	}
 	return err
 }
@@ -63,7 +63,7 @@ func (e *Errors) ripple() (deviation, error) {
 				es = append(es, expr.PartialBy(r, leaf))
 			}
 		}
-		values, err := e.evaluate(e.model, e.sample, es)
+		values, err := e.evaluate(e.model, e.sample.Keep(e.problem.Within(e.sample, t.Region())), es)
 		if err != nil {
 			return nil, err
 		}

@@ -48,10 +48,10 @@ func (e *Errors) tails() []deviation {
 // foretell returns the worst field's relative error as the highest degrees alone have it, and sets the sizes.
 func (e *Errors) foretell() (relative float64) {
 	l, fields := e.layout, len(e.problem.Fields)
-	squares, whole, tail := make([]float64, fields), 0.0, []float64{}
+	squares, whole, tail := make([]float64, fields), make([]float64, fields), []float64{}
 	e.sizes = expr.Zeros(len(l.windows), fields)
 	for i, w := range l.windows {
-		volume := 0.0
+		volumes := make([]float64, fields)
 		for _, p := range l.pieces[i] {
 			c, own := p.measured(w.Coefficients)
 			if tail = slices.Grow(tail[:0], len(c))[:len(c)]; !p.rough() {
@@ -59,16 +59,16 @@ func (e *Errors) foretell() (relative float64) {
 				squares[p.field] += w.Span.Width() * own * floats.Dot(tail, tail)
 			}
 			e.sizes[i][p.field] += own * floats.Dot(c, c)
-			volume += own / float64(fields)
+			volumes[p.field] += own
 		}
 		for field, square := range e.sizes[i] {
-			e.sizes[i][field] = math.Sqrt(square / volume)
+			e.sizes[i][field] = math.Sqrt(square / volumes[field])
 		}
-		whole += w.Span.Width() * volume
+		floats.AddScaled(whole, w.Span.Width(), volumes)
 	}
 	for field, square := range squares {
 		if square > 0 {
-			relative = max(relative, math.Sqrt(square/whole)/e.variations[field])
+			relative = max(relative, math.Sqrt(square/whole[field])/e.variations[field])
 		}
 	}
 	return relative

@@ -58,13 +58,15 @@ func newLayout(patches *models.Patches) *layout {
 				volume *= side.Width()
 			}
 			isCut := l.surfaces.cut(patch)
-			for field, f := range patches.Fields {
-				degrees := patch.Degrees.Only(f.Axes)
+			for field := range patches.Fields {
+				degrees := patches.DegreesOf(patch, field)
 				if bases[degrees] == nil {
 					bases[degrees] = newBasis(degrees, times)
 				}
 				p := piece{basis: bases[degrees], field: field, offset: offset, volume: volume}
-				if isCut {
+				if !patches.Has(patch, field) {
+					p.volume = 0
+				} else if isCut {
 					key := fmt.Sprint(patch.Frame, patch.Sides, degrees)
 					if cuts[key] == nil {
 						cuts[key] = &cut{patch: patch, basis: p.basis}

@@ -16,7 +16,7 @@ import (
 // measure finds each field's variation, as the verdict has it: the standard deviation, unless it is all but constant.
 func (e *Errors) measure() error {
 	p := e.problem
-	e.sample = p.Domain.Sample(samplePoints, 0)
+	e.sample = p.SampleFields(samplePoints, 0)
 	e.sample = e.sample.Keep(e.model.Reached(p, e.sample))
 	natural, reach := scales.Fields(p, e.model.Constants), 0.0
 	e.variations = make([]float64, len(p.Fields))
@@ -26,7 +26,7 @@ func (e *Errors) measure() error {
 			return err
 		}
 		for i, values := range fields {
-			mean, deviation := stat.PopMeanStdDev(values, nil)
+			mean, deviation := stat.PopMeanStdDev(p.Existing(i, e.sample, values), nil)
 			e.variations[i], reach = deviation, max(reach, math.Hypot(mean-natural[i].Shift, deviation)/natural[i].Scale)
 		}
 	}

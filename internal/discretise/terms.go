@@ -1,6 +1,8 @@
 package discretise
 
 import (
+	"math"
+
 	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
@@ -39,9 +41,13 @@ func Weights(p *pde.Problem, m *models.Model, sizes []models.Output) [][]float64
 // Misfit returns a term that holds each field to its measured column, relative to its size.
 func Misfit(name string, points expr.Points, sizes []models.Output, weight float64) (terms []losses.Term) {
 	for i, size := range sizes {
+		exists := make([]bool, points.Len())
+		for k, v := range points.Measured[i] {
+			exists[k] = !math.IsNaN(v)
+		}
 		// One term for each field, of a Dirichlet condition's form, shares that condition's executables.
 		terms = append(terms, losses.Term{
-			Name: name, Points: points, Weights: []float64{weight / (size.Scale * size.Scale)},
+			Name: name, Points: points.Keep(exists), Weights: []float64{weight / (size.Scale * size.Scale)},
 			Residuals: []*expr.Expr{expr.Sub(expr.FieldValue(i, ""), expr.Measured(i))},
 		})
 	}

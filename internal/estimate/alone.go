@@ -42,7 +42,7 @@ func (c Estimator) equations() (residuals []*expr.Expr) {
 
 // bareWall describes a part of the boundary that has no condition though something diffuses across it, if there is one.
 func (c Estimator) bareWall(m *models.Model) string {
-	if len(c.Domain.Space()) == 0 {
+	if len(c.Domain.Space()) == 0 || c.Regions() != nil {
 		return ""
 	}
 	wall := pde.Term{Kind: pde.Condition, Place: geometry.Place{Clauses: []*geometry.Clause{{Boundary: true}}}}
@@ -74,7 +74,7 @@ func (c Estimator) bareWall(m *models.Model) string {
 				across[order] = expr.Add(across[order], slope)
 			}
 		}
-		here, usual := must(losses.Predict(c.backend.Host(), m, c.Problem, points, across[1:]...)), must(losses.Predict(c.backend.Host(), m, c.Problem, inside, across[2]))
+		here, usual := must(losses.Predict(c.backend.Host(), m, c.Extended(), points, across[1:]...)), must(losses.Predict(c.backend.Host(), m, c.Extended(), inside, across[2]))
 		for i, diffusion := range here[1] {
 			// An axis of symmetry needs none, and neither does an outflow's thin layer.
 			if math.Abs(diffusion) > max(degenerateWall*floats.Norm(usual[0], math.Inf(1)), thinLayer*width*math.Abs(here[0][i])) {
@@ -103,7 +103,7 @@ func (c Estimator) growth(m *models.Model) float64 {
 			if rate.IsZero() {
 				continue
 			}
-			rates := must(losses.Predict(c.backend.Host(), m, c.Problem, points, expr.Div(expr.PartialBy(residual, expr.FieldValue(field, "")), expr.Neg(rate))))[0]
+			rates := must(losses.Predict(c.backend.Host(), m, c.Extended(), points, expr.Div(expr.PartialBy(residual, expr.FieldValue(field, "")), expr.Neg(rate))))[0]
 			grown := make([]float64, points.Len()/times)
 			for i, r := range rates {
 				if sum := &grown[i%len(grown)]; expr.Finite(r) {

@@ -18,18 +18,21 @@ import (
 // fields are a model's fields at even points, and their Jacobian Jᵤ. Each is in units of its size, and divided by the
 // root of the number of points, so that a norm is a root mean square.
 type fields struct {
-	points   expr.Points // With each field's level as Measured.
-	values   []float64   // About those levels, by field and then by point.
+	points   []expr.Points // By field.
+	values   []float64     // About those levels, by field and then by point.
 	jacobian lsq.Dense
 	work     float64
 }
 
 func (c Estimator) newFields(b *xla.Backend, m *models.Model) (_ *fields, err error) {
-	f := &fields{points: c.Domain.Sample(fieldPoints, c.seed)}
-	for _, size := range c.sizes {
-		f.points.Measured = append(f.points.Measured, slices.Repeat([]float64{size.Shift}, f.points.Len()))
+	f := &fields{}
+	var terms []losses.Term
+	for field, size := range c.sizes {
+		points := c.SampleField(field, fieldPoints, c.seed)
+		points.Measured = slices.Repeat([][]float64{slices.Repeat([]float64{size.Shift}, points.Len())}, len(c.sizes))
+		f.points, terms = append(f.points, points), append(terms, discretise.Misfit("", points, c.sizes, 1)[field])
 	}
-	loss := losses.New(b, m, c.Problem, discretise.Misfit("", f.points, c.sizes, 1), false)
+	loss := losses.New(b, m, c.Problem, terms, false)
 	defer loss.Free()
 	f.values = loss.Residuals(m.Theta())
 	f.jacobian, err = lsq.NewDense(b, loss.Jacobian(m.Theta()))
@@ -39,7 +42,7 @@ func (c Estimator) newFields(b *xla.Backend, m *models.Model) (_ *fields, err er
 
 // split parts a vector like the values by field.
 func (f *fields) split(v []float64) [][]float64 {
-	return slices.Collect(slices.Chunk(v, f.points.Len()))
+	return slices.Collect(slices.Chunk(v, f.points[0].Len()))
 }
 
 // norms returns that of each field in a vector like the values.

@@ -38,13 +38,13 @@ func (s *system) powerIteration() Mode {
 		floats.Scale(1/floats.Norm(shape, 2), shape)
 		shape = s.fields.jacobian.Push(s.invert(s.fields.jacobian.Pull(shape)))
 	}
-	byPoint, count := discretise.Squares([][]float64{shape}), s.fields.points.Len()
+	byPoint, count := discretise.Squares([][]float64{shape}), s.fields.points[0].Len()
 	peak := floats.MaxIdx(byPoint)
 	slices.Sort(byPoint)
 	broad := floats.Sum(byPoint[:len(byPoint)-spikePoints]) / floats.Sum(byPoint)
 	return Mode{
 		Sensitivity: math.Sqrt(broad * floats.Norm(shape, 2)),
-		Field:       s.Fields[peak/count].Name, Point: s.Domain.Describe(s.fields.points, peak%count),
+		Field:       s.Fields[peak/count].Name, Point: s.Domain.Describe(s.fields.points[peak/count], peak%count),
 	}
 }
 
@@ -65,7 +65,7 @@ func (c Estimator) smoothMode(m *models.Model, terms []losses.Term) (Mode, error
 			linear = append(linear, sum)
 		}
 		terms[i].Residuals, terms[i].Weights = linear, natural[i]
-		terms[i].Points.Measured = must(losses.Predict(c.backend.Host(), m, c.Problem, t.Points, coefficients...))
+		terms[i].Points.Measured = must(losses.Predict(c.backend.Host(), m, c.Extended(), t.Points, coefficients...))
 	}
 	probe := discretise.NewModel(c.Problem, discretise.CompleteSpec(c.Problem, models.Spec{}), c.sizes, c.seed)
 	probe.Constants = m.Constants

@@ -48,7 +48,7 @@ func (c Estimator) unmet(s *system, m *models.Model, terms []losses.Term, change
 			missed, parts := floats.Norm(r, 1)/math.Sqrt(count), 0.0
 			if !c.sampler.Fixed(i) {
 				missed = 0
-				for j, part := range must(losses.Predict(c.backend.Host(), m, c.Problem, t.Points, c.partsOf(t.Residuals[k])))[0] {
+				for j, part := range must(losses.Predict(c.backend.Host(), m, c.Extended(), t.Points, c.partsOf(t.Residuals[k])))[0] {
 					weight := t.Points.Weight[j]
 					missed += weight * math.Abs(r[j]) / math.Sqrt(count)
 					parts += weight * weight * part * math.Sqrt(natural[i][k]) / count

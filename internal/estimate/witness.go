@@ -28,14 +28,14 @@ func WitnessTolerance(accept float64) float64 { return witnessShare * min(accept
 
 // Compare sets Apart and Where, over as much of the domain as the witness has reached.
 func (w *Witness) Compare(p *pde.Problem, sizes []models.Output, network, witness func(expr.Points) ([][]float64, error)) error {
-	points := p.Domain.Sample(witnessPoints, 0)
+	points := p.SampleFields(witnessPoints, 0)
 	truth, err := witness(points)
 	if err != nil {
 		return err
 	}
 	reached := make([]bool, points.Len())
-	for i, v := range truth[0] {
-		reached[i] = expr.Finite(v)
+	for i := range reached {
+		reached[i] = slices.ContainsFunc(truth, func(values []float64) bool { return expr.Finite(values[i]) })
 	}
 	if points = points.Keep(reached); points.Len() == 0 {
 		return nil
@@ -46,7 +46,7 @@ func (w *Witness) Compare(p *pde.Problem, sizes []models.Output, network, witnes
 	}
 	reach, variations := 0.0, make([]float64, len(sizes))
 	for field, size := range sizes {
-		truth[field] = expr.Points{X: truth[field : field+1]}.Keep(reached).X[0]
+		truth[field] = p.Existing(field, points, expr.Points{X: truth[field : field+1]}.Keep(reached).X[0])
 		mean, deviation := stat.PopMeanStdDev(truth[field], nil)
 		variations[field], reach = deviation, max(reach, math.Hypot(mean-size.Shift, deviation)/size.Scale)
 	}
@@ -54,12 +54,13 @@ func (w *Witness) Compare(p *pde.Problem, sizes []models.Output, network, witnes
 		reach = 1
 	}
 	for field, size := range sizes {
-		apart := floats.SubTo(found[field], found[field], truth[field])
+		apart, own := p.Existing(field, points, found[field]), points.Keep(p.Within(points, p.Fields[field].Region))
+		floats.Sub(apart, truth[field])
 		share := floats.Norm(apart, 2) / math.Sqrt(float64(len(apart))) / max(variations[field], MinVariation*min(reach, 1)*size.Scale)
 		if share > w.Apart {
 			farthest := max(slices.Max(apart), -slices.Min(apart))
 			w.Apart = share
-			w.Where = p.Fields[field].Name + " is furthest off near " + p.Domain.Describe(points, slices.IndexFunc(apart, func(v float64) bool { return math.Abs(v) == farthest }))
+			w.Where = p.Fields[field].Name + " is furthest off near " + p.Domain.Describe(own, slices.IndexFunc(apart, func(v float64) bool { return math.Abs(v) == farthest }))
 		}
 	}
 	return nil

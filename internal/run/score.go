@@ -77,7 +77,7 @@ func finalYardstick(s *experiments.Stage) *yardstick {
 	}
 	natural := scales.Fields(s.Problem, scales.FirstGuesses(s.Problem))
 	for i, values := range y.values {
-		y.sizes = append(y.sizes, referenceVariation(values, natural[y.fields[i]].Scale))
+		y.sizes = append(y.sizes, referenceVariation(s.Problem.Existing(y.fields[i], y.points, values), natural[y.fields[i]].Scale))
 	}
 	return y
 }
@@ -121,12 +121,14 @@ func (y *yardstick) score(ctx context.Context, host *xla.Backend, m *models.Mode
 
 // compare scores the values of the fields at the yardstick's points, of which only some may have been reached.
 func (y *yardstick) compare(got [][]float64, reached []bool) *Score {
+	all := slices.Repeat([]bool{true}, len(reached))
 	if !slices.Contains(reached, false) {
-		return y.distances(got, y.values)
+		return y.distances(got, all)
 	}
 	filled := make([][]float64, len(got))
 	for i, want := range y.values {
-		size := floats.Norm(want, 2) / math.Sqrt(float64(len(want)))
+		own := y.existing(i, all, want)[0]
+		size := floats.Norm(own, 2) / math.Sqrt(float64(len(own)))
 		filled[i] = slices.Clone(got[i])
 		for j := range want {
 			if !reached[j] {
@@ -134,27 +136,39 @@ func (y *yardstick) compare(got [][]float64, reached []bool) *Score {
 			}
 		}
 	}
-	s, known := y.distances(filled, y.values), expr.Points{X: y.values}.Keep(reached)
+	s, known := y.distances(filled, all), expr.Points{X: y.values}.Keep(reached)
 	s.NotReached, s.RelL2Reached = len(reached)-known.Len(), math.NaN()
 	if known.Len() > 0 {
-		s.RelL2Reached = y.distances(expr.Points{X: got}.Keep(reached).X, known.X).RelL2
+		s.RelL2Reached = y.distances(got, reached).RelL2
 	}
 	return s
 }
 
-func (y *yardstick) distances(got, reference [][]float64) *Score {
+// existing returns some columns at those of the marked points where one of the yardstick's fields exists.
+func (y *yardstick) existing(i int, marked []bool, columns ...[]float64) [][]float64 {
+	kept := y.problem.Within(y.points, y.problem.Fields[y.fields[i]].Region)
+	for j := range kept {
+		kept[j] = kept[j] && marked[j]
+	}
+	return expr.Points{X: columns}.Keep(kept).X
+}
+
+// distances scores the values at the marked points.
+func (y *yardstick) distances(all [][]float64, marked []bool) *Score {
 	s := &Score{ByField: map[string]float64{}, NRMSEByField: map[string]float64{}}
 	var distance, size float64
-	for i, want := range reference {
+	for i := range y.values {
+		own := y.existing(i, marked, all[i], y.values[i])
+		got, want := own[0], own[1]
 		name, count := y.problem.Fields[y.fields[i]].Name, float64(len(want))
-		d, n := floats.Distance(got[i], want, 2), floats.Norm(want, 2)
+		d, n := floats.Distance(got, want, 2), floats.Norm(want, 2)
 		distance, size = math.Hypot(distance, d), math.Hypot(size, n)
 		s.ByField[name] = d / n
 		if y.sizes != nil {
 			s.NRMSEByField[name] = d / math.Sqrt(count) / y.sizes[i]
 			s.NRMSE = max(s.NRMSE, s.NRMSEByField[name])
 		}
-		s.L1 += floats.Distance(got[i], want, 1) / float64(len(want)*len(y.values))
+		s.L1 += floats.Distance(got, want, 1) / float64(len(want)*len(y.values))
 	}
 	s.RelL2 = distance / size
 	return s

@@ -69,7 +69,7 @@ func (r *runner) begin(ctx context.Context, s *experiments.Stage) (record *rundi
 
 // announceKind says which kind of model a stage has begun with, and why.
 func (r *runner) announceKind(s *experiments.Stage, source *models.Model, begun *stages.State) {
-	lines := []string{s.Choice, s.Unused}
+	lines := append([]string{s.Choice, s.Unused}, s.Problem.Remarks()...)
 	switch {
 	case source != nil && source.Patches != nil:
 		lines[0] = "a fresh network, which the patches of " + s.From + s.FromRun + " teach"

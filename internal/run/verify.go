@@ -16,7 +16,6 @@ import (
 	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
-	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -241,7 +240,7 @@ func (o *Opinion) compare(ctx context.Context, r *runner, result *Result, m *mod
 		return err
 	}
 	// They agree at times that neither has reached, and differ at those that only one has.
-	points := problem.Domain.Sample(finalPoints, 1)
+	points := problem.SampleFields(finalPoints, 1)
 	byFirst, bySecond := m.Reached(problem, points), second.Reached(problem, points)
 	var kept []int
 	var both []bool
@@ -267,7 +266,7 @@ func (o *Opinion) compare(ctx context.Context, r *runner, result *Result, m *mod
 				y.values[i][j] = got[i][j]
 			}
 		}
-		shared := expr.Points{X: [][]float64{got[i], y.values[i]}}.Keep(both).X
+		shared := y.existing(i, both, got[i], y.values[i])
 		y.sizes = append(y.sizes, solutionVariation(shared[0], shared[1], natural.Scale))
 	}
 	o.Difference = *y.compare(got, both)

@@ -70,6 +70,15 @@ func (d *Domain) Time() int {
 	return slices.IndexFunc(d.Axes, func(a Axis) bool { return a.Role == Time })
 }
 
+// All returns the index of every axis.
+func (d *Domain) All() []int {
+	axes := make([]int, len(d.Axes))
+	for i := range axes {
+		axes[i] = i
+	}
+	return axes
+}
+
 // Space returns the axes of space.
 func (d *Domain) Space() []int {
 	var axes []int
