@@ -28,11 +28,19 @@ func (r *reader) checkJumps(unknowns []Unknown) {
 			return
 		}
 		refuse := func(format string, args ...any) { r.note(f.source.errorAt(f.column, format, args...)) }
+		components := withSteps(r.components(f))
+		tests := r.switches(expr.Kinks(components...), true) // Boxes have their faces on these.
+		followed := func(s *expr.Expr) bool {
+			return slices.ContainsFunc(tests, func(test *expr.Expr) bool { return test.ID() == s.ID() })
+		}
 		if where := r.jump(f, unknowns, func(s *expr.Expr) bool { return !s.OfCoordinates() }); where != "" {
-			refuse("what is differentiated here jumps %s, and that place is itself to be found; smooth the jump, as with tanh", where)
-		} else if where := r.jump(f, unknowns, (*expr.Expr).OfCoordinates); where != "" && !expr.Sum(r.components(f)).Has(expr.OpField) {
-			refuse("what is differentiated here jumps %s, so its derivative is a spike; a source at one place is a step in the flux, "+
-				`as in "diff(k*u_x + if(x < 0, 0, 1), x) = 0"`, where)
+			refuse("what is differentiated here jumps %s, and that place is itself to be found; smooth the jump, as with tanh, or add a field q "+
+				`for the flux, and write for example "q = k*u_x" and "q_x = 0" in place of "diff(k*u_x, x) = 0"`, where)
+		} else if where := r.jump(f, unknowns, func(s *expr.Expr) bool { return s.OfCoordinates() && !followed(s) }); where != "" {
+			refuse("what is differentiated here jumps %s; write the jump with if(...)", where)
+		} else if where := r.jump(f, unknowns, followed); where != "" && !expr.Sum(components).Has(expr.OpField) {
+			refuse("what is differentiated here jumps %s, so its derivative is a spike; put it in the flux, "+
+				`as in "diff(k*u_x, x)" for a coefficient, or "diff(u_x + if(x < 0, 0, 1), x)" for a source at one place`, where)
 		} else if where != "" {
 			r.jumped = true
 		}
@@ -45,7 +53,7 @@ func (r *reader) checkJumps(unknowns []Unknown) {
 // jump says where a flux jumps on one of the surfaces that are wanted, or returns "" if it does not.
 func (r *reader) jump(f flux, unknowns []Unknown, wanted func(surface *expr.Expr) bool) string {
 	components := withSteps(r.components(f))
-	switches := r.switches(components)
+	switches := r.switches(components, false)
 	for i, s := range switches {
 		if r.Exhausted() || !wanted(s) {
 			continue
@@ -91,8 +99,8 @@ func withSteps(es []*expr.Expr) []*expr.Expr {
 }
 
 // switches returns expressions on whose zeros the others might jump: the tests of ifs, and the factors of divisors and of
-// the arguments of sign.
-func (r *reader) switches(es []*expr.Expr) []*expr.Expr {
+// the arguments of sign. Of tests it returns just their own factors.
+func (r *reader) switches(es []*expr.Expr, tests bool) []*expr.Expr {
 	var found []*expr.Expr
 	seen := map[expr.ID]bool{}
 	var factors func(*expr.Expr)
@@ -109,6 +117,12 @@ func (r *reader) switches(es []*expr.Expr) []*expr.Expr {
 		case e.Name != "exp" && e.Name != "cosh":
 			found = append(found, e)
 		}
+	}
+	if tests {
+		for _, e := range es {
+			factors(e)
+		}
+		return found
 	}
 	nodes := 0
 	expr.Walk(func(e *expr.Expr) {

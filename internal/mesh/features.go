@@ -65,6 +65,9 @@ func knots(residuals []*expr.Expr, axes int) (zeros []*expr.Expr) {
 		if len(expr.AxesOf(argument)) > 1 { // Each is an interface, which costs far more than a face.
 			count = min(count, 8)
 		}
+		for _, step := range c.Steps { // A flux may jump at each.
+			zeros = append(zeros, expr.Sub(argument, expr.Number(step.At)))
+		}
 		for _, i := range rows[:count] {
 			zeros = append(zeros, expr.Sub(argument, expr.Number(c.Knots[i])))
 		}
