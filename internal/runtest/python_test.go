@@ -118,12 +118,13 @@ def check(name, axes):
     assert set(got) == set(want) - set(axes), got
     for field, values in got.items():
         inside = ~np.isnan(want[field])
-        assert np.ptp(values) > 1e-6 or field == "q", (name, field)
+        assert np.ptp(values[inside]) > 1e-6, (name, field)
         assert np.abs(values - want[field])[inside].max() < 1e-12, (name, field)
 `
 	for name, e := range map[string]*gopinn.Experiment{
 		"two-materials": shipped,
 		"inclusion":     runtest.Testdata(t, "inclusion"),
+		"contact":       runtest.Testdata(t, "regions/contact"),
 		"bed": runtest.Parse(t, fmt.Sprintf(`
 tolerance = 1e-4
 fields = { u = ["x", "y"], k = ["y"] }

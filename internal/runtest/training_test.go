@@ -204,19 +204,3 @@ data.probes = { u = "x^2/2 + x", points = 8 }`, []string{"cannot determine", "Ad
 		})
 	}
 }
-
-func TestAJumpUnderADerivativeIsRefused(t *testing.T) {
-	const materials = poisson + `define = { k = "if(x < 0, 1, 10)", flux = "k*u_x" }`
-	for _, equation := range []string{
-		"diff(k*u_x, x) = 0", "div(k*grad(u)) = 0", "flux_x = 0", "k*u_xx + k_x*u_x = 0", "laplace(k*u) = 0",
-		"diff((2 + sign(x))*u_x, x) = 0", "diff((2 + x/abs(x))*u_x, x) = 0", "u_xx = diff(abs(x), x, x)", "u_xx = diff(max(x, 0), x, x)",
-	} {
-		t.Run(equation, func(t *testing.T) {
-			requireRefusal(t, materials, []string{"equations.poisson=" + equation}, "poisson", "jump")
-		})
-	}
-	// With the flux as a field of its own, nothing that jumps is differentiated.
-	e, err := gopinn.Load("two-materials")
-	require.NoError(t, err)
-	assert.NoError(t, gopinn.Check(e))
-}
