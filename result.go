@@ -47,6 +47,8 @@ const (
 //	Sensitivity    float64
 //	StandardErrors map[string]float64 // By unknown, and +Inf for those that are Undetermined by the data.
 //	Undetermined   []string
+//	Outputs        map[string]float64 // Those that are numbers, by name,
+//	OutputErrors   map[string]float64 // and their absolute errors. [Solution] has the curves.
 //	Fault, Advice  string
 //
 // Its method MissedTolerance says that a tolerance was asked for, and not met.

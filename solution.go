@@ -19,6 +19,7 @@ func Open(dir string) (*Solution, error) { return run.Open(dir) }
 //
 //	Predict(Query) (*Prediction, error)        // A stage's fields, and any expressions of them.
 //	Model(stage string) (*models.Model, error) // Of an unfinished stage, the latest that was saved.
+//	Curves() (*Prediction, error)              // The outputs that vary with time or parameters, as in outputs.csv; or nil.
 //	History() (*History, error)
 //	Log() (string, error)                      // Each decision that training made, a line each, after its time.
 //	Stage(name string) (*experiments.Stage, *StageResult, error)

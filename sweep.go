@@ -63,6 +63,7 @@ func OpenSweep(dir string) (*SweepResult, error) { return sweep.Open(dir) }
 //
 //	Unfinished() int    // How many members have not ended.
 //	Unknowns() []string // The names of the members' unknowns, in order.
+//	Outputs() []string  // Those of their outputs that are numbers.
 //	Err() error         // A *Failure if a member has ended with an exit status other than 0.
 type SweepResult = sweep.Result
 

@@ -6,11 +6,17 @@ import (
 	"github.com/gopinn/gopinn/pde"
 )
 
+// ErrorSuffix makes of an output's name that of its error, in a table.
+const ErrorSuffix = "_error"
+
 // outputs reads the section of that name.
 func (l *loader) outputs() (all []pde.OutputStatement) {
 	for _, n := range l.entries(l.root.get("outputs")) {
 		if !isTermName(n.key) {
 			l.fail(n, "a name begins with a letter, a digit or _, and has at most %d characters of those, spaces, dots and -; choose another", maxName)
+		}
+		if other := l.root.get("outputs", n.key+ErrorSuffix); other != nil {
+			l.fail(other, "tables give this name to the estimated error of %s; choose another", n.key)
 		}
 		o, value := pde.OutputStatement{Name: n.key}, n
 		if n.isTable() {

@@ -11,5 +11,5 @@ const (
 	MaxData    = 1_000_000 // Points of synthetic data.
 )
 
-// MaxOutputs limits the outputs of one problem.
-const MaxOutputs = 256
+// MaxOutputs limits the outputs of one problem, and MaxCurveAxes the times and parameters that they vary with.
+const MaxOutputs, MaxCurveAxes = 256, 10

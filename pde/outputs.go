@@ -83,8 +83,20 @@ func (p *Problem) readOutputs(statements []OutputStatement) error {
 	for i := range p.Outputs {
 		r.output(&syntax{}, i)
 	}
+	if r.err == nil && len(p.CurveAxes()) > MaxCurveAxes {
+		return invalidAt("outputs", "they vary with more than %d parameters; fix some with at = \"...\"", MaxCurveAxes)
+	}
 	r.checkJumps(p.Unknowns)
 	return r.err
+}
+
+// CurveAxes returns the time and parameters that any output varies with.
+func (p *Problem) CurveAxes() (axes []int) {
+	for _, o := range p.Outputs {
+		axes = append(axes, p.Reductions[o.Reduction].Axes...)
+	}
+	slices.Sort(axes)
+	return slices.Compact(axes)
 }
 
 // outputNamed returns the index of an output that texts may use here, or -1.

@@ -27,6 +27,9 @@ type Run struct {
 	Patches          bool   // It is patches,
 	Windows          bool   // in windows of time.
 	TimeLimitReached bool
+
+	Outputs, OutputErrors map[string]float64
+	Curves                func() (Table, error) // Reads the outputs that are curves.
 }
 
 // Stage is a stage and what has come of it so far.
@@ -59,6 +62,7 @@ func (r *Run) HTML() ([]byte, error) {
 	p.fact("Model", r.Model)
 	p.fact("Time", duration(r.Seconds))
 	p.fact("Backend", r.Backend)
+	p.add("Outputs", r.outputs)
 	p.add("Problem", r.problem)
 	p.add("Unknowns", r.unknowns)
 

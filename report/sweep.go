@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -16,6 +17,7 @@ type Sweep struct {
 	Title    string
 	Keys     []string // What is swept.
 	Unknowns []string
+	Outputs  []string
 	Members  []Member
 }
 
@@ -30,6 +32,7 @@ type Member struct {
 
 	EstimatedError, NRMSE, RelL2, Seconds float64
 	Unknowns, StandardErrors              map[string]float64
+	Outputs, OutputErrors                 map[string]float64
 	History                               func() (*rundir.History, error)
 }
 
@@ -79,7 +82,7 @@ func (s *Sweep) verdict() banner {
 }
 
 func (s *Sweep) table(to *section) error {
-	t := &table{Head: slices.Concat(s.Keys, []string{"Verdict", "Estimated error", "NRMSE", "Relative L2"}, s.Unknowns, []string{"Time", "Run", "Why"})}
+	t := &table{Head: slices.Concat(s.Keys, []string{"Verdict", "Estimated error", "NRMSE", "Relative L2"}, s.Unknowns, s.Outputs, []string{"Time", "Run", "Why"})}
 	for _, m := range s.Members {
 		state := cell{Text: m.Status, Tone: neutral}
 		switch m.Status {
@@ -89,16 +92,7 @@ func (s *Sweep) table(to *section) error {
 			state = cell{Text: "could not run", Tone: bad}
 		}
 		cells := slices.Concat(texts(m.Values...), []cell{state}, texts(scientific(m.EstimatedError), scientific(m.NRMSE), scientific(m.RelL2)))
-		for _, name := range s.Unknowns {
-			text := ""
-			if value, ok := m.Unknowns[name]; ok {
-				text = plain(value, 7)
-			}
-			if spread, ok := m.StandardErrors[name]; ok {
-				text += " ± " + scientific(spread)
-			}
-			cells = append(cells, cell{Text: text})
-		}
+		cells = slices.Concat(cells, uncertain(s.Unknowns, m.Unknowns, m.StandardErrors), uncertain(s.Outputs, m.Outputs, m.OutputErrors))
 		time, run := cell{}, cell{Text: m.Folder}
 		if expr.Finite(m.Seconds) {
 			time.Text = duration(m.Seconds)
@@ -114,4 +108,19 @@ func (s *Sweep) table(to *section) error {
 	}
 	to.Table = t.trim()
 	return nil
+}
+
+// uncertain returns a cell for each name, with its value and its error as far as they are known.
+func uncertain(names []string, values, errors map[string]float64) (cells []cell) {
+	for _, name := range names {
+		text := ""
+		if value, ok := values[name]; ok {
+			text = plain(value, 7)
+		}
+		if spread, ok := errors[name]; ok && !math.IsNaN(spread) {
+			text += " ± " + scientific(spread)
+		}
+		cells = append(cells, cell{Text: text})
+	}
+	return cells
 }

@@ -32,9 +32,17 @@ func (s *Sweep) results(to *section) error {
 	if slices.ContainsFunc(s.Members, func(m Member) bool { return m.Status == "finished" && !m.Passed }) {
 		to.Text = []string{"Members that fail their verdict are drawn too. The table below says which they are."}
 	}
-	unknowns := first(to, "unknowns", s.Unknowns)
+	unknowns, outputs := first(to, "unknowns", s.Unknowns), first(to, "outputs", s.Outputs)
 	for _, k := range first(to, "keys", keys) {
 		against, legend := " against "+s.Keys[k], s.legend(k, len(s.Members)/len(s.values(k)))
+		for _, name := range outputs {
+			to.show(name+against, legend+"A bar is the estimated error each way.", s.against(k, axis{label: name}, func(m Member) (float64, float64) {
+				if value, ok := m.Outputs[name]; ok {
+					return value, m.OutputErrors[name]
+				}
+				return math.NaN(), 0
+			}))
+		}
 		to.show("Error"+against, legend, s.against(k, axis{label: name, log: true}, measure))
 		for _, name := range unknowns {
 			to.show(name+against, legend+"A bar is one standard error each way.", s.against(k, axis{label: name}, func(m Member) (float64, float64) {

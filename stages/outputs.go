@@ -1,8 +1,12 @@
 package stages
 
 import (
+	"context"
+
+	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/bands"
 	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -20,4 +24,25 @@ func withOutputs(m estimate.Measurements, host *xla.Backend, model *models.Model
 	_ = errors.Refine() // Where it fails, the verdict does too, and the rough errors will do.
 	m.Outputs, err = errors.Outputs()
 	return m, err
+}
+
+// Reopen returns a state in which a finished stage of patches goes on, if some outputs of its verdict need finer ones.
+// Otherwise it returns nil.
+func Reopen(ctx context.Context, b *xla.Backend, st *Stage, s *State, outputs []estimate.Output) (reopened *State, err error) {
+	v := s.Outcome.Verdict
+	if s.Model.Patches == nil || s.Model.Evolution() != nil || !(adapt.Patches{Tolerance: st.Tolerance}).Reopens(v.EstimatedError, estimate.WorstOutput(outputs)) {
+		return nil, nil
+	}
+	next := &State{Sizes: s.Sizes, Step: s.Step, Reported: s.Step, Patches: &PatchState{Reviewed: s.Step, Memory: adapt.ReopenedPatchMemory(s.Model, v.EstimatedError)}}
+	err = b.Do(ctx, func(b *xla.Backend) error {
+		solver, err := patches.New(b, st.Problem, s.Sizes)
+		if err == nil {
+			next.Model, err = solver.Plain(s.Model)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return next, nil
 }

@@ -100,7 +100,7 @@ func unknown(r *gopinn.Result, name string) string {
 }
 
 func output(r *gopinn.Result, name string) string {
-	if math.IsNaN(r.Outputs[name]) {
+	if value, found := r.Outputs[name]; !found || math.IsNaN(value) {
 		return "no finite value"
 	}
 	return uncertain(r.Outputs[name], r.OutputErrors[name])

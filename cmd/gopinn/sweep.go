@@ -93,10 +93,10 @@ func sweep(cmd *cobra.Command, source string, options gopinn.SweepOptions) error
 
 // sweepSummary has a line for each member, and says where the files are.
 func sweepSummary(s *gopinn.SweepResult) string {
-	unknowns := s.Unknowns()
-	table := [][]string{slices.Concat(s.Keys, []string{"outcome", "estimated error", "NRMSE", "rel L2"}, unknowns, []string{"seconds"})}
+	unknowns, outputs := s.Unknowns(), s.Outputs()
+	table := [][]string{slices.Concat(s.Keys, []string{"outcome", "estimated error", "NRMSE", "rel L2"}, unknowns, outputs, []string{"seconds"})}
 	for _, m := range s.Members {
-		cells := slices.Repeat([]string{"-"}, len(unknowns)+5)
+		cells := slices.Repeat([]string{"-"}, len(unknowns)+len(outputs)+5)
 		cells[0] = string(m.Status())
 		if r := m.Result; m.Status() == gopinn.Finished {
 			cells[0], cells[1] = map[bool]string{true: "passed", false: "FAILED"}[r.Converged], fmt.Sprintf("%.1e", r.EstimatedError)
@@ -108,6 +108,9 @@ func sweepSummary(s *gopinn.SweepResult) string {
 			}
 			for i, name := range unknowns {
 				cells[4+i] = unknown(r, name)
+			}
+			for i, name := range outputs {
+				cells[4+len(unknowns)+i] = output(r, name)
 			}
 			cells[len(cells)-1] = fmt.Sprintf("%.1f", r.Seconds)
 		} else if m.Ended {

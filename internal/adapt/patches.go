@@ -1,6 +1,7 @@
 package adapt
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -74,6 +75,19 @@ type PatchMemory struct {
 // NewPatchMemory returns the memory before the first step.
 func NewPatchMemory() PatchMemory {
 	return PatchMemory{Next: patches.Attempt{Load: 1, Damping: 1, Wanted: leastWanted}}
+}
+
+// ReopenedPatchMemory returns the memory with which a search goes on from the solution that it ended with.
+func ReopenedPatchMemory(solution *models.Model, score float64) PatchMemory {
+	m := NewPatchMemory()
+	m.Next.Wanted, m.AnchorLoad, m.Latest = max(score/cycleGain, leastWanted), 1, Candidate{Model: solution, Score: score}
+	m.FirstWork = usualFirstSeconds * workPerSecond
+	return m
+}
+
+// Reopens says that a search which has ended with this error of the fields should go on, for an output with that one.
+func (p Patches) Reopens(fields, output float64) bool {
+	return fields <= failedPatches && output > max(cmp.Or(p.Tolerance, sixDigits), goalMargin*fields)
 }
 
 // What the Patches policy changes.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/xla"
 )
 
 // Functional is the derivative of a value by the solution. A small change of that moves the value by the sum, over the
@@ -96,9 +97,12 @@ func (s *Solution) sizeOf(leaf *expr.Expr, variations []float64) float64 {
 	return s.sizes[leaf.ID()]
 }
 
-// Bound returns the most that the value moves, if each leaf is off by the error that a function gives for it. Of a
+// LeafErrors gives the error of each leaf at each point.
+type LeafErrors func(expr.Points, ...*expr.Expr) ([][]float64, error)
+
+// Bound returns the most that the value moves, if each leaf is off by its error. Of a
 // long sum it takes a sample, by the size of the slopes.
-func (f Functional) Bound(errors func(expr.Points, ...*expr.Expr) ([][]float64, error)) (bound float64, _ error) {
+func (f Functional) Bound(errors LeafErrors) (bound float64, _ error) {
 	const most = 128
 	for _, t := range f {
 		shares := make([]float64, t.Points.Len())
@@ -130,4 +134,26 @@ func (f Functional) Bound(errors func(expr.Points, ...*expr.Expr) ([][]float64, 
 		}
 	}
 	return bound, nil
+}
+
+// AddErrors adds to the errors of expressions, at points that Measure has returned, those of the reductions that they hold.
+func (s *Solution) AddErrors(errors [][]float64, points expr.Points, es []*expr.Expr, ofLeaves LeafErrors) (err error) {
+	defer xla.Recover(&err)
+	for j, e := range es {
+		for _, leaf := range expr.Leaves(expr.OpMeasured, e) {
+			known := map[string]float64{}
+			for i, slope := range s.predict(points, expr.PartialBy(e, leaf))[0] {
+				_, key := s.momentOf(leaf.Index, points.At(i))
+				if _, found := known[key]; !found {
+					v := &Value{}
+					s.linearise(v, leaf.Index, points.At(i), 1)
+					known[key], err = v.Functional.Bound(ofLeaves)
+					check(err)
+					known[key] += v.Error
+				}
+				errors[j][i] = math.Hypot(errors[j][i], slope*known[key])
+			}
+		}
+	}
+	return nil
 }

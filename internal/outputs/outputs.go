@@ -26,14 +26,7 @@ type Error struct {
 type Errors func(output int, f Functional) (Error, error)
 
 // Side returns how many values of each of its axes a curve has.
-func Side(p *pde.Problem) int {
-	var axes []int
-	for _, o := range p.Outputs {
-		axes = append(axes, p.Reductions[o.Reduction].Axes...)
-	}
-	slices.Sort(axes)
-	return []int{1, 101, 21, 6, 3, 2}[min(len(slices.Compact(axes)), 5)]
-}
+func Side(p *pde.Problem) int { return []int{1, 101, 21, 6, 3, 2}[min(len(p.CurveAxes()), 5)] }
 
 // Grid returns the points with so many values of each of some axes, from end to end. The last varies fastest, and the
 // other coordinates are zero.

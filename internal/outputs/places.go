@@ -22,7 +22,7 @@ func holds(d *geometry.Domain, c *geometry.Clause, equations []*geometry.Level, 
 	all := func(distances []float64) bool {
 		return !slices.ContainsFunc(distances, func(v float64) bool { return !on(v) })
 	}
-	met := !slices.ContainsFunc(equations, func(l *geometry.Level) bool { return !all(l.Distances(points, sizeOf(d))) })
+	met := !slices.ContainsFunc(equations, func(l *geometry.Level) bool { return !all(l.Distances(points, sizeOf(d))) || crosses(l, points) })
 	held := slices.Repeat([]bool{met}, points.Len())
 	for _, limit := range c.Limits {
 		distances := limit.Distances(points, sizeOf(d))
@@ -32,6 +32,16 @@ func holds(d *geometry.Domain, c *geometry.Clause, equations []*geometry.Level, 
 		}
 	}
 	return held
+}
+
+// crosses says that a surface, which may be a mere speck, lies across a level's zeros and not along them.
+func crosses(l *geometry.Level, surface expr.Points) bool {
+	_, gradient := l.Slopes(surface.Slice(0, 1))
+	var along, length float64
+	for k, axis := range l.Axes {
+		along, length = along+gradient[k][0]*surface.Normal[axis][0], math.Hypot(length, gradient[k][0])
+	}
+	return math.Abs(along) < length/10
 }
 
 // withNormals gives normals to points of a piece. On the boundary they point out of the domain. On an inner surface

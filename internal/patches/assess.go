@@ -105,9 +105,8 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	return a, nil
 }
 
-// Reassess assesses a model that is its own richer one, such as a stored solution.
-func (s *Solver) Reassess(m *models.Model) (*Assessment, error) {
-	const mostSteps = 4
+// Plain returns nearly the same function on the patches that a model is the richer one of.
+func (s *Solver) Plain(m *models.Model) (*models.Model, error) {
 	plain := s.regraded(m, -enrichment)
 	y, err := s.systemOf(plain.Patches)
 	if err != nil {
@@ -118,6 +117,16 @@ func (s *Solver) Reassess(m *models.Model) (*Assessment, error) {
 		return nil, err
 	}
 	plain.Patches = plain.Patches.With(x)
+	return plain, nil
+}
+
+// Reassess assesses a model that is its own richer one, such as a stored solution.
+func (s *Solver) Reassess(m *models.Model) (*Assessment, error) {
+	const mostSteps = 4
+	plain, err := s.Plain(m)
+	if err != nil {
+		return nil, err
+	}
 	for i, step := 0, (Step{Left: 1}); i < mostSteps && !step.Exact && step.Left > 1e3*rounding; i++ {
 		if plain, step, err = s.Step(plain, Attempt{Load: 1, Damping: 1, Wanted: rounding}); err != nil {
 			return nil, err

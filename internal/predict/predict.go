@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/bands"
+	"github.com/gopinn/gopinn/internal/outputs"
 	"github.com/gopinn/gopinn/internal/units"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
@@ -77,7 +78,7 @@ func Evaluate(a Answer, q Query) (*Prediction, error) {
 	for _, axis := range problem.Domain.Axes {
 		p.Names = append(p.Names, axis.Name)
 	}
-	es, err := p.choose(problem, q.Expressions)
+	problem, es, err := p.choose(problem, q.Expressions)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +91,7 @@ func Evaluate(a Answer, q Query) (*Prediction, error) {
 		return nil, err
 	}
 	s := source{Answer: a}
+	s.Problem = problem
 	if s.host, err = xla.Open("go"); err != nil {
 		return nil, err
 	}
@@ -116,8 +118,8 @@ func Evaluate(a Answer, q Query) (*Prediction, error) {
 	return p, nil
 }
 
-// choose names the columns after the coordinates, and returns their expressions.
-func (p *Prediction) choose(problem *pde.Problem, texts []string) (es []*expr.Expr, err error) {
+// choose names the columns after the coordinates, and returns their expressions, and the problem with their reductions.
+func (p *Prediction) choose(problem *pde.Problem, texts []string) (_ *pde.Problem, es []*expr.Expr, err error) {
 	for i, field := range problem.Fields {
 		p.Names, es = append(p.Names, field.Name), append(es, expr.FieldValue(i, ""))
 	}
@@ -125,13 +127,13 @@ func (p *Prediction) choose(problem *pde.Problem, texts []string) (es []*expr.Ex
 		if text = strings.TrimSpace(text); slices.Contains(p.Names, text) {
 			continue
 		}
-		e, err := problem.Parse(text)
-		if err != nil {
-			return nil, fmt.Errorf("the expression %q: %w", text, err)
+		var e *expr.Expr
+		if problem, e, err = problem.ParseReduced(text); err != nil {
+			return nil, nil, fmt.Errorf("the expression %q: %w", text, err)
 		}
 		p.Names, es = append(p.Names, text), append(es, e)
 	}
-	return es, nil
+	return problem, es, nil
 }
 
 // place fills the columns of the coordinates.
@@ -177,7 +179,7 @@ func givenPoints(axes []string, given map[string][]float64) (columns [][]float64
 func (p *Prediction) evaluate(s source, numerical *bands.Errors, es []*expr.Expr) error {
 	const block = 1 << 15
 	m, problem := s.Model, s.Problem
-	points := expr.Points{X: p.Columns[:p.Axes]}
+	points, reduced := expr.Points{X: p.Columns[:p.Axes]}, outputs.New(s.host, problem).On(m)
 	for range p.Names[p.Axes:] {
 		p.Columns = append(p.Columns, slices.Repeat([]float64{math.NaN()}, points.Len()))
 	}
@@ -192,13 +194,19 @@ func (p *Prediction) evaluate(s source, numerical *bands.Errors, es []*expr.Expr
 		if p.Outside += part.Len() - len(inside); len(inside) == 0 {
 			continue
 		}
-		part = part.Take(inside)
+		part, err := reduced.Measure(part.Take(inside), es...)
+		if err != nil {
+			return err
+		}
 		values, err := losses.Predict(s.host, m, problem, part, es...)
 		if err != nil {
 			return err
 		}
 		if numerical != nil {
 			errors, err := numerical.Of(part, es...)
+			if err == nil {
+				err = reduced.AddErrors(errors, part, es, numerical.Of)
+			}
 			if err != nil {
 				return err
 			}

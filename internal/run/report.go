@@ -62,7 +62,7 @@ func (s *Solution) draw() (text []byte, err error) {
 	defer xla.Recover(&err)
 	r := s.Result
 	run := &report.Run{Experiment: s.Experiment, Status: string(r.Status), Error: r.Error, Backend: r.Backend, Seconds: r.Seconds,
-		Model: r.Model, TimeLimitReached: r.TimeLimitReached}
+		Model: r.Model, TimeLimitReached: r.TimeLimitReached, Outputs: r.Outputs, OutputErrors: r.OutputErrors, Curves: s.curvesForReport}
 	if run.History, err = s.History(); err != nil {
 		return nil, err
 	}

@@ -114,6 +114,9 @@ func (r *runner) run(ctx context.Context) (result *Result, err error) {
 	if err := interrupt.Do(ctx, interrupt.Grace, func() error { return checkStages(r.experiment) }); err != nil {
 		return nil, err
 	}
+	if err := checkCurves(r.experiment, r.inputs); err != nil {
+		return nil, err
+	}
 	if rundir.IsSweep(r.Out) {
 		return nil, pde.Invalid("%s holds a sweep, and a run needs a folder of its own: choose another --out", r.Out)
 	}
@@ -174,7 +177,7 @@ func withCause(ctx context.Context, err error) error {
 func (r *runner) work(ctx context.Context) (result *Result, err error) {
 	defer xla.Recover(&err)
 	if r.working {
-		if err := r.writeResult(r.result(Running)); err != nil {
+		if err := errors.Join(r.writeResult(r.result(Running)), r.writeCurves(r.experiment.Problem, nil)); err != nil {
 			return nil, err
 		}
 	}
@@ -210,6 +213,9 @@ func (r *runner) answer(timeLimitReached bool) (*Result, error) {
 		}
 	}
 	if err := r.dir.Write(rundir.ModelFile, data); err != nil {
+		return nil, err
+	}
+	if err := r.writeCurves(last.Problem, r.checkpoint.Find(last.Name).State.Outcome.Verdict.Outputs); err != nil {
 		return nil, err
 	}
 	result := r.result(Finished)

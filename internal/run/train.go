@@ -130,6 +130,9 @@ func (r *runner) judge(ctx context.Context, s *experiments.Stage, record *rundir
 		return err
 	}
 	r.announceBackend()
+	if refined, err := r.refineFor(ctx, s, record, &state); refined || err != nil {
+		return err
+	}
 	record.State.Outcome, record.Accept, record.Outputs = state.Outcome, s.Accept, outputTexts(s)
 	r.note("%s: judged again, with accept = %g", s.Name, s.Accept)
 	return nil

@@ -38,6 +38,8 @@ type ledger struct {
 	// Tables are the checksums of sweep.csv before and after its last change, between which a kill may have come.
 	// A table with any other has been edited.
 	Tables []string `json:"table_sha256,omitempty"`
+	// Columns are all that gopinn has ever given that table.
+	Columns []string `json:"columns,omitempty"`
 }
 
 type entry struct {

@@ -25,7 +25,7 @@ func WriteReport(s *Result) error {
 
 func (s *Result) draw() (text []byte, err error) {
 	defer xla.Recover(&err)
-	sweep := &report.Sweep{Title: s.Title, Keys: s.Keys, Unknowns: s.Unknowns()}
+	sweep := &report.Sweep{Title: s.Title, Keys: s.Keys, Unknowns: s.Unknowns(), Outputs: s.Outputs()}
 	for _, m := range s.Members {
 		dir := filepath.Join(s.Dir, m.Folder)
 		member := report.Member{Values: m.Values, Folder: m.Folder, Report: rundir.Newest(dir, rundir.ReportFile), Status: string(m.Status()),
@@ -33,6 +33,7 @@ func (s *Result) draw() (text []byte, err error) {
 			History: func() (*rundir.History, error) { return rundir.ReadHistory(dir) }}
 		if r := m.Result; m.Status() == run.Finished {
 			member.Passed, member.EstimatedError, member.Seconds = r.Converged, r.EstimatedError, r.Seconds
+			member.Outputs, member.OutputErrors = r.Outputs, r.OutputErrors
 			if member.Unknowns, member.StandardErrors = r.Unknowns, r.StandardErrors; r.Score != nil {
 				member.NRMSE, member.RelL2 = r.NRMSE, r.RelL2
 			}

@@ -103,10 +103,19 @@ func (s *Result) Err() error {
 
 // Unknowns returns the names of the members' unknowns, in order.
 func (s *Result) Unknowns() []string {
+	return s.names(func(r *run.Result) map[string]float64 { return r.Unknowns })
+}
+
+// Outputs returns the names of the members' outputs that are numbers, in order.
+func (s *Result) Outputs() []string {
+	return s.names(func(r *run.Result) map[string]float64 { return r.Outputs })
+}
+
+func (s *Result) names(of func(*run.Result) map[string]float64) []string {
 	all := map[string]float64{}
 	for _, m := range s.Members {
 		if m.Result != nil {
-			maps.Copy(all, m.Result.Unknowns)
+			maps.Copy(all, of(m.Result))
 		}
 	}
 	return slices.Sorted(maps.Keys(all))

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/internal/rundir"
 )
@@ -25,7 +26,9 @@ func (l *ledger) writeTable(dir string, s *Result) (kept string, err error) {
 		return "", err
 	}
 	var text bytes.Buffer
-	_ = csv.NewWriter(&text).WriteAll(l.withAddedColumns(s.table(), old)) // A buffer takes everything.
+	table := s.table()
+	l.Columns = slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.Columns, table[0]))))
+	_ = csv.NewWriter(&text).WriteAll(l.withAddedColumns(table, old)) // A buffer takes everything.
 	if was, now := rundir.Digest(old), rundir.Digest(text.Bytes()); was != now {
 		if len(old) > 0 && !slices.Contains(l.Tables, was) {
 			if kept, err = rundir.KeepCopy(path, old); err != nil {
@@ -55,8 +58,8 @@ func (l *ledger) withAddedColumns(table [][]string, old []byte) [][]string {
 	}
 	own, folder := slices.Clone(table[0]), slices.Index(table[0], folderColumn)
 	for j, name := range rows[0] {
-		// A key or an unknown of an earlier command is gopinn's too.
-		if slices.Contains(own, name) || slices.Contains(rows[0], name+errorSuffix) ||
+		// A key, an unknown or an output of an earlier command is gopinn's too.
+		if slices.Contains(own, name) || slices.Contains(l.Columns, name) || slices.Contains(rows[0], name+errorSuffix) ||
 			strings.HasSuffix(name, errorSuffix) && slices.Contains(rows[0], strings.TrimSuffix(name, errorSuffix)) ||
 			slices.ContainsFunc(l.Entries, func(e entry) bool { return e.Values[name] != "" }) {
 			continue
@@ -88,9 +91,16 @@ func (s *Result) table() [][]string {
 		}
 		header = append(header, name, name+errorSuffix)
 	}
+	outputs := s.Outputs()
+	for _, name := range outputs {
+		if taken := slices.Concat(header, after); slices.Contains(taken, name) || slices.Contains(taken, name+experiments.ErrorSuffix) {
+			name = "output " + name
+		}
+		header = append(header, name, name+experiments.ErrorSuffix)
+	}
 	rows := [][]string{append(header, after...)}
 	for _, m := range s.Members {
-		rows = append(rows, m.cells(unknowns))
+		rows = append(rows, m.cells(unknowns, outputs))
 	}
 	for _, row := range rows {
 		for i := range row {
@@ -100,7 +110,7 @@ func (s *Result) table() [][]string {
 	return rows
 }
 
-func (m Member) cells(unknowns []string) []string {
+func (m Member) cells(unknowns, outputs []string) []string {
 	number := func(v float64) string {
 		if math.IsNaN(v) {
 			return ""
@@ -108,7 +118,7 @@ func (m Member) cells(unknowns []string) []string {
 		return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+"))
 	}
 	var exit, converged, estimate, relL2, l1, nrmse, seconds string
-	found := make([]string, 2*len(unknowns))
+	found := make([]string, 2*len(unknowns)+2*len(outputs))
 	if m.Ended {
 		exit, converged = strconv.Itoa(m.ExitStatus), strconv.FormatBool(m.ExitStatus == 0)
 	}
@@ -119,8 +129,12 @@ func (m Member) cells(unknowns []string) []string {
 		if estimate = number(r.EstimatedError); r.Score != nil {
 			relL2, l1, nrmse = number(r.RelL2), number(r.L1), number(r.NRMSE)
 		}
-		for i, name := range unknowns {
-			for j, values := range []map[string]float64{r.Unknowns, r.StandardErrors} {
+		for i, name := range slices.Concat(unknowns, outputs) {
+			pair := []map[string]float64{r.Unknowns, r.StandardErrors}
+			if i >= len(unknowns) {
+				pair = []map[string]float64{r.Outputs, r.OutputErrors}
+			}
+			for j, values := range pair {
 				if v, ok := values[name]; ok {
 					found[2*i+j] = number(v)
 				}
