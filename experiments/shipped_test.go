@@ -23,7 +23,10 @@ func TestShippedReferencesSolveTheirProblems(t *testing.T) {
 		t.Run(entry.Name, func(t *testing.T) {
 			e := load(t, entry.Name)
 			assert.Equal(t, entry.Title, e.Title)
-			require.NotNil(t, e.Reference)
+			if e.Reference == nil {
+				require.NotEmpty(t, e.Problem.Outputs, "bench/verify checks it by its outputs")
+				return
+			}
 			if entry.Name == "burgers" {
 				return // Its reference is a table, which has a test of its own.
 			}

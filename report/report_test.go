@@ -19,9 +19,9 @@ import (
 
 func TestEachKindOfProblemHasItsFigures(t *testing.T) {
 	for source, want := range map[string][]string{
-		"two-materials":    {"u against x"},
-		"stokes-cylinder":  {"p(x, y)", "v against x", "p − reference", "residual of mass"},
-		"cooled-block":     {"u(x, y) at z = 0.3, t = 0.5", "u(y, z) at x = 0.3, t = 1", "residual of heat over the whole domain"},
+		"two-materials":   {"u against x"},
+		"stokes-cylinder": {"p(x, y)", "v against x", "p − reference", "residual of mass"},
+		"../bench/problems/time/cooled-block.toml": {"u(x, y) at z = 0.3, t = 0.5", "u(y, z) at x = 0.3, t = 1", "residual of heat over the whole domain"},
 		"heat-range":       {"u(x, t) at nu = 0.275", "u against x at t = 1"},
 		"conductivity":     {"k against x", "sensors: u against t", "k − reference"},
 		"fw-inverse-noisy": {"probes: fitted against measured u", "probes: u − measured at each point"},

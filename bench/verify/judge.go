@@ -22,6 +22,7 @@ const (
 	estimateOffBy     measure = "estimate off by"     // The larger of the estimated and the true error, over the smaller.
 	standardError     measure = "standard error"      // An unknown's, relative to its true value.
 	standardErrorsOff measure = "standard errors off" // An unknown's distance from its true value.
+	errorsOff         measure = "errors off"          // An output's distance from its true value, in its estimated errors.
 )
 
 // Under the default accept, a verdict must fail an error above wrong, and pass one below right.
@@ -66,6 +67,8 @@ func (t target) read(r *run) reading {
 		truth = reference.Unknowns[t.Unknown]
 	}
 	switch off := math.Abs(s.Unknowns[t.Unknown] - truth); {
+	case t.output != "":
+		out.value, out.estimate = t.outputError(s.Verdict)
 	case t.Measure == estimatedError:
 		out.value = s.EstimatedError
 	case t.Measure == estimateOffBy:
@@ -82,6 +85,20 @@ func (t target) read(r *run) reading {
 		out.value = errorOf(s, t.Fields)
 	}
 	return out
+}
+
+// outputError returns the measure of the target's output, and its estimated relative error.
+func (t target) outputError(v *gopinn.Verdict) (value, estimate float64) {
+	found, known := v.Outputs[t.output]
+	if !known {
+		return math.NaN(), math.NaN()
+	}
+	truth := t.Outputs[t.output]
+	off, size := math.Abs(found-truth), cmp.Or(math.Abs(truth), 1)
+	if t.Measure == errorsOff {
+		return off / v.OutputErrors[t.output], v.OutputErrors[t.output] / size
+	}
+	return off / size, v.OutputErrors[t.output] / size
 }
 
 // errorOf returns the relative L2 error of the worst of some fields, or with none named that of all together.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -38,7 +40,7 @@ func command() *cobra.Command {
 		Long: `Run experiments, and check each against its target in bench/verify/targets.toml.
 
 The groups main, da, svd and examples run unless something is named. The others are coverage, smooth, waves, steady,
-time, holes, failing, verdict and published. Where a target gives a time, that is for two free cores, and is checked only
+time, engineering, outputs, holes, failing, verdict and published. Where a target gives a time, that is for two free cores, and is checked only
 with --jobs 1.`,
 		Args:          cobra.ArbitraryArgs,
 		SilenceErrors: true,
@@ -80,6 +82,13 @@ func verify(ctx context.Context, groups []group, o options, w io.Writer) (err er
 		}
 		return skip
 	})
+	for _, g := range groups {
+		for _, t := range slices.CompactFunc(slices.Clone(g.Targets), func(a, b target) bool { return a.Name == b.Name }) {
+			if _, found := t.dataSets(o.data); !found {
+				say("Skipping %s: give --data DIR, a folder that holds %s.\n", t.Name, strings.Join(slices.Sorted(maps.Values(t.Data)), " and "))
+			}
+		}
+	}
 	rows, runs, err := plan(groups, o)
 	if err != nil || rows == nil {
 		return err

@@ -40,6 +40,10 @@ func plan(groups []group, o options) (rows []row, runs []*run, err error) {
 	byName := map[string]*run{}
 	for _, g := range groups {
 		for _, t := range g.Targets {
+			data, found := t.dataSets(o.data)
+			if !found {
+				continue
+			}
 			t.Backend = cmp.Or(o.backend, t.Backend)
 			if o.jobs > 1 { // Runs that share the cores say nothing of their times.
 				t.Seconds = 0
@@ -52,7 +56,7 @@ func plan(groups []group, o options) (rows []row, runs []*run, err error) {
 				backend := cmp.Or(t.Backend, "auto")
 				name := fmt.Sprintf("%s/%s-%d", t.Name, backend, seed)
 				if byName[name] == nil {
-					sets := append(slices.Clone(t.Set), fmt.Sprint("seed=", seed))
+					sets := append(slices.Concat(t.Set, data), fmt.Sprint("seed=", seed))
 					if g.NeedsData {
 						sets = append(sets, fmt.Sprintf("reference.file=%q", filepath.Join(o.data, path.Base(t.Name)+".csv")))
 					}

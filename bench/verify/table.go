@@ -31,7 +31,7 @@ func (r row) line() (text string, met bool) {
 	if e := r.runs[0].experiment; stage == "" {
 		stage = e.Stages[r.stage(e)].Name
 	}
-	if r.Measure == estimateOffBy || r.Measure == standardErrorsOff {
+	if r.Measure == estimateOffBy || r.Measure == standardErrorsOff || r.Measure == errorsOff {
 		format = "%.2f"
 	}
 	if len(values) > 1 {
@@ -54,7 +54,7 @@ func (t target) subject() string {
 	if t.Level != 0 {
 		text += fmt.Sprint(", less ", t.Level)
 	}
-	if of := cmp.Or(t.Unknown, strings.Join(t.Fields, ", ")); of != "" {
+	if of := cmp.Or(t.Unknown, t.output, strings.Join(t.Fields, ", ")); of != "" {
 		return of + ": " + text
 	}
 	return text

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -36,12 +37,20 @@ type target struct {
 	Set     []string
 	Backend string
 	Seeds   int // The group's unless given.
+	// Data gives, by key of the experiment, a file in the folder of --data. Without it the target is skipped.
+	Data map[string]string
 
 	Stage   string   // The last unless given.
 	Fields  []string // The error is that of the worst of these, and not of all fields together.
 	Unknown string   // The error is this unknown's.
 	Measure measure  // The relative error unless given.
 	Level   float64  // For the measure "worst field": a constant, such as an ambient temperature, that does not count.
+
+	// Outputs and Modes hold true values. Each makes a target of its own, whose bound is Within.
+	Outputs map[string]float64
+	Modes   []float64
+	Within  float64
+	output  string // Of such a target.
 
 	AtMost  float64 `toml:"at_most"`
 	Seconds float64 // The most that the median run may take on two free cores, its verdict and report included.
@@ -67,7 +76,7 @@ func readGroups(root string) ([]group, error) {
 			t.Seeds = cmp.Or(t.Seeds, g.Seeds, 1)
 			if t.Name != "" {
 				t.File = cmp.Or(t.File, t.Name)
-				targets = append(targets, t)
+				targets = append(targets, t.parts()...)
 				continue
 			}
 			paths, err := fs.Glob(os.DirFS(root), t.File)
@@ -77,12 +86,46 @@ func readGroups(root string) ([]group, error) {
 			for _, p := range paths {
 				t.Name = path.Base(path.Dir(p)) + "/" + strings.TrimSuffix(path.Base(p), ".toml")
 				t.File = filepath.Join(root, p)
-				targets = append(targets, t)
+				targets = append(targets, t.parts()...)
 			}
 		}
 		file.Groups[i].Targets = targets
 	}
 	return file.Groups, nil
+}
+
+// parts returns a target for each output, one for the modes, and one for the fields if they have a bound.
+func (t target) parts() (parts []target) {
+	if t.Within == 0 {
+		return []target{t}
+	}
+	if fields := t; t.AtMost > 0 {
+		fields.Outputs, fields.Modes = nil, nil
+		parts = append(parts, fields)
+	}
+	if t.AtMost, t.Level = t.Within, 0; t.Measure == worstField {
+		t.Measure = relativeError
+	}
+	if t.Modes != nil {
+		parts = append(parts, t)
+	}
+	t.Modes = nil
+	for _, t.output = range slices.Sorted(maps.Keys(t.Outputs)) {
+		parts = append(parts, t)
+	}
+	return parts
+}
+
+// dataSets returns the overrides that give the target its Data from a folder, and whether that has all of them.
+func (t target) dataSets(folder string) (sets []string, found bool) {
+	for _, key := range slices.Sorted(maps.Keys(t.Data)) {
+		file := filepath.Join(folder, t.Data[key])
+		if _, err := os.Stat(file); folder == "" || err != nil {
+			return nil, false
+		}
+		sets = append(sets, fmt.Sprintf("%s=%q", key, file))
+	}
+	return sets, true
 }
 
 // isCalled says that a word is the target's name or, for one such as "fresh/beam", either half of it.

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/pde"
 )
 
 func chosen(t *testing.T, words ...string) []group {
@@ -22,15 +23,16 @@ func chosen(t *testing.T, words ...string) []group {
 }
 
 func TestEveryTargetNamesWhatItsExperimentHas(t *testing.T) {
-	rows, _, err := plan(chosen(t, "main", "da", "coverage", "svd", "examples", "smooth", "waves", "steady", "failing", "verdict"), options{seeds: 1})
+	rows, _, err := plan(chosen(t, "main", "da", "coverage", "svd", "examples", "smooth", "waves", "steady", "engineering", "failing", "verdict"), options{seeds: 1})
 	require.NoError(t, err)
 	for _, r := range rows {
 		e := r.runs[0].experiment
 		require.GreaterOrEqual(t, r.stage(e), 0, r.Name)
 		stage := e.Stages[r.stage(e)]
 		assert.True(t, stage.Final, r.Name)
-		assert.True(t, r.MayFail || r.FailsWith != nil || r.Measure == estimatedError || stage.Reference != nil, r.Name)
-		assert.Contains(t, []measure{relativeError, worstField, estimatedError, estimateOffBy, standardError, standardErrorsOff}, r.Measure, r.Name)
+		assert.True(t, r.MayFail || r.FailsWith != nil || r.Measure == estimatedError || r.output != "" || r.Modes != nil || stage.Reference != nil, r.Name)
+		assert.Contains(t, []measure{relativeError, worstField, estimatedError, estimateOffBy, standardError, standardErrorsOff, errorsOff}, r.Measure, r.Name)
+		assert.True(t, r.output == "" || slices.ContainsFunc(stage.Problem.Outputs, func(o pde.Output) bool { return o.Name == r.output }), r.Name)
 		if r.Unknown != "" {
 			assert.Contains(t, stage.Reference.Unknowns, r.Unknown, r.Name)
 		}

@@ -50,7 +50,7 @@ func exportAll(t *testing.T, run string, q gopinn.Query, dir string, names ...st
 
 func TestNumPyAndMeshioReadExports(t *testing.T) {
 	dir := t.TempDir()
-	run := runtest.RunBriefly(t, filepath.Join(dir, "run"), "cooled-block", `domain.inside=["x + y <= 1.5"]`, "conditions.insulated=false", "accept=inf")
+	run := runtest.RunBriefly(t, filepath.Join(dir, "run"), "../../bench/problems/time/cooled-block.toml", `domain.inside=["x + y <= 1.5"]`, "conditions.insulated=false", "accept=inf")
 	expressions := []string{"u_x / 2", "x + 10*y + 100*z"}
 	exportAll(t, run, gopinn.Query{Grid: "x=4,y=3,z=2,t=@1", Expressions: expressions}, dir, "box.csv", "box.npz", "box.vtk")
 	exportAll(t, run, gopinn.Query{Grid: "x=@0.75,y=5,z=@0,t=3", Expressions: expressions}, dir, "slice.csv", "slice.npz", "slice.vtk")
