@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,19 +12,34 @@ import (
 
 	"github.com/gopinn/gopinn/internal/table"
 	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // curve reads one of the [tables].
 func (l *loader) curve(n *node) pde.TableStatement {
 	const example = `{ file = "inflow.csv", of = "t", column = "q" }`
 	l.only(n, "file", "of", "column")
-	of, column := l.text(l.need(n, "of", example)), l.text(l.need(n, "column", example))
-	if of == column {
+	of, column := l.texts(l.need(n, "of", example)), l.text(l.need(n, "column", example))
+	switch {
+	case len(of) != 1 && len(of) != 2:
+		l.fail(n, `a table has one argument or two, as in of = "t" or of = ["x", "y"]; for more, multiply or add tables`)
+	case slices.Contains(of, column) || len(of) == 2 && of[0] == of[1]:
 		l.fail(n, "of and column are the same; name the argument's column and the value's, as in %s", example)
 	}
-	t := l.table(l.need(n, "file", example), table.Columns{Required: []string{of, column}})
+	if l.err != nil {
+		return pde.TableStatement{}
+	}
+	t := l.table(l.need(n, "file", example), table.Columns{Required: append(of, column), Gaps: len(of) == 2})
 	l.needs(n, 320*t.Len()) // The cubics, and their derivatives.
-	return pde.TableStatement{Name: n.key, X: t.Values[of], Y: t.Values[column]}
+	if len(of) == 1 {
+		return pde.TableStatement{Name: n.key, X: t.Values[of[0]], Y: t.Values[column]}
+	}
+	var measured []bool // A map may have gaps.
+	for _, v := range t.Values[column] {
+		measured = append(measured, !math.IsNaN(v))
+	}
+	rows := expr.Points{X: t.Select(of[0], of[1], column)}.Keep(measured).X
+	return pde.TableStatement{Name: n.key, X: rows[0], Second: rows[1], Y: rows[2]}
 }
 
 // fileOr returns a table's file key, which cannot stand beside these other keys. Where one was laid over the other,

@@ -117,7 +117,7 @@ func (e *Experiment) explainNames(x *explanation) {
 	x.heading = "Tables"
 	for _, name := range e.root.get("tables").keys() {
 		t := e.root.get("tables", name)
-		x.row(name, "%s against %s, from %s", t.get("column").string(), t.get("of").string(), t.get("file").string())
+		x.row(name, "%s against %s, from %s", t.get("column").string(), strings.Join((&reader{}).texts(t.get("of")), " and "), t.get("file").string())
 	}
 }
 

@@ -52,7 +52,7 @@ func newFormula(residuals []*expr.Expr) *formula {
 		switch e.Op {
 		case expr.OpNumber:
 			f.number[id], f.numbers = len(f.numbers), append(f.numbers, e.Value)
-		case expr.OpCurve:
+		case expr.OpCurve, expr.OpSurface:
 			key.WriteString(id)
 		case expr.OpPow:
 			fmt.Fprint(&key, wholePower(e))
@@ -115,6 +115,8 @@ func (l lowering) build(e *expr.Expr) *graph.Node {
 		return graph.Where(arg(0), arg(1), arg(2))
 	case expr.OpCurve:
 		return curve(e.Curve, arg(0))
+	case expr.OpSurface:
+		return surface(e.Surface, arg(0), arg(1))
 	case expr.OpCall:
 		return call(e.Name, arg)
 	}

@@ -192,11 +192,11 @@ func (s Statement) declareRest(names *scope) error {
 		symbols = append(symbols, symbol{kind: defineSymbol, name: d.Name, source: source{"define." + d.Name, d.Text}})
 	}
 	for _, t := range s.Tables {
-		curve, err := expr.NewCurve(t.Name, t.X, t.Y)
+		sym, err := t.symbol()
 		if err != nil {
-			return invalidAt("tables."+t.Name, "%v", err)
+			return err
 		}
-		symbols = append(symbols, symbol{kind: tableSymbol, name: t.Name, source: source{key: "tables." + t.Name}, curve: curve})
+		symbols = append(symbols, sym)
 	}
 	for _, sym := range symbols {
 		if err := names.declare(sym); err != nil {

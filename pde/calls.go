@@ -12,9 +12,7 @@ func (r *reader) call(s *syntax) value {
 	name, sym := plainFunction(s.text), r.find(s.text)
 	switch {
 	case sym != nil && sym.kind == tableSymbol:
-		if r.takes(s, 1, s.text+"(t)") {
-			return value{scalar: sym.curve.Of(r.scalar(s.args[0]))}
-		}
+		return value{scalar: r.lookUp(s, sym)}
 	case isReduction(name) && (r.outputs != nil || !isFunction(name) && sym == nil):
 		return value{scalar: r.reduction(s)}
 	case name == "grad":

@@ -1,7 +1,6 @@
 package pde
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gopinn/gopinn/pde/expr"
@@ -73,41 +72,6 @@ func undetermined(t *Term, axis geometry.Axis) error {
 		return invalidAt(t.key(), cause+"add a condition at \"boundary\" or \"%[1]s = %[2]g\", or set periodic = [%[1]q]"+anyway, axis.Name, axis.Low)
 	}
 	return invalidAt(t.key(), cause+"add an initial condition at \"%[1]s = %[2]g\""+anyway, axis.Name, axis.Low)
-}
-
-// checkRanges refuses a term that uses a table beyond its rows, where the table's argument is known before training.
-func (p *Problem) checkRanges(t *Term) error {
-	var v expr.Values
-	for _, use := range expr.Leaves(expr.OpCurve, t.Residuals...) {
-		c, argument := use.Curve, use.Args[0]
-		if !argument.OfCoordinates() {
-			continue
-		}
-		if v.Field == nil {
-			v = p.trialValues(t)
-		}
-		// An if may keep the table from the points beyond it. Making it NaN there shows whether they reach the residual.
-		slack, undefined := geometry.Tolerance*(c.High-c.Low), expr.Number(math.NaN())
-		strict := expr.If(expr.Less(argument, expr.Number(c.Low-slack), false), undefined, expr.If(expr.Less(expr.Number(c.High+slack), argument, false), undefined, use))
-		guarded := expr.Replace(func(e *expr.Expr) *expr.Expr {
-			if e.ID() == use.ID() {
-				return strict
-			}
-			return nil
-		}, t.Residuals...)
-		values := expr.Evaluate(v, expr.Sum(t.Residuals), expr.Sum(guarded), argument)
-		worst, excess := -1, 0.0
-		for i, a := range values[2] {
-			if beyond := max(c.Low-a, a-c.High); beyond > excess && math.IsNaN(values[1][i]) && !math.IsNaN(values[0][i]) {
-				worst, excess = i, beyond
-			}
-		}
-		if worst >= 0 {
-			return Invalid("at %s the table %s is wanted for %.10g, and its rows run from %.10g to %.10g; extend the table, or narrow [domain]",
-				p.Domain.Describe(v.Points, worst), c.Name, values[2][worst], c.Low, c.High)
-		}
-	}
-	return nil
 }
 
 // trialValues returns points of a term that reach to its edges, with arbitrary values for the fields.

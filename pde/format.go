@@ -57,6 +57,8 @@ func (p *Problem) write(b *strings.Builder, e *expr.Expr, floor int) {
 		name := map[expr.Op]string{expr.OpCall: e.Name, expr.OpIf: "if", expr.OpIntegral: "integral"}[e.Op]
 		if e.Op == expr.OpCurve {
 			name = e.Curve.Name
+		} else if s := e.Surface; s != nil {
+			name = s.Name + strings.Repeat("₁", s.Orders[0]) + strings.Repeat("₂", s.Orders[1])
 		}
 		separator := name + "("
 		for _, a := range e.Args {

@@ -189,7 +189,7 @@ func (r *reader) reduce(s *syntax, kind ReductionKind, of *expr.Expr, place geom
 		r.findAxes(s, &made, pieces)
 	}
 	r.checkReduction(s, &made, pieces)
-	if r.err == nil && of.Has(expr.OpCurve) {
+	if r.err == nil && of.Has(expr.OpCurve, expr.OpSurface) {
 		r.note(under(r.source.key, p.checkRanges(&Term{Residuals: []*expr.Expr{of}, Place: place})))
 	}
 	p.Reductions = append(p.Reductions, made)

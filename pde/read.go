@@ -195,7 +195,7 @@ func (r *reader) resolve(at *syntax, sym *symbol) value {
 	case sym.kind == ballSymbol:
 		r.fail(at, "%s is a ball: use its coordinates %[1]s1 to %[1]s%d, or norm(%[1]s)", sym.name, len(sym.axes))
 	case sym.kind == tableSymbol:
-		r.fail(at, "%s is a table: give it an argument, as in %[1]s(t)", sym.name)
+		r.fail(at, "%s is a table: give it an argument, as in %s", sym.name, sym.usage())
 	case i >= 0:
 		r.fail(at, "the definition is circular: %s -> %s", strings.Join(r.pending[i:], " -> "), sym.name)
 	case len(r.pending) >= MaxNesting:
@@ -232,7 +232,7 @@ func (r *reader) checkParsed(p *Problem, text string, e *expr.Expr) (*expr.Expr,
 	if e.Has(expr.OpNormal) {
 		r.refuse("", "%q: the normal can be used only in a condition on the boundary; write out a derivative such as u_x", text)
 	}
-	if r.checkJumps(p.Unknowns); r.err == nil && e.Has(expr.OpCurve) {
+	if r.checkJumps(p.Unknowns); r.err == nil && e.Has(expr.OpCurve, expr.OpSurface) {
 		r.note(p.checkRanges(&Term{Residuals: []*expr.Expr{e}}))
 	}
 	if r.err != nil {

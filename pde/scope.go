@@ -29,12 +29,13 @@ const (
 )
 
 type symbol struct {
-	kind   symbolKind
-	name   string
-	source source // With a text for constants and definitions, whose value is worked out on first use.
-	value  *value
-	axes   []int // Of a coordinate or a ball.
-	curve  *expr.Curve
+	kind    symbolKind
+	name    string
+	source  source // With a text for constants and definitions, whose value is worked out on first use.
+	value   *value
+	axes    []int // Of a coordinate or a ball.
+	curve   *expr.Curve
+	surface *expr.Surface
 }
 
 // value is a scalar or, if that is nil, a vector: a sum of multiples of gradients.

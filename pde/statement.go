@@ -46,8 +46,9 @@ type UnknownStatement struct{ Name, Start, Min, Max string }
 
 // TableStatement is a measured curve: Y at X, in any order of X.
 type TableStatement struct {
-	Name string
-	X, Y []float64
+	Name   string
+	X, Y   []float64
+	Second []float64 // The second argument, if Y has two: on a grid or scattered.
 }
 
 // ConditionStatement holds each of Equations on the union of the places At. Only integral conditions need no place.

@@ -31,7 +31,7 @@ func switchesOf(residuals []*expr.Expr, axes int) (features []feature) {
 		}
 	}
 	seen := map[expr.ID]bool{}
-	for _, zero := range slices.Concat(expr.Kinks(residuals...), knots(residuals, axes)) {
+	for _, zero := range slices.Concat(expr.Kinks(residuals...), knots(residuals, axes), GridLines(residuals, axes)) {
 		f := feature{zero: zero, columns: byZero[zero.ID()]}
 		if slices.Contains(bare, zero.ID()) || slices.ContainsFunc(f.columns, func(e *expr.Expr) bool { return !e.OfCoordinates() }) {
 			f.columns = nil

@@ -34,6 +34,11 @@ func newStops(p *problem) (s *stops, shapes []*expr.Expr) {
 			}
 		}
 	}
+	for _, line := range mesh.GridLines(p.timed, 1) {
+		if p.ofTimeAlone(line) {
+			s.known = append(s.known, finder(line)([]float64{0}, p.span)...)
+		}
+	}
 	for _, thin := range p.whole.Thinner(mesh.ThinShare) {
 		during := expr.Span{Low: thin.Low[p.axis], High: thin.High[p.axis]}
 		if during.Width() > 0 {

@@ -181,6 +181,8 @@ func (e *Expr) WithArgs(args []*Expr) *Expr {
 		return Pow(args[0], args[1])
 	case OpIf:
 		return If(args[0], args[1], args[2])
+	case OpSurface:
+		return e.Surface.Of(args[0], args[1])
 	case OpCurve:
 		return e.Curve.Of(args[0])
 	case OpIntegral:

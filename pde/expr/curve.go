@@ -102,15 +102,21 @@ func (c *Curve) complete() {
 	c.derivative = sync.OnceValue(c.differentiate)
 }
 
-// interpolate appends the Hermite cubics through rows of increasing x.
-func (c *Curve) interpolate(x, y []float64) {
-	secants, slopes := make([]float64, len(x)-1), make([]float64, len(x))
+// hermiteSlopes returns the slopes between rows of increasing x, and those that the cubics have at them.
+func hermiteSlopes(x, y []float64) (secants, slopes []float64) {
+	secants, slopes = make([]float64, len(x)-1), make([]float64, len(x))
 	for i := range secants {
 		secants[i] = (y[i+1] - y[i]) / (x[i+1] - x[i])
 	}
 	for i := range slopes {
 		slopes[i] = limited(quarticSlope(x, y, i), secants, i)
 	}
+	return secants, slopes
+}
+
+// interpolate appends the Hermite cubics through rows of increasing x.
+func (c *Curve) interpolate(x, y []float64) {
+	secants, slopes := hermiteSlopes(x, y)
 	for i, s := range secants {
 		h, a, b := x[i+1]-x[i], slopes[i], slopes[i+1]
 		c.Knots = append(c.Knots, x[i])

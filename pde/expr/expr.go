@@ -29,6 +29,7 @@ const (
 	OpPow
 	OpCall      // The function Name of Args.
 	OpCurve     // Curve at Args[0].
+	OpSurface   // Surface at Args.
 	OpIf        // Args[1] where Args[0] holds, else Args[2]. Args[0] is always an OpLess or an OpLessEqual.
 	OpLess      // Only as the first argument of OpIf.
 	OpLessEqual // The same.
@@ -44,6 +45,7 @@ type Expr struct {
 	Derivative Derivative // For OpField.
 	Name       string     // For OpCall: sin cos tan sinh cosh tanh sech exp log sqrt abs sign min max atan erf.
 	Curve      *Curve     // For OpCurve.
+	Surface    *Surface   // For OpSurface.
 
 	id  ID     // Equal for equal structure.
 	ops uint32 // A bit for each Op in the graph below.
@@ -66,6 +68,9 @@ func seal(e Expr) *Expr {
 	b = append(append(b, e.Derivative...), e.Name...)
 	if e.Curve != nil {
 		b = append(b, e.Curve.id[:]...)
+	}
+	if s := e.Surface; s != nil {
+		b = append(append(b, s.grid[:]...), byte(s.Orders[0]), byte(s.Orders[1]))
 	}
 	args := e.Args
 	if (e.Op == OpAdd || e.Op == OpMul) && bytes.Compare(args[0].id[:], args[1].id[:]) > 0 {

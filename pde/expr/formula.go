@@ -16,6 +16,18 @@ type Formula struct {
 	Steps []string `json:"steps"`
 	// Curves has one for each step "curve", in order.
 	Curves []Pieces `json:"curves,omitempty"`
+	// Surfaces has one for each step "surface", in order.
+	Surfaces []StoredSurface `json:"surfaces,omitempty"`
+}
+
+// StoredSurface is a Surface.
+type StoredSurface struct {
+	Bicubics
+	Orders [2]int `json:"orders"`
+}
+
+func (s StoredSurface) whole() bool {
+	return min(len(s.Knots[0]), len(s.Knots[1])) > 1 && len(s.Nodes) == len(s.Knots[0])*len(s.Knots[1]) && max(s.Orders[0], s.Orders[1]) < 4
 }
 
 // Pieces are those of a Curve.
@@ -33,7 +45,8 @@ type storedOp struct {
 
 func storedOps() []storedOp {
 	ops := []storedOp{{"add", OpAdd, 2}, {"sub", OpSub, 2}, {"mul", OpMul, 2}, {"div", OpDiv, 2}, {"neg", OpNeg, 1}, {"pow", OpPow, 2},
-		{"curve", OpCurve, 1}, {"if", OpIf, 3}, {"less", OpLess, 2}, {"less_equal", OpLessEqual, 2}, {"min", OpCall, 2}, {"max", OpCall, 2}}
+		{"curve", OpCurve, 1}, {"surface", OpSurface, 2},
+		{"if", OpIf, 3}, {"less", OpLess, 2}, {"less_equal", OpLessEqual, 2}, {"min", OpCall, 2}, {"max", OpCall, 2}}
 	for name := range strings.FieldsSeq(UnaryNames) {
 		ops = append(ops, storedOp{name, OpCall, 1})
 	}
@@ -59,6 +72,8 @@ func FormulaOf(e *Expr) (f Formula) {
 		}
 		if f.Steps = append(f.Steps, text); s.Op == OpCurve {
 			f.Curves = append(f.Curves, Pieces{s.Curve.Knots, s.Curve.Coefficients})
+		} else if s.Op == OpSurface {
+			f.Surfaces = append(f.Surfaces, StoredSurface{s.Surface.Bicubics, s.Surface.Orders})
 		}
 	}
 	return f
@@ -82,6 +97,13 @@ func (f Formula) Expr(axes int) (*Expr, error) {
 			}
 			e.Curve, curves = &Curve{Knots: curves[0].Knots, Coefficients: curves[0].Coefficients}, curves[1:]
 			e.Curve.complete()
+		}
+		if e.Op == OpSurface {
+			if len(f.Surfaces) == 0 || !f.Surfaces[0].whole() {
+				return nil, errors.New("a surface is missing, or its knots do not fit its nodes")
+			}
+			s := f.Surfaces[0]
+			e.Surface, f.Surfaces = s.surface("", s.Orders, s.id()), f.Surfaces[1:]
 		}
 		made = append(made, seal(e))
 	}

@@ -99,6 +99,8 @@ func (e *Expr) operation() func(a, b, c float64) float64 {
 		return func(a, _, _ float64) float64 { return -a }
 	case OpPow:
 		return func(a, b, _ float64) float64 { return power(a, b) }
+	case OpSurface:
+		return func(a, b, _ float64) float64 { return e.Surface.At(a, b) }
 	case OpCurve:
 		curve := e.Curve
 		return func(a, _, _ float64) float64 { return curve.At(a) }

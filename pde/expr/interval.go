@@ -203,6 +203,8 @@ func (s *step) bound(a, b, c Span) Span {
 		return a.times(b.inverse())
 	case OpPow:
 		return a.power(b)
+	case OpSurface:
+		return s.Surface.over(a, b)
 	case OpCurve:
 		return s.Curve.over(a)
 	case OpLess, OpLessEqual:

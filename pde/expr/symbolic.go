@@ -62,6 +62,8 @@ func slope(e *Expr, k int) *Expr {
 		return Mul(e.Args[1], Pow(a, Sub(e.Args[1], Number(1))))
 	case e.Op == OpPow:
 		return Mul(e, Call("log", a))
+	case e.Op == OpSurface:
+		return e.Surface.next[k]().Of(a, e.Args[1])
 	case e.Op == OpCurve:
 		return e.Curve.derivative().Of(a)
 	}
