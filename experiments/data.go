@@ -63,32 +63,10 @@ func (l *loader) fileOr(n *node, others []string) *node {
 	return file
 }
 
-// table reads the file that a key names, keeps a copy of it, and points the key at the copy.
+// table reads the file that a key names.
 func (l *loader) table(file *node, columns table.Columns) *table.Table {
-	path := l.text(file)
+	path, text := l.copied(file)
 	if l.err != nil {
-		return &table.Table{}
-	}
-	var text []byte
-	var err error
-	if name, ok := strings.CutPrefix(path, shippedPrefix); ok {
-		text, err = shippedTable(name)
-	} else {
-		path = resolve(file.origin.dir, path)
-		text, err = readFile(path, maxDataBytes)
-	}
-	if l.check(file, err); l.err != nil {
-		return &table.Table{}
-	}
-	digest := fmt.Sprintf("%x", sha256.Sum256(text))
-	name := l.copyName(path, digest)
-	l.files[name], l.digests[file], file.value = text, digest, name
-	total := 0
-	for _, kept := range l.files {
-		total += len(kept)
-	}
-	if total > maxDataBytes {
-		l.check(file, tooLarge("the size of the experiment's files together", maxDataBytes))
 		return &table.Table{}
 	}
 	columns.Symbols = l.symbols
@@ -100,6 +78,34 @@ func (l *loader) table(file *node, columns table.Columns) *table.Table {
 	return t
 }
 
+// copied returns the file that a key names, keeps a copy of it, and points the key at the copy.
+func (l *loader) copied(file *node) (path string, text []byte) {
+	if path = l.text(file); l.err != nil {
+		return path, nil
+	}
+	var err error
+	if name, ok := strings.CutPrefix(path, shippedPrefix); ok {
+		text, err = shippedTable(name)
+	} else {
+		path = resolve(file.origin.dir, path)
+		text, err = readFile(path, maxDataBytes)
+	}
+	if l.check(file, err); l.err != nil {
+		return path, nil
+	}
+	digest := fmt.Sprintf("%x", sha256.Sum256(text))
+	name := l.copyName(path, digest)
+	l.files[name], l.digests[file], file.value = text, digest, name
+	total := 0
+	for _, kept := range l.files {
+		total += len(kept)
+	}
+	if total > maxDataBytes {
+		l.check(file, tooLarge("the size of the experiment's files together", maxDataBytes))
+	}
+	return path, text
+}
+
 // copyName names the copy of a file. It keeps its own name, unless that is unusual, or is the name of a run
 // directory's own file or of another copy.
 func (l *loader) copyName(path, digest string) string {
@@ -108,10 +114,12 @@ func (l *loader) copyName(path, digest string) string {
 	for file, other := range l.digests {
 		clashes = clashes || strings.EqualFold(file.string(), name) && (file.string() != name || other != digest)
 	}
-	if clashes {
+	if extension := strings.ToLower(filepath.Ext(name)); clashes && (extension == ".msh" || extension == ".stl") {
+		return "data-" + digest[:16] + extension
+	} else if clashes {
 		return "data-" + digest[:16] + ".csv"
 	}
 	return name
 }
 
-var plainFileName = regexp.MustCompile(`^\w[\w.-]{0,63}\.(?i:csv|tsv|txt|dat)$`)
+var plainFileName = regexp.MustCompile(`^\w[\w.-]{0,63}\.(?i:csv|tsv|txt|dat|msh|stl)$`)

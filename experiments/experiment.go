@@ -95,7 +95,7 @@ func settings() []string {
 }
 
 func sections() []string {
-	return []string{"domain", "units", "constants", "unknowns", "define", "tables", "equations", "conditions", "data",
+	return []string{"shapes", "domain", "units", "constants", "unknowns", "define", "tables", "equations", "conditions", "data",
 		"outputs", "reference", "model", "stages"}
 }
 

@@ -34,6 +34,7 @@ func (e *Experiment) Explain() string {
 	var text strings.Builder
 	text.WriteString(strings.Join(strings.FieldsFunc(e.Title, unicode.IsControl), " ") + "\n")
 	x := &explanation{rows: tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	e.explainShapes(x)
 	e.explainDomain(x)
 	e.explainNames(x)
 	for i := range e.Problem.Terms {

@@ -42,7 +42,7 @@ func (s source) tree(chain ...string) (*node, error) {
 
 // supersede lets a file declare a name anew, as when a constant of the file that it extends becomes an unknown.
 func supersede(under, over *node) {
-	declaring := []string{"domain", "constants", "unknowns", "define", "tables"}
+	declaring := []string{"shapes", "domain", "constants", "unknowns", "define", "tables"}
 	for _, section := range declaring {
 		for _, name := range over.get(section).keys() {
 			for _, other := range declaring {

@@ -67,7 +67,7 @@ func isDeclaration(section, key string) bool {
 	if section == "domain" {
 		return !slices.Contains(domainKeys(), key)
 	}
-	return slices.Contains([]string{"constants", "unknowns", "define", "tables", "equations", "conditions", "data"}, section)
+	return slices.Contains([]string{"shapes", "constants", "unknowns", "define", "tables", "equations", "conditions", "data"}, section)
 }
 
 // placeInList picks a table of a list by its name, its method or its number.

@@ -17,7 +17,7 @@ func (l *loader) settings(s *Stage, n *node) map[string]string {
 		"terms":     strings.Join(termsOf(s.Problem), ", "),
 		"domain":    strings.Join(l.coordinates(), ", "),
 	}
-	for _, key := range []string{"precision", "fields", "domain", "constants", "unknowns", "define", "tables",
+	for _, key := range []string{"precision", "fields", "shapes", "domain", "constants", "unknowns", "define", "tables",
 		"equations", "conditions", "data", "model"} {
 		l.flatten(flat, key, l.root.get(key))
 	}
@@ -81,6 +81,8 @@ func (l *loader) flatten(flat map[string]string, key string, n *node) {
 	var parts []string
 	for _, item := range n.items() {
 		switch value := item.value.(type) {
+		case isList:
+			parts = append(parts, encodeValue(item))
 		case string:
 			if digest, isFile := l.digests[item]; isFile {
 				value = "sha256:" + digest

@@ -17,6 +17,7 @@ func domainKeys() []string { return []string{"time", "parameters", "periodic", "
 func (l *loader) statement(seed uint64) pde.Statement {
 	s := pde.Statement{Seed: seed}
 	l.domain(&s, l.need(l.root, "domain", "[domain] x = [0, 1]"))
+	l.shapes(&s)
 	s.Fields = l.fields()
 	l.declareUnits(s)
 	s.Constants = l.named(l.root.get("constants"), l.expression)

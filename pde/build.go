@@ -47,8 +47,12 @@ func (s Statement) fields() []FieldStatement {
 
 // Problem understands the statement. Any error is an InputError that carries the key at fault.
 func (s Statement) Problem() (*Problem, error) {
+	s, err := s.WithShapes()
+	if err != nil {
+		return nil, err
+	}
 	names := &scope{symbols: map[string]*symbol{}, domain: &geometry.Domain{}}
-	for _, declare := range []func(*scope) error{s.declareAxes, s.assignRoles, s.declareFields, s.declareRest} {
+	for _, declare := range []func(*scope) error{s.declareAxes, s.assignRoles, s.declareFields, s.declareShapes, s.declareRest} {
 		if err := declare(names); err != nil {
 			return nil, err
 		}

@@ -104,6 +104,9 @@ func (r *reader) choice(test *syntax, a, b *expr.Expr) *expr.Expr {
 }
 
 func (r *reader) inequality(s *syntax) (lesser, greater *expr.Expr, orEqual bool) {
+	if r.namesShape(s) {
+		return r.shapeTest(s)
+	}
 	switch s.kind {
 	case "<", "<=":
 		return r.scalar(s.args[0]), r.scalar(s.args[1]), s.kind == "<="

@@ -40,6 +40,10 @@ func (p *Problem) write(b *strings.Builder, e *expr.Expr, floor int) {
 	switch {
 	case len(e.Args) == 0:
 		b.WriteString(p.leafName(e))
+	case e.Op == expr.OpShape && e.Index == 0:
+		b.WriteString("distance(" + e.Shape.Name + ")")
+	case e.Op == expr.OpShape:
+		b.WriteString("diff(distance(" + e.Shape.Name + "), " + p.Format(e.Args[e.Index-1]) + ")")
 	case e.Op == expr.OpNeg:
 		b.WriteString("-")
 		p.write(b, e.Args[0], signBinding-1)

@@ -24,6 +24,8 @@ func (s source) errorAt(column int, format string, args ...any) error {
 
 var numberPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][-+−]?\d+)?`)
 
+var groupPattern = regexp.MustCompile(`^\.[\pL\pN_]+\(?`)
+
 // spellings maps the ways to type an operator to its plain one, longest first.
 var spellings = [][2]string{
 	{"**", "^"}, {"==", "="}, {"<=", "<="}, {">=", ">="}, {"&&", "and"}, {"||", "or"},
@@ -67,6 +69,10 @@ func scan(text string) ([]token, int) {
 	if name := leadingName(text); name == "and" || name == "or" {
 		return []token{{kind: name, text: name}}, len(name)
 	} else if name != "" {
+		// A group's name follows its shape's after a dot. A function with a prefix is left to be refused.
+		if group := groupPattern.FindString(text[len(name):]); !strings.HasSuffix(group, "(") {
+			name += group
+		}
 		return []token{{kind: "name", text: name}}, len(name)
 	}
 	if raised := text[:len(text)-len(strings.TrimLeft(text, superscripts))]; raised != "" {

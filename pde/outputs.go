@@ -137,7 +137,7 @@ func (r *reader) readOutputPlace(key string, texts []string) geometry.Place {
 	place := geometry.Place{Text: texts}
 	for _, text := range texts {
 		var clauses []*geometry.Clause
-		r.within(source{key, text}, func(tree *syntax) { clauses = r.clauses(tree) })
+		r.within(source{key, text}, func(tree *syntax) { clauses = r.onShapes(r.clauses(tree), true) })
 		pieces := r.domain.Pieces(geometry.Place{Clauses: clauses})
 		if place.Clauses = append(place.Clauses, clauses...); max(len(pieces), len(place.Clauses)) > geometry.MaxPieces {
 			r.refuse(key, "a place is limited to %d separate pieces", geometry.MaxPieces)
@@ -182,6 +182,9 @@ func (r *reader) reduce(s *syntax, kind ReductionKind, of *expr.Expr, place geom
 	}
 	if r.err != nil {
 		return r.zero
+	}
+	if of.Has(expr.OpNormal) {
+		place.Clauses = r.onShapes(place.Clauses, false)
 	}
 	made := Reduction{Kind: kind, Of: of, Place: place, Fixed: map[int]float64{}}
 	pieces := made.Pieces(r.domain)
@@ -243,6 +246,11 @@ func (r *reader) checkReduction(s *syntax, made *Reduction, pieces []*geometry.P
 	first := dimension(pieces[0])
 	if made.Of.Has(expr.OpNormal) && some(func(p *geometry.Piece) bool { return !p.OnBoundary() && dimension(p) != len(r.space)-1 }) {
 		r.fail(s, "the normal exists only on a boundary or a surface: give one, as in { at = \"boundary\", value = \"integral(u_n)\" }, or write a derivative such as u_x")
+	}
+	if !made.Extremum() && some(func(p *geometry.Piece) bool {
+		return !p.OnBoundary() && dimension(p) > 0 && len(p.Equations) > 0 && p.Equations[0].Expr.Op == expr.OpShape && !p.Equations[0].Expr.Shape.Closed
+	}) {
+		r.fail(s, "its place lies within the domain and bounds no named region; in gmsh, make the region on one side of it a physical group")
 	}
 	switch {
 	case made.Extremum():

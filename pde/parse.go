@@ -109,7 +109,13 @@ func (p *parser) operand() (tree *syntax, err error) {
 			err = p.close(t)
 		}
 	case "name":
-		if p.rest[0].kind == "(" {
+		if t.text == "not" && slices.Contains([]string{"name", "number", "(", "-"}, p.rest[0].kind) {
+			test, err := p.expression(binding("and"))
+			if err != nil {
+				return nil, err
+			}
+			return negated(token{"not", t.text, t.column}, test), nil
+		} else if p.rest[0].kind == "(" {
 			tree.kind = "call"
 			tree.args, err = p.arguments()
 		} else if r := p.rest; isFunction(t.text) && r[0].kind == "^" && r[1].kind == "number" && r[2].kind == "(" {

@@ -16,7 +16,7 @@ func (r *reader) readPlace(key string, texts []string, needsNormal, integral boo
 	}
 	for _, text := range texts {
 		var clauses []*geometry.Clause
-		r.within(source{key, text}, func(tree *syntax) { clauses = r.clauses(tree) })
+		r.within(source{key, text}, func(tree *syntax) { clauses = r.onShapes(r.clauses(tree), false) })
 		if slices.ContainsFunc(clauses, func(c *geometry.Clause) bool { return !c.Boundary && len(c.Equations) == 0 }) {
 			r.refuse(key, "%q is a region; a place is an equation or \"boundary\", which inequalities may narrow, as in \"y = 1 and x > 0\"", text)
 		}
@@ -64,6 +64,8 @@ func (r *reader) clauses(s *syntax) []*geometry.Clause {
 		return both
 	case s.kind == "name" && s.text == "boundary":
 		return []*geometry.Clause{{Boundary: true}}
+	case r.namesShape(s):
+		return []*geometry.Clause{r.shapeClause(s)}
 	case s.kind == "=":
 		return []*geometry.Clause{{Equations: []*expr.Expr{r.geometric(s, expr.Sub(r.scalar(s.args[0]), r.scalar(s.args[1])))}}}
 	case binding(s.kind) == comparisonBinding:

@@ -151,6 +151,12 @@ func (r *reader) name(s *syntax) value {
 	if i := r.outputNamed(s.text); i >= 0 {
 		return value{scalar: r.output(s, i)}
 	}
+	if strings.Contains(s.text, ".") && r.shapes == nil {
+		return value{scalar: r.fail(s, "\".\" has no meaning here%s", characterHint('.'))}
+	} else if strings.Contains(s.text, ".") {
+		r.shape(s)
+		return value{scalar: r.fail(s, "%s is a group, and has no value: test it, as in if(%[1]s, 1, 0)", s.text)}
+	}
 	if greek.Replace(s.text) == "pi" {
 		return value{scalar: expr.Number(math.Pi)}
 	}
@@ -194,6 +200,8 @@ func (r *reader) resolve(at *syntax, sym *symbol) value {
 		return *sym.value
 	case sym.kind == ballSymbol:
 		r.fail(at, "%s is a ball: use its coordinates %[1]s1 to %[1]s%d, or norm(%[1]s)", sym.name, len(sym.axes))
+	case sym.kind == shapeSymbol:
+		r.fail(at, "%s is a shape, and has no value: test it, as in if(%[1]s, 1, 0)", sym.name)
 	case sym.kind == tableSymbol:
 		r.fail(at, "%s is a table: give it an argument, as in %s", sym.name, sym.usage())
 	case i >= 0:

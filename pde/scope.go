@@ -14,6 +14,7 @@ type scope struct {
 	names   []string           // As declared.
 	domain  *geometry.Domain   // The experiment's whole domain.
 	fields  []expr.Field
+	shapes  []ShapeStatement
 }
 
 type symbolKind string

@@ -8,6 +8,7 @@ type Statement struct {
 	Parameters  []string // Coordinates that are neither space nor time.
 	Periodic    []string
 	Inside      []string // Inequalities that cut the box.
+	Shapes      []ShapeStatement
 
 	Fields     []FieldStatement // One field, u, unless given.
 	Constants  []Named

@@ -2,9 +2,9 @@ package pde
 
 // Syntax is a text as it was typed, before its names have meanings. It is for typesetting.
 type Syntax struct {
-	Kind string // "number", "name", "call", or an operator: + - * / ^ = < <= > >= and or.
+	Kind string // "number", "name", "call", or an operator: + - * / ^ = < <= > >= and or not.
 	Text string
-	Args []*Syntax // A sign has one.
+	Args []*Syntax // A sign has one, and so has not.
 }
 
 // ParseSyntax returns the tree of an expression, an equation or a place.

@@ -94,6 +94,8 @@ func typeset(s *pde.Syntax) (m markup, strength int) {
 		return symbol(s.Text), atom
 	case "call":
 		return call(s)
+	case "not":
+		return row(words(s.Kind), bracket(s.Args[0], relation)), relation
 	case "or":
 		return infix(words(s.Kind), either, either)
 	case "and":

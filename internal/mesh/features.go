@@ -86,7 +86,9 @@ func conditionFeatures(p *pde.Problem) (features []feature) {
 			var limits []*expr.Expr
 			own := slices.Clone(switches)
 			for _, e := range clause.Equations {
-				limits = append(limits, e, expr.Neg(e))
+				if limits = append(limits, e, expr.Neg(e)); e.Op == expr.OpShape { // It ends at the rim of a group.
+					own = append(own, feature{zero: e})
+				}
 			}
 			for _, limit := range clause.Limits {
 				limits, own = append(limits, limit.Expr), append(own, feature{zero: limit.Expr})
@@ -98,4 +100,17 @@ func conditionFeatures(p *pde.Problem) (features []feature) {
 		}
 	}
 	return features
+}
+
+// placeMarks returns the expressions at whose zeros the conditions' places lie or end, or their formulas switch.
+func placeMarks(p *pde.Problem) (marks []*expr.Expr) {
+	for _, f := range conditionFeatures(p) {
+		marks = append(marks, f.zero)
+	}
+	for _, t := range p.Terms {
+		for _, clause := range t.Place.Clauses {
+			marks = append(marks, clause.Equations...)
+		}
+	}
+	return marks
 }

@@ -20,6 +20,12 @@ type Geometry struct {
 	curved   []feature // Those that no face of a box can follow.
 	seams    []seam
 	regions  []*expr.Expr // Of the equations and the fields. Every patch has a side of each.
+	// marks are where the conditions' places lie or end, if the problem has shapes. No surface of facets crosses one.
+	marks  []*expr.Expr
+	shaped bool
+
+	tiles                   func() ([]expr.Box, error)
+	knownSheets, knownSeams sync.Map // By box.
 
 	levels sync.Pool
 	gaussRules
@@ -58,7 +64,12 @@ func NewGeometry(p *pde.Problem) *Geometry {
 			g.curved = append(g.curved, f)
 		}
 	}
-	g.seams = seamsOf(g.walls)
+	g.seams, g.tiles = seamsOf(g.walls), sync.OnceValues(g.tile)
+	marks := placeMarks(p)
+	if len(expr.Shapes(slices.Concat(g.walls, g.Interfaces(), marks)...)) > 0 {
+		g.marks, g.shaped = marks, true
+		_, _ = g.tiles() // That finds the seams between facets. Tile returns any error.
+	}
 	return g
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
@@ -21,6 +23,8 @@ type level struct {
 
 	radicands []*expr.Expr // Where one is negative the level has no value, and so its zeros end.
 
+	solid *solid // If its zeros are a shape's facets.
+
 	slopes []slope // By axis, once wanted.
 }
 
@@ -29,6 +33,8 @@ type slope struct {
 	value func(x []float64) float64
 	bound func(expr.Box) expr.Span
 	roots func(x []float64, within expr.Span) []float64
+
+	constant bool
 }
 
 // levels makes each level once.
@@ -76,6 +82,9 @@ func (all levels) part(e *expr.Expr) *level {
 			}, e)[0]
 		}
 	}
+	if found := expr.Shapes(e); l.test == nil && len(found) == 1 {
+		l.solid = &solid{found[0].Shape, found[0].Args}
+	}
 	all[key] = l
 	return l
 }
@@ -108,14 +117,20 @@ func (all levels) branches(l *level, b expr.Box, found []*level) []*level {
 	return found
 }
 
-func (l *level) flat() bool { return len(l.axes) == 1 }
+func (l *level) flat() bool { return len(l.axes) == 1 && l.solid == nil }
+
+func (l *level) linear() bool {
+	return !slices.ContainsFunc(l.axes, func(axis int) bool { return !l.along(axis).constant })
+}
+
+func (l *level) steepness(x []float64) float64 { return floats.Norm(l.gradient(x), 2) }
 
 func (l *level) along(axis int) slope {
 	if l.slopes == nil {
 		l.slopes = make([]slope, slices.Max(l.axes)+1)
 		for _, a := range l.axes {
 			derivative := expr.Along(l.Expr, a)
-			l.slopes[a] = slope{expr.Scalar(derivative), expr.Enclose(derivative), expr.RootFinder(l.Expr, a)}
+			l.slopes[a] = slope{expr.Scalar(derivative), expr.Enclose(derivative), expr.RootFinder(l.Expr, a), derivative.Op == expr.OpNumber}
 		}
 	}
 	return l.slopes[axis]

@@ -9,6 +9,7 @@ import (
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/shapes"
 )
 
 // Mesh is the quadrature of some patches.
@@ -31,6 +32,21 @@ type Surface struct {
 	expr.Points
 	Axis int
 	Flat bool
+
+	across float64 // On facets, the one stretch of the box that all weights have; otherwise 0.
+}
+
+// Areas returns the true area of each point of a surface in a box.
+func (s Surface) Areas(b expr.Box) []float64 {
+	areas := floats.ScaleTo(make([]float64, s.Len()), volumeOf(b), s.Weight)
+	for i := range areas {
+		across := s.across
+		for axis := 0; axis < len(b) && s.across == 0; axis++ {
+			across = math.Hypot(across, s.Normal[axis][i]*b[axis].Width())
+		}
+		areas[i] /= across
+	}
+	return areas
 }
 
 // Face is a surface between two cells, the first of which lies below it along its axis. Weights are shares of a side of
@@ -74,15 +90,15 @@ func (g *Geometry) Parts(boxes []expr.Box) [][]models.Patch {
 	g.each(len(boxes), func(all levels, i int) {
 		r := g.region(all, boxes[i])
 		orders := legendre.Index{1, 1, 1}
-		if r.cuts != nil {
+		if len(r.cuts)+len(r.sheets()) > 0 {
 			orders = legendre.Index{order, order, order}
 		}
 		var shares []float64
-		r.rule(r.box, r.cuts, orders).each(func(x []float64, weight float64) {
-			sides, inside := r.sides(x)
-			if !inside {
-				return
-			}
+		var sides []int
+		r.facetedRule(r.box, orders).where(func(x []float64) (inside bool) {
+			sides, inside = r.sides(x)
+			return inside
+		}, func(x []float64, weight float64) {
 			k := slices.IndexFunc(patches[i], func(p models.Patch) bool { return slices.Equal(p.Sides, sides) })
 			if k < 0 {
 				k, shares = len(shares), append(shares, 0)
@@ -119,6 +135,11 @@ func (g *Geometry) Mesh(p *models.Patches) *Mesh {
 		for axis := range c.box {
 			c.across(axis)
 		}
+		for k, f := range c.faces {
+			if f.Flat && c.faceted() {
+				c.faces[k].Surface = c.thinnedSide(f.Surface, p.List[f.Cells[1]].Degrees)
+			}
+		}
 		faces[i] = c.faces
 	})
 	m.Faces = slices.Concat(faces...)
@@ -149,12 +170,10 @@ func (c *builder) owns(sides []int, inside bool) bool {
 
 func (c *builder) cell() (cell Cell) {
 	orders := orders(c.patches[c.index].Degrees)
-	q := c.rule(c.box, c.cuts, orders)
-	q.each(func(x []float64, weight float64) {
-		if c.owns(c.sides(x)) {
-			if add(&cell.Inside, x, nil, weight); len(x) == 3 && !q.odd {
-				add(&cell.Collocation, x, nil, 2*weight)
-			}
+	q := c.facetedRule(c.box, orders)
+	q.where(func(x []float64) bool { return c.owns(c.sides(x)) }, func(x []float64, weight float64) {
+		if add(&cell.Inside, x, nil, weight); len(x) == 3 && !q.odd {
+			add(&cell.Collocation, x, nil, 2*weight)
 		}
 	})
 	if 3*cell.Collocation.Len() < cell.Inside.Len() {
@@ -162,7 +181,10 @@ func (c *builder) cell() (cell Cell) {
 	}
 	cell.Whole = slices.Equal(c.patches[c.index].Frame, c.box) && whole(floats.Sum(cell.Inside.Weight))
 	for axis, s := range c.box {
-		cell.Boundary = append(cell.Boundary, c.side(axis, s.Low, -1, orders), c.side(axis, s.High, 1, orders))
+		cell.Boundary = slices.Concat(cell.Boundary, c.side(axis, s.Low, -1, orders), c.side(axis, s.High, 1, orders))
+	}
+	if len(c.sheets()) > 0 {
+		c.addSheets(&cell, q.coarse)
 	}
 	for k, l := range c.cuts {
 		cell.Boundary = append(cell.Boundary, c.curved(l, c.cuts[:k], orders))
@@ -171,9 +193,9 @@ func (c *builder) cell() (cell Cell) {
 	return cell
 }
 
-// side returns what is boundary of a side of the box.
-func (c *builder) side(axis int, at, direction float64, orders legendre.Index) Surface {
-	s, normal := Surface{Axis: axis, Flat: true}, make([]float64, len(c.box))
+// side returns what is boundary of a side of the box, with a surface for each group of a shape.
+func (c *builder) side(axis int, at, direction float64, orders legendre.Index) (surfaces []Surface) {
+	normal := make([]float64, len(c.box))
 	normal[axis] = direction
 	outermost := at == c.whole[axis].Low || at == c.whole[axis].High
 	beyond, entry := c.region, at
@@ -185,17 +207,39 @@ func (c *builder) side(axis int, at, direction float64, orders legendre.Index) S
 		beyond, outermost = c.Geometry.region(c.all, with(c.box, axis, span.Low, span.High)), false
 	}
 	if !outermost && beyond.walls == nil {
-		return s
+		return nil
 	}
-	y := make([]float64, len(c.box))
-	c.rule(with(c.box, axis, at, at), c.cuts, orders).each(func(x []float64, weight float64) {
+	marks := slices.DeleteFunc(slices.Clone(c.marks), func(l *level) bool { return l.solid == nil })
+	y, labels, k := make([]float64, len(c.box)), []string{}, 0
+	c.facetedRule(with(c.box, axis, at, at), orders).where(func(x []float64) bool {
 		copy(y, x)
 		y[axis] = entry
-		if _, goesOn := beyond.beside(y, axis, direction); (outermost || !goesOn) && c.owns(c.beside(x, axis, -direction)) {
-			add(&s.Points, x, normal, weight)
+		if _, goesOn := beyond.beside(y, axis, direction); goesOn && !outermost || !c.owns(c.beside(x, axis, -direction)) {
+			return false
+		}
+		var point shapes.Vector
+		copy(point[:], x)
+		label := c.label(marks, point)
+		if k = slices.Index(labels, label); k < 0 {
+			k, labels, surfaces = len(labels), append(labels, label), append(surfaces, Surface{Axis: axis, Flat: true})
+		}
+		return true
+	}, func(x []float64, weight float64) { add(&surfaces[k].Points, x, normal, weight) })
+	for k := 0; k < len(surfaces) && c.faceted(); k++ {
+		surfaces[k] = c.thinnedSide(surfaces[k], legendre.Index{})
+	}
+	return surfaces
+}
+
+// sibling returns the patch of the same box that has these sides, or -1.
+func (c *builder) sibling(sides []int) int {
+	found := -1
+	c.tree.Meeting(c.box, func(j int) {
+		if slices.Equal(c.patches[j].Box, c.box) && slices.Equal(c.patches[j].Sides, sides) {
+			found = j
 		}
 	})
-	return s
+	return found
 }
 
 // curved returns what is boundary of a level's zeros, and adds what is interface to the faces. It leaves out what
@@ -210,11 +254,9 @@ func (c *builder) curved(l *level, earlier []*level, orders legendre.Index) (bou
 		floats.Scale(math.Copysign(1/floats.Norm(normal, 2), normal[axis]), normal)
 		switch {
 		case in && alsoIn && c.owns(below, in) && !c.owns(above, in):
-			c.tree.Meeting(c.box, func(j int) {
-				if slices.Equal(c.patches[j].Box, c.box) && slices.Equal(c.patches[j].Sides, above) {
-					add(&c.face(j, Face{Surface: Surface{Axis: axis}}).Points, x, normal, weight)
-				}
-			})
+			if j := c.sibling(above); j >= 0 {
+				add(&c.face(j, Face{Surface: Surface{Axis: axis}}).Points, x, normal, weight)
+			}
 		case !alsoIn && c.owns(below, in):
 			boundary.Axis = axis
 			add(&boundary.Points, x, normal, weight)
@@ -230,7 +272,9 @@ func (c *builder) curved(l *level, earlier []*level, orders legendre.Index) (bou
 // face returns the patch's face like this one with another patch, which it adds if there is none yet.
 func (c *builder) face(other int, like Face) *Face {
 	like.Cells = [2]int{c.index, other}
-	i := slices.IndexFunc(c.faces, func(f Face) bool { return f.Cells == like.Cells && f.Axis == like.Axis && f.Flat == like.Flat })
+	i := slices.IndexFunc(c.faces, func(f Face) bool {
+		return f.Cells == like.Cells && f.Axis == like.Axis && f.Flat == like.Flat && f.across == 0
+	})
 	if i < 0 {
 		i, c.faces = len(c.faces), append(c.faces, like)
 	}
@@ -261,13 +305,14 @@ func (c *builder) across(axis int) {
 		}
 		neighbour, y := c.Geometry.region(c.all, other.Box), make([]float64, len(c.box))
 		c.extent = narrowest(c.patches[c.index].Frame, other.Frame)
-		c.rule(common, c.cuts, orders(degrees)).each(func(x []float64, weight float64) {
+		c.facetedRule(common, orders(degrees)).where(func(x []float64) bool {
 			copy(y, x)
 			y[axis] = beyond
-			if sides, inside := neighbour.beside(y, axis, 1); inside && slices.Equal(sides, other.Sides) && c.owns(c.beside(x, axis, -1)) {
-				face := c.face(j, Face{Surface: Surface{Axis: axis, Flat: true}, Shift: beyond - at})
-				add(&face.Points, x, normal, weight*max(shares[0], shares[1]))
-			}
+			sides, inside := neighbour.beside(y, axis, 1)
+			return inside && slices.Equal(sides, other.Sides) && c.owns(c.beside(x, axis, -1))
+		}, func(x []float64, weight float64) {
+			face := c.face(j, Face{Surface: Surface{Axis: axis, Flat: true}, Shift: beyond - at})
+			add(&face.Points, x, normal, weight*max(shares[0], shares[1]))
 		})
 	})
 }

@@ -64,19 +64,6 @@ func volumeOf(b expr.Box) float64 {
 	return volume
 }
 
-// areas returns the true area that each point of a surface stands for, from its weight as a share of a box's side.
-func areas(s mesh.Surface, b expr.Box) []float64 {
-	areas := make([]float64, s.Len())
-	for i, weight := range s.Weight {
-		across := 0.0
-		for axis := range b {
-			across = math.Hypot(across, s.Normal[axis][i]*b[axis].Width())
-		}
-		areas[i] = weight * volumeOf(b) / across
-	}
-	return areas
-}
-
 // measures is what a mesh's quadrature gives.
 type measures struct {
 	volume, area, joint float64
@@ -114,12 +101,12 @@ func measure(t *testing.T, patches *models.Patches, m *mesh.Mesh, least float64)
 			floats.AddScaled(leaks[k][:], -weight*f(b, c.Inside.At(i)), append(rates[:len(b):len(b)], 0, 0)[:legendre.MaxAxes])
 		}
 		for _, s := range c.Boundary {
-			found.area += floats.Sum(areas(s, b))
-			flow(k, s, areas(s, b), 1, 0)
+			found.area += floats.Sum(s.Areas(b))
+			flow(k, s, s.Areas(b), 1, 0)
 		}
 	}
 	for _, face := range m.Faces {
-		below, above := areas(face.Surface, patches.List[face.Cells[0]].Box), areas(face.Surface, patches.List[face.Cells[1]].Box)
+		below, above := face.Areas(patches.List[face.Cells[0]].Box), face.Areas(patches.List[face.Cells[1]].Box)
 		if above[0] < below[0] {
 			below = above
 		}

@@ -18,6 +18,8 @@ type region struct {
 	walls      []*level  // Those that may be positive in the box or beside it.
 	interfaces []*level  // By curved switch, seam and region; nil for one that does not matter here.
 	cuts       []*level  // The smooth parts of both.
+	solids     []*solid  // The faceted ones.
+	marks      []*level  // The parts of the geometry's that are near.
 	extent     []float64 // By axis, the width over which the polynomials to be integrated vary; nil if unknown.
 }
 
@@ -34,8 +36,17 @@ func (g *Geometry) region(all levels, b expr.Box) *region {
 			r.cuts = all.branches(r.interfaces[k], near, r.cuts)
 		}
 	}
+	for _, l := range r.cuts {
+		if l.solid != nil && l.solid.Closed && !slices.ContainsFunc(r.solids, l.solid.same) {
+			r.solids = append(r.solids, l.solid)
+		}
+	}
+	r.cuts = slices.DeleteFunc(r.cuts, func(l *level) bool { return l.solid != nil })
+	for _, e := range g.marks {
+		r.marks = all.branches(all.of(e), near, r.marks)
+	}
 	for k, s := range g.seams {
-		if r.parted(all, s, near) {
+		if r.parted(all, k, near) {
 			r.interfaces[len(g.curved)+k] = all.of(s.zero)
 		}
 	}
@@ -94,6 +105,10 @@ type rule struct {
 	x      []float64
 	steep  bool // The cuts may cross all of the box within a short part of an outer axis.
 	odd    bool // The sum of the present node's indices is.
+
+	slices [][]fragment // By depth, what the facets have where the earlier axes stand; nil if none are near.
+	coarse bool         // It is not parted at all of their corners.
+	wanted func(x []float64) bool
 }
 
 // rule returns that of a box within the region's. Its innermost axis is the one along which the cuts are the best graphs.
@@ -191,25 +206,43 @@ func (q *rule) nodes(depth, end int, weight float64, visit func(weight float64))
 	if q.steep && depth+2 == len(q.axes) {
 		ends = q.withTurns(depth, ends)
 	}
+	least, innermost := 3, depth+1 == len(q.axes)
+	if q.slices != nil {
+		ends, least = q.withVertices(depth, ends), leastOrder
+	}
 	for i := range len(ends) - 1 {
 		part, order := expr.Span{Low: ends[i], High: ends[i+1]}, q.orders[axis]
 		share := part.Width() / line.Width()
+		if q.x[axis] = part.At(0.5); innermost && q.wanted != nil && !q.wanted(q.x) {
+			continue
+		}
 		// Gauss points crowd towards the ends, so a short part has its due with the root of its share of them.
-		if depth+1 < len(q.axes) && q.extent != nil && !q.steep {
-			order = min(order, max(3, int(math.Ceil(float64(order)*math.Sqrt(part.Width()/q.extent[axis])))))
+		if !innermost && q.extent != nil && !q.steep {
+			order = min(order, max(least, int(math.Ceil(float64(order)*math.Sqrt(part.Width()/q.extent[axis])))))
 		}
 		nodes, weights := q.gauss(order)
 		for k, t := range nodes {
 			q.x[axis] = part.At(t)
 			q.odd = odd != (k%2 == 1)
+			if q.slices != nil && !innermost {
+				q.slice(depth)
+			}
 			q.nodes(depth+1, end, weight*share*weights[k], visit)
 		}
 	}
 }
 
-// each visits every node.
-func (q *rule) each(visit func(x []float64, weight float64)) {
-	q.nodes(0, len(q.axes), 1, func(weight float64) { visit(q.x, weight) })
+// where visits the nodes that pass a test. Among facets, whose distance is dear, it tests only the middle of each part of
+// the innermost axis.
+func (q *rule) where(wanted func(x []float64) bool, visit func(x []float64, weight float64)) {
+	if q.slices != nil {
+		q.wanted = wanted
+	}
+	q.nodes(0, len(q.axes), 1, func(weight float64) {
+		if q.slices != nil || wanted(q.x) {
+			visit(q.x, weight)
+		}
+	})
 }
 
 // surface visits the nodes on a level's zeros in the box. Their weights are shares of a side of the box, as if that

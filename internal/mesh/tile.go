@@ -34,6 +34,9 @@ type tiler struct {
 	boxes []expr.Box
 	tips  map[*level]int
 	again bool // A switch has just reached maxTips, so the boxes so far are of no use.
+
+	detail float64 // The share of the domain below which no box is cut for a shape's sake.
+	most   int     // Boxes.
 }
 
 // plane is where a box should have a face, and the test of whether the reason for that lies in a part of the box.
@@ -46,6 +49,11 @@ type plane struct {
 // Tile returns the fewest boxes that have their faces on all flat walls, corners and switches, and in each of which
 // the curved ones are simple. Some may prove to hold nothing of the domain.
 func (g *Geometry) Tile() ([]expr.Box, error) {
+	boxes, err := g.tiles()
+	return slices.Clone(boxes), err
+}
+
+func (g *Geometry) tile() ([]expr.Box, error) {
 	t := &tiler{Geometry: g, all: levels{}, tips: map[*level]int{}, again: true}
 	for _, thin := range g.problem.Thinner(ThinShare) {
 		b := make(expr.Box, len(g.whole))
@@ -62,9 +70,17 @@ func (g *Geometry) Tile() ([]expr.Box, error) {
 		x := expr.Coordinate(axis)
 		features = append(features, feature{zero: expr.Sub(x, expr.Number(s.Low))}, feature{zero: expr.Sub(x, expr.Number(s.High))})
 	}
-	for t.again {
-		t.boxes, t.again = nil, false
-		t.tile(g.whole, features)
+	seams := g.seams
+	for t.detail = []float64{1, leastGraph, 1.0 / 500}[len(g.whole)-1]; t.again; {
+		t.boxes, t.again, t.most, g.seams = nil, false, MaxBoxes, slices.Clip(seams)
+		if g.shaped && t.detail < 1 {
+			t.most = []int{0, 4000, 1200}[len(g.whole)-1]
+		}
+		g.knownSheets.Clear()
+		g.knownSeams.Clear()
+		if t.tile(g.whole, features); len(t.boxes) > t.most && t.most < MaxBoxes {
+			t.detail, t.again = max(3*t.detail, 1.0/500), true
+		}
 	}
 	if len(t.boxes) > MaxBoxes {
 		return nil, pde.Invalid("the walls, switches and narrow features of this problem need more than %d boxes: "+
@@ -74,7 +90,7 @@ func (g *Geometry) Tile() ([]expr.Box, error) {
 }
 
 func (t *tiler) tile(b expr.Box, features []feature) {
-	if t.again || len(t.boxes) > MaxBoxes || t.outside(t.all, t.grown(b, -1)) {
+	if t.again || len(t.boxes) > t.most || t.outside(t.all, t.grown(b, -1)) {
 		return
 	}
 	near := t.grown(b, 2)
@@ -103,17 +119,19 @@ func (t *tiler) passes(s surface, b expr.Box) bool {
 
 // choose returns where to cut a box, if anywhere.
 func (t *tiler) choose(b expr.Box, features []feature) (axis int, at float64, found bool) {
-	var flat, curved []surface
+	var flat, curved, faceted []surface
 	for _, f := range features {
 		for _, l := range t.all.branches(t.all.of(f.zero), t.grown(b, 2), nil) {
-			if l.flat() {
+			if l.solid != nil {
+				faceted = append(faceted, surface{l, f})
+			} else if l.flat() {
 				flat = append(flat, surface{l, f})
 			} else if t.tips[l] < maxTips {
 				curved = append(curved, surface{l, f})
 			}
 		}
 	}
-	planes := t.flatPlanes(b, flat)
+	planes := append(t.flatPlanes(b, flat), t.creasePlanes(b, faceted, slices.Concat(flat, curved))...)
 	if len(curved) <= maxCrossing {
 		planes = append(planes, t.cornerPlanes(b, curved, flat)...)
 	}
@@ -136,6 +154,9 @@ func (t *tiler) choose(b expr.Box, features []feature) (axis int, at float64, fo
 			t.tips[s.level]++
 			t.again = t.again || t.tips[s.level] == maxTips
 		}
+	}
+	if len(axes) == 0 && faceted != nil {
+		axes = t.facetedAxes(b)
 	}
 	if axes = append(axes, t.thinAxes(b)...); len(axes) == 0 {
 		return 0, 0, false

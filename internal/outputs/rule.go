@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/internal/mesh"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
@@ -48,7 +50,8 @@ func (s *section) divide(p *pde.Problem) error {
 				axes[k].Periodic = axes[k].Periodic && cut == nil
 			}
 			own := &pde.Problem{Domain: geometry.NewDomain(axes, s.domain.Balls, append(s.domain.Inside(), cut...)), Fields: p.Fields, Unknowns: p.Unknowns,
-				Terms: []pde.Term{{Kind: pde.Equation, Residuals: slices.Concat(s.formulas, switchesAt(s.clauses[:i+1]))}}}
+				Terms: []pde.Term{{Kind: pde.Equation, Residuals: slices.Concat(s.formulas, switchesAt(s.clauses[:i+1]))},
+					{Kind: pde.Condition, Place: geometry.Place{Clauses: s.clauses[:i+1]}}}}
 			q := &part{section: s, clause: i, equations: equations, surface: surface, beyond: side == 1, geometry: mesh.NewGeometry(own)}
 			var err error
 			if q.tiles, err = q.geometry.Tile(); err != nil {
@@ -137,14 +140,18 @@ func (c cell) rules() (rules [2]expr.Points) {
 		var sets []expr.Points
 		for _, own := range c.geometry.Mesh(&models.Patches{List: list}).Cells {
 			if !c.surface {
+				for _, s := range c.box {
+					floats.Scale(s.Width(), own.Inside.Weight)
+				}
 				sets = append(sets, c.selected(own.Inside))
 				continue
 			}
 			for _, surface := range own.Boundary {
+				surface.Weight = surface.Areas(c.box)
 				sets = append(sets, c.selected(surface.Points))
 			}
 		}
-		rules[k] = c.measured(expr.Join(sets...))
+		rules[k] = expr.Join(sets...)
 	}
 	return rules
 }
@@ -176,20 +183,4 @@ func (p *part) onBoundary(points expr.Points, i int) bool {
 		x[axis] += 10 * geometry.Tolerance * size * points.Normal[axis][i]
 	}
 	return !p.domain.Contains(expr.PointsOf(len(x), x))[0]
-}
-
-// measured turns a mesh's weights, which are shares of a box or of its side, into volumes or areas.
-func (c cell) measured(points expr.Points) expr.Points {
-	for i := range points.Weight {
-		across := 0.0
-		for axis, s := range c.box {
-			if points.Weight[i] *= s.Width(); c.surface {
-				across = math.Hypot(across, points.Normal[axis][i]*s.Width())
-			}
-		}
-		if c.surface {
-			points.Weight[i] /= across
-		}
-	}
-	return points
 }

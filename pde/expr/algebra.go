@@ -188,7 +188,7 @@ func (e *Expr) WithArgs(args []*Expr) *Expr {
 	case OpIntegral:
 		return Integral(args[0])
 	}
-	return fold(Expr{Op: e.Op, Name: e.Name, Args: args})
+	return fold(Expr{Op: e.Op, Name: e.Name, Index: e.Index, Shape: e.Shape, Args: args})
 }
 
 // Integral returns the integral over space.

@@ -7,6 +7,8 @@ import (
 	"encoding/hex"
 	"math"
 	"slices"
+
+	"github.com/gopinn/gopinn/pde/shapes"
 )
 
 // Op is the kind of an expression's node.
@@ -33,6 +35,7 @@ const (
 	OpIf        // Args[1] where Args[0] holds, else Args[2]. Args[0] is always an OpLess or an OpLessEqual.
 	OpLess      // Only as the first argument of OpIf.
 	OpLessEqual // The same.
+	OpShape     // The distance of the point Args from Shape or, if Index is not 0, its slope along Args[Index-1].
 	OpIntegral  // Over space. No term of a problem holds one.
 )
 
@@ -40,12 +43,13 @@ const (
 type Expr struct {
 	Op         Op
 	Args       []*Expr
-	Value      float64    // For OpNumber.
-	Index      int        // For the other leaves.
-	Derivative Derivative // For OpField.
-	Name       string     // For OpCall: sin cos tan sinh cosh tanh sech exp log sqrt abs sign min max atan erf.
-	Curve      *Curve     // For OpCurve.
-	Surface    *Surface   // For OpSurface.
+	Value      float64         // For OpNumber.
+	Index      int             // For the other leaves.
+	Derivative Derivative      // For OpField.
+	Name       string          // For OpCall: sin cos tan sinh cosh tanh sech exp log sqrt abs sign min max atan erf.
+	Curve      *Curve          // For OpCurve.
+	Surface    *Surface        // For OpSurface.
+	Shape      *shapes.Surface // For OpShape.
 
 	id  ID     // Equal for equal structure.
 	ops uint32 // A bit for each Op in the graph below.
@@ -71,6 +75,9 @@ func seal(e Expr) *Expr {
 	}
 	if s := e.Surface; s != nil {
 		b = append(append(b, s.grid[:]...), byte(s.Orders[0]), byte(s.Orders[1]))
+	}
+	if e.Shape != nil {
+		b = append(b, e.Shape.ID[:]...)
 	}
 	args := e.Args
 	if (e.Op == OpAdd || e.Op == OpMul) && bytes.Compare(args[0].id[:], args[1].id[:]) > 0 {

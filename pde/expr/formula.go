@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gopinn/gopinn/pde/shapes"
 )
 
 // Formula is an expression of the coordinates in a form that can be stored. Unlike its text, it is exact, needs no
@@ -16,6 +18,8 @@ type Formula struct {
 	Steps []string `json:"steps"`
 	// Curves has one for each step "curve", in order.
 	Curves []Pieces `json:"curves,omitempty"`
+	// Shapes has one for each step "distance2" or "distance3", whose arguments are a point.
+	Shapes []*shapes.Surface `json:"shapes,omitempty"`
 	// Surfaces has one for each step "surface", in order.
 	Surfaces []StoredSurface `json:"surfaces,omitempty"`
 }
@@ -45,7 +49,7 @@ type storedOp struct {
 
 func storedOps() []storedOp {
 	ops := []storedOp{{"add", OpAdd, 2}, {"sub", OpSub, 2}, {"mul", OpMul, 2}, {"div", OpDiv, 2}, {"neg", OpNeg, 1}, {"pow", OpPow, 2},
-		{"curve", OpCurve, 1}, {"surface", OpSurface, 2},
+		{"curve", OpCurve, 1}, {"surface", OpSurface, 2}, {"distance2", OpShape, 2}, {"distance3", OpShape, 3},
 		{"if", OpIf, 3}, {"less", OpLess, 2}, {"less_equal", OpLessEqual, 2}, {"min", OpCall, 2}, {"max", OpCall, 2}}
 	for name := range strings.FieldsSeq(UnaryNames) {
 		ops = append(ops, storedOp{name, OpCall, 1})
@@ -63,6 +67,8 @@ func FormulaOf(e *Expr) (f Formula) {
 			text = "number " + strconv.FormatFloat(s.Value, 'g', -1, 64)
 		case OpCoordinate:
 			text = "coordinate " + strconv.Itoa(s.Index)
+		case OpShape:
+			text, f.Shapes = "distance"+strconv.Itoa(len(s.Args)), append(f.Shapes, s.Shape)
 		case OpCall:
 		default:
 			text = ops[slices.IndexFunc(ops, func(o storedOp) bool { return o.op == s.Op })].name
@@ -104,6 +110,12 @@ func (f Formula) Expr(axes int) (*Expr, error) {
 			}
 			s := f.Surfaces[0]
 			e.Surface, f.Surfaces = s.surface("", s.Orders, s.id()), f.Surfaces[1:]
+		}
+		if e.Op == OpShape {
+			if len(f.Shapes) == 0 || f.Shapes[0] == nil || f.Shapes[0].Dimension != len(e.Args) {
+				return nil, errors.New("a shape is missing")
+			}
+			e.Shape, f.Shapes = f.Shapes[0], f.Shapes[1:]
 		}
 		made = append(made, seal(e))
 	}

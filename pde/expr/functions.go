@@ -104,6 +104,8 @@ func (e *Expr) operation() func(a, b, c float64) float64 {
 	case OpCurve:
 		curve := e.Curve
 		return func(a, _, _ float64) float64 { return curve.At(a) }
+	case OpShape:
+		return e.shapeAt
 	case OpLess:
 		return func(a, b, _ float64) float64 { return truth(a < b, a, b) }
 	case OpLessEqual:

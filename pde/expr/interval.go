@@ -207,6 +207,8 @@ func (s *step) bound(a, b, c Span) Span {
 		return s.Surface.over(a, b)
 	case OpCurve:
 		return s.Curve.over(a)
+	case OpShape:
+		return s.shapeOver(a, b, c)
 	case OpLess, OpLessEqual:
 		return Span{s.apply(a.High, b.Low, 0), s.apply(a.Low, b.High, 0)}
 	case OpIf:

@@ -64,6 +64,8 @@ func slope(e *Expr, k int) *Expr {
 		return Mul(e, Call("log", a))
 	case e.Op == OpSurface:
 		return e.Surface.next[k]().Of(a, e.Args[1])
+	case e.Op == OpShape:
+		return e.shapeSlope(k)
 	case e.Op == OpCurve:
 		return e.Curve.derivative().Of(a)
 	}

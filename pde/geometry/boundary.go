@@ -37,14 +37,20 @@ func (d *Domain) spatialWalls() []*expr.Expr {
 func (d *Domain) sides(c *Clause) []*Piece {
 	var found []*Piece
 	for _, wall := range d.spatialWalls() {
-		equations := append([]*expr.Expr{wall}, c.Equations...)
-		parts := (&Piece{domain: d, Limits: c.Limits, Equations: levels(equations)}).solve(equations)
-		if len(parts) > MaxPieces {
-			return parts
+		var pieces []*Piece
+		for _, part := range parts(wall) {
+			whole := &Piece{domain: d, Limits: c.Limits, Equations: levels(append([]*expr.Expr{wall}, c.Equations...))}
+			if d.hasShapes() {
+				whole.bounding = NewLevel(part)
+			}
+			pieces = append(pieces, whole.solve(append([]*expr.Expr{part}, c.Equations...))...)
 		}
-		for _, p := range parts {
+		if len(pieces) > MaxPieces {
+			return pieces
+		}
+		for _, p := range pieces {
 			repeated := slices.ContainsFunc(found, func(q *Piece) bool {
-				return len(p.Surfaces)+len(q.Surfaces) == 0 && maps.Equal(p.Fixed, q.Fixed)
+				return len(p.Surfaces)+len(q.Surfaces) == 0 && p.facets == nil && q.facets == nil && maps.Equal(p.Fixed, q.Fixed)
 			})
 			if !repeated && (len(c.Limits) > 0 || !p.grazes()) {
 				found = append(found, p)
@@ -53,6 +59,10 @@ func (d *Domain) sides(c *Clause) []*Piece {
 	}
 	for i := range d.Balls {
 		found = append(found, (&Piece{domain: d, Sphere: &d.Balls[i], Limits: c.Limits, Equations: levels(c.Equations)}).solve(c.Equations)...)
+	}
+	if d.hasShapes() && found != nil { // The rims of a group lie on other walls too.
+		widest := slices.MaxFunc(found, func(a, b *Piece) int { return a.Dimension - b.Dimension }).Dimension
+		found = slices.DeleteFunc(found, func(p *Piece) bool { return p.Dimension < widest })
 	}
 	return found
 }

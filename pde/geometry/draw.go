@@ -21,6 +21,9 @@ func (p *Piece) layout() (straight []int, rounds []round) {
 	if p.tiling != nil {
 		straight = slices.DeleteFunc(straight, func(axis int) bool { return slices.Contains(p.tiling.axes, axis) })
 	}
+	if p.facets != nil {
+		straight = slices.DeleteFunc(straight, func(axis int) bool { return slices.Contains(p.facets.axes, axis) })
+	}
 	for i := range p.domain.Balls {
 		b := &p.domain.Balls[i]
 		r, left, cut := round{surface: b == p.Sphere, byRadius: b.ByRadius}, b.Radius*b.Radius, false
@@ -45,6 +48,8 @@ func (p *Piece) candidateArea() float64 {
 	area := 1.0
 	if p.tiling != nil {
 		area = p.tiling.area()
+	} else if f := p.facets; f != nil {
+		area = f.area() / math.Pow(p.domain.unit(f.axes[0]), float64(f.Dimension-1))
 	}
 	straight, rounds := p.layout()
 	for _, axis := range straight {
@@ -78,6 +83,10 @@ func (p *Piece) stream(seed uint64) func(n int) expr.Points {
 		scale, passes := Metric(d.size), min(1, len(p.Surfaces))
 		if p.tiling != nil {
 			scale, unit = d.only(p.tiling.place(points, unit)), unit[len(p.tiling.axes)-1:]
+		} else if f := p.facets; f != nil {
+			f.place(points, unit)
+			unit = unit[f.Dimension-1:]
+			scale = func(_, axis int) float64 { return indicator(!slices.Contains(f.axes, axis)) * d.size(0, axis) }
 		}
 		for k, axis := range straight {
 			for i, u := range unit[k] {
@@ -102,6 +111,9 @@ func (p *Piece) stream(seed uint64) func(n int) expr.Points {
 		}
 		if in := p.Holds(points); slices.Contains(in, false) {
 			points = points.Keep(in)
+		}
+		if p.bounding != nil {
+			points = points.Keep(d.bounding(p.bounding, points))
 		}
 		p.settle(points)
 		return points
@@ -158,7 +170,7 @@ func (p *Piece) settle(points expr.Points) {
 		return indicator(!fixed) * d.size(0, axis)
 	}
 	for _, wall := range d.nearPoints(points) {
-		for push, outside := epsilon/4, len(p.Surfaces) > 0; outside && push < 1e-12; push *= 4 {
+		for push, outside := epsilon/4, len(p.Surfaces) > 0 || p.facets != nil; outside && push < 1e-12; push *= 4 {
 			outside = false
 			values, gradient := wall.Slopes(points)
 			for i, v := range values {

@@ -21,6 +21,8 @@ type Piece struct {
 	// The rest is found by prepare.
 	box       expr.Box
 	tiling    *tiling // Of the one surface, if it has few enough axes.
+	facets    *facets // Of the shape that it lies on, if any.
+	bounding  *Level  // The wall that it must be a boundary on, in a domain with shapes.
 	Dimension int
 	Probes    expr.Points // Some of its points; all of them if its dimension is 0.
 	yield     float64     // The share of candidates that are kept.
@@ -50,7 +52,7 @@ func (d *Domain) Pieces(place Place) []*Piece {
 // solve returns the parts of the piece on which equations hold, and which have points. More than MaxPieces are returned
 // unprepared, only to be refused.
 func (p *Piece) solve(equations []*expr.Expr) []*Piece {
-	parts := p.branch(equations)
+	parts := p.branch(p.onFacets(equations))
 	if len(parts) > MaxPieces {
 		return parts
 	}
@@ -134,6 +136,9 @@ func (p *Piece) Across() []int {
 	for _, s := range p.Surfaces {
 		axes = append(axes, s.Axes...)
 	}
+	if p.facets != nil {
+		axes = append(axes, p.facets.axes...)
+	}
 	if p.Sphere != nil {
 		axes = append(axes, p.Sphere.Axes...)
 	}
@@ -164,7 +169,7 @@ func (p *Piece) prepare(effort int) bool {
 	for axis, v := range p.Fixed {
 		p.box[axis] = expr.Span{Low: v, High: v}
 	}
-	p.Dimension = max(0, len(p.free())-len(p.Surfaces)-int(indicator(p.Sphere != nil)))
+	p.Dimension = max(0, len(p.free())-len(p.Surfaces)-int(indicator(p.Sphere != nil))-int(indicator(p.facets != nil)))
 	constraints := p.constraints(d.inside)
 	possible := expr.Feasible(d.Box(), constraints...)
 	if !possible(p.box) {
@@ -172,7 +177,7 @@ func (p *Piece) prepare(effort int) bool {
 	} else if axes := p.constrained(constraints); len(axes) <= 8 {
 		p.box = expr.Shrink(p.box, axes, possible)
 	}
-	if len(p.Surfaces) == 1 && len(p.Surfaces[0].Axes) <= 4 && p.Sphere == nil {
+	if len(p.Surfaces) == 1 && len(p.Surfaces[0].Axes) <= 4 && p.Sphere == nil && p.facets == nil {
 		if p.tiling = p.findTiling(); p.tiling == nil {
 			return false
 		}
@@ -266,7 +271,7 @@ func (p *Piece) Within(lows, highs []float64) *Piece {
 			limits = append(limits, Limit{Level: NewLevel(expr.Sub(expr.Number(low), expr.Coordinate(axis)))}, Limit{Level: NewLevel(expr.Sub(expr.Coordinate(axis), expr.Number(high)))})
 		}
 	}
-	part := &Piece{domain: p.domain, Fixed: p.Fixed, Sphere: p.Sphere, Surfaces: p.Surfaces, Equations: p.Equations, Limits: limits}
+	part := &Piece{domain: p.domain, Fixed: p.Fixed, Sphere: p.Sphere, facets: p.facets, bounding: p.bounding, Surfaces: p.Surfaces, Equations: p.Equations, Limits: limits}
 	if !part.prepare(patience) {
 		return nil
 	}

@@ -60,7 +60,7 @@ func (d *Domain) rule(x []float64, breaks []*expr.Expr, n int, seed uint64) expr
 			at.Fixed[axis] = v
 		}
 	}
-	if len(space) > 3 {
+	if len(space) > 3 || d.hasShapes() || len(expr.Shapes(breaks...)) > 0 {
 		return at.monteCarlo(n, seed)
 	}
 	order := min(256, int(math.Round(math.Pow(float64(n), 1/float64(len(space))))))
