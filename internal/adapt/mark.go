@@ -40,6 +40,20 @@ func (p Patches) mark(present *models.Patches, indicators []patches.Indicator, g
 	return refinements, float64(after) / float64(before)
 }
 
+// attainable returns the factor by which the error would fall if only that of the smallest boxes at corners were left.
+func (p Patches) attainable(present *models.Patches, indicators []patches.Indicator) float64 {
+	var total, stuck float64
+	for i, in := range indicators {
+		if total = math.Hypot(total, in.Error); in.Corner > 0 && len(p.split(present.List[i].Box, in.GradedAxes(), in.Nesting, 1)) == 1 {
+			stuck = math.Hypot(stuck, in.Error)
+		}
+	}
+	if stuck == 0 {
+		return math.Inf(1)
+	}
+	return total / stuck
+}
+
 // hidesLayer says that a box is too wide for a layer at one of its walls. No other indicator can then be trusted.
 func hidesLayer(in patches.Indicator) bool {
 	return slices.ContainsFunc(in.Layers[:], func(ends [2]float64) bool { return max(ends[0], ends[1]) > hiddenLayer })

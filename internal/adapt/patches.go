@@ -219,6 +219,10 @@ func (p Patches) refine(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 	if gain > lastCycleGain {
 		gain = cycleGain
 	}
+	// The rest of the patches need be no better than a corner that can be graded no further.
+	if gain = min(gain, p.attainable(o.Present.Patches, e.Indicators)); gain < leastCycleGain {
+		return p.end(o, m, "the patches at a singularity cannot be made finer"), m
+	}
 	for ; ; gain = math.Sqrt(gain) {
 		refinements, growth := p.mark(o.Present.Patches, e.Indicators, gain)
 		fits := math.Pow(growth, costExponent)*float64(e.Cost.Bytes) <= float64(p.MostBytes)

@@ -41,6 +41,8 @@ type Indicator struct {
 	// Peak says that no patch that it touches has a far larger error. Least squares spreads a singularity's residual to
 	// the patches around it, which then look singular too.
 	Peak bool
+	// Corner is, at a strong singularity, the error that the richer step leaves far away, as a share of what it changes there.
+	Corner float64
 	// Nesting is how many halvings in a row have kept the box's upper end, or minus how many have kept its lower.
 	Nesting [legendre.MaxAxes]int
 	// Layers is, by axis and end, the box's width over that of the layer which the equations have at a wall there, or 0.
@@ -98,7 +100,7 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 		a.Residual = math.Hypot(a.Residual, l.residualOf(&l.cells[i], r)*math.Sqrt(l.cells[i].volume))
 	}
 	a.floor = max(report.Left, l.norm.rounding(4*0x1p-53))
-	a.Error = max(a.indicate(after)*slices.Max(l.norm.byField(a.step)), residualShare*a.Residual, a.floor)
+	a.Error = max(a.indicate(after), residualShare*a.Residual, a.floor)
 	a.Noise = l.scatter(r)
 	a.Mode.Wall, _ = l.lackingWall()
 	a.Mode.Free = a.Mode.Wall != ""
@@ -143,7 +145,7 @@ func (s *Solver) Reassess(m *models.Model) (*Assessment, error) {
 	return a, err
 }
 
-// indicate finds each patch's indicator, and returns what share of the step is left as error.
+// indicate finds each patch's indicator, and returns the error that the step leaves.
 //
 // An error is seen far from its cause. With the dual solution z = (JᵀJ)⁻¹Bδ, the square of the step δ is Jz·Jδ, which
 // is a sum over the rows, and so lays the error on the residuals that make it.
@@ -175,14 +177,13 @@ func (a *Assessment) indicate(after []float64) (left float64) {
 		in.Decay, in.Nesting = l.decay(c, solution, degrees, l.local[i]), l.nesting(c.Box)
 	})
 	a.findPeaks()
-	total := 0.0
+	total, corners := 0.0, a.measureCorners(solution)
 	for i := range a.Indicators {
 		in := &a.Indicators[i]
-		total = math.Hypot(total, in.Error)
-		in.Error *= in.remainder()
-		left = math.Hypot(left, in.Error)
+		total, left = math.Hypot(total, in.Error), math.Hypot(left, in.Error*in.remainder())
+		in.Error = max(in.Error*in.remainder(), corners[i])
 	}
-	return left / max(total, math.SmallestNonzeroFloat64)
+	return max(left/max(total, math.SmallestNonzeroFloat64)*slices.Max(l.norm.byField(a.step)), floats.Sum(corners))
 }
 
 // findPeaks sets each indicator's Peak from their errors.

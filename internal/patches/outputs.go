@@ -59,7 +59,7 @@ func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
 		for i := range l.cells {
 			c := &l.cells[i]
 			parts[i] = math.Abs(floats.Dot(z[c.first[0]:][:c.size()], pulled[c.first[0]:][:c.size()]))
-			left[i] = parts[i] * a.Indicators[i].remainder()
+			left[i] = parts[i] * max(a.Indicators[i].remainder(), a.Indicators[i].Corner)
 		}
 		change := math.Abs(floats.Dot(g, a.step))
 		if total := length(parts); total > 0 {

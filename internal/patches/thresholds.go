@@ -47,6 +47,16 @@ const (
 	peakShare = 0.6
 )
 
+// A strong singularity.
+const (
+	// It is sought where cornerNesting halvings have led to a corner, and the richer step leaves roughReduction of the residual.
+	cornerNesting, roughReduction = 4, 0.5
+	// Within nearCorner widths of the innermost box an error is its own.
+	nearCorner = 12
+	// An exponent λ below mostExponent leaves cornerRemainder/λ of the step. One below leastExponent cannot be measured.
+	cornerRemainder, leastExponent, mostExponent = 1.6, 0.015, 0.6
+)
+
 // Counting a wall's conditions.
 const (
 	// It is done for waves of these wavenumbers, in units of the domain. The second shows the principal part alone.

@@ -74,3 +74,11 @@ func TestWhatIsUnclearBetweenRegionsIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, c.cause, c.new)
 	}
 }
+
+func TestTheEstimateHoldsAtAStrongSingularity(t *testing.T) {
+	for ratio, passes := range map[string]bool{"10": true, "1000": false} {
+		done := runtest.Attempt(t, runtest.Testdata(t, "junction", "constants.K="+ratio, "tolerance=1e-3"), gopinn.Options{Out: t.TempDir()}, nil)
+		assert.Equal(t, passes, done.Converged, ratio)
+		assert.InDelta(t, 0, math.Log(done.EstimatedError/done.NRMSE), math.Log(4), ratio)
+	}
+}

@@ -40,6 +40,9 @@ func probes(p *pde.Problem, unknowns []models.Unknown) (all [][]probe) {
 	for i := range p.Terms {
 		t := &p.Terms[i]
 		values := expr.Values{Points: spread(p.Sample(t, 256, 0), 256), Unknowns: constants}
+		if values.Points.Len() < 4 && t.Kind == pde.Condition && slices.ContainsFunc(t.Residuals, ties) {
+			values.Points = expr.Join(slices.Repeat([]expr.Points{values.Points}, 64)...) // In one draw the fields might cancel.
+		}
 		// The columns are computed once, and stand in as measured values.
 		formulas, columns := expr.Split(t.Residuals...)
 		values.Points.Measured = expr.Evaluate(values, columns...)
@@ -55,6 +58,12 @@ func probes(p *pde.Problem, unknowns []models.Unknown) (all [][]probe) {
 		all = append(all, byResidual)
 	}
 	return all
+}
+
+// ties says that a residual holds several fields.
+func ties(residual *expr.Expr) bool {
+	leaves := expr.Leaves(expr.OpField, residual)
+	return slices.ContainsFunc(leaves, func(e *expr.Expr) bool { return e.Index != leaves[0].Index })
 }
 
 // at returns the residual where each field has its shift, and varies about it by its scale.
