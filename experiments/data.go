@@ -15,8 +15,8 @@ import (
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
-// curve reads one of the [tables].
-func (l *loader) curve(n *node) pde.TableStatement {
+// curves reads one of the [tables]. A complex one gives its two parts.
+func (l *loader) curves(n *node) []pde.TableStatement {
 	const example = `{ file = "inflow.csv", of = "t", column = "q" }`
 	l.only(n, "file", "of", "column")
 	of, column := l.texts(l.need(n, "of", example)), l.text(l.need(n, "column", example))
@@ -27,19 +27,36 @@ func (l *loader) curve(n *node) pde.TableStatement {
 		l.fail(n, "of and column are the same; name the argument's column and the value's, as in %s", example)
 	}
 	if l.err != nil {
-		return pde.TableStatement{}
+		return nil
 	}
-	t := l.table(l.need(n, "file", example), table.Columns{Required: append(of, column), Gaps: len(of) == 2})
+	columns, parts := table.Columns{Required: append(of, column), Gaps: len(of) == 2}, pde.PartsOf(column)
+	if l.root.get("complex") != nil {
+		columns.Required, columns.Optional = of, append(parts, column)
+	}
+	file := l.need(n, "file", example)
+	path, t := file.string(), l.table(file, columns)
 	l.needs(n, 320*t.Len()) // The cubics, and their derivatives.
+	if t.Values[column] != nil || l.err != nil {
+		return []pde.TableStatement{curve(n.key, t, of, column)}
+	}
+	if t.Values[parts[0]] == nil || t.Values[parts[1]] == nil {
+		l.fail(file, "%s has no column called %s, nor the pair %s and %s", path, column, parts[0], parts[1])
+		return nil
+	}
+	names := pde.PartsOf(n.key)
+	return []pde.TableStatement{curve(names[0], t, of, parts[0]), curve(names[1], t, of, parts[1])}
+}
+
+func curve(name string, t *table.Table, of []string, column string) pde.TableStatement {
 	if len(of) == 1 {
-		return pde.TableStatement{Name: n.key, X: t.Values[of[0]], Y: t.Values[column]}
+		return pde.TableStatement{Name: name, X: t.Values[of[0]], Y: t.Values[column]}
 	}
 	var measured []bool // A map may have gaps.
 	for _, v := range t.Values[column] {
 		measured = append(measured, !math.IsNaN(v))
 	}
 	rows := expr.Points{X: t.Select(of[0], of[1], column)}.Keep(measured).X
-	return pde.TableStatement{Name: n.key, X: rows[0], Second: rows[1], Y: rows[2]}
+	return pde.TableStatement{Name: name, X: rows[0], Second: rows[1], Y: rows[2]}
 }
 
 // fileOr returns a table's file key, which cannot stand beside these other keys. Where one was laid over the other,

@@ -90,7 +90,7 @@ func (e *Experiment) Files() map[string][]byte {
 
 // settings are the keys at the top of a file, and sections are its tables, both in the order that they are written.
 func settings() []string {
-	return []string{"extends", "title", "seed", "precision", "tolerance", "accept", "fields", "resample", "keep_teacher",
+	return []string{"extends", "title", "seed", "precision", "tolerance", "accept", "fields", "complex", "resample", "keep_teacher",
 		"points", "weights", "optimizer"}
 }
 

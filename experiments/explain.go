@@ -104,8 +104,10 @@ func (e *Experiment) explainNames(x *explanation) {
 	}
 	x.heading = "Constants"
 	for _, name := range e.root.get("constants").keys() {
-		if value, err := p.Constant(name); err == nil {
-			x.row(name, "%g", value)
+		for _, part := range p.Parts(pde.Named{Name: name, Text: name}) {
+			if value, err := p.Constant(part.Text); err == nil {
+				x.row(part.Name, "%g", value)
+			}
 		}
 	}
 	x.heading = "Units"
@@ -156,8 +158,8 @@ func explainTerm(x *explanation, p *pde.Problem, i int) {
 		x.row("holds", "%s", strings.Join(place, ", "))
 	}
 	for k, residual := range t.Residuals {
-		if k < len(t.Text) {
-			x.row("typed", "%s", t.Text[k])
+		if k == 0 || len(t.Text) == len(t.Residuals) {
+			x.row("typed", "%s", t.Typed(k))
 		}
 		const longest = 200 // A forcing that is derived by differentiation can fill pages.
 		formula := []rune(p.Format(residual))

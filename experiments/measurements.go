@@ -17,7 +17,7 @@ func (l *loader) data(n *node, s pde.Statement) pde.DataStatement {
 	names, own := s.MeasurableNames(), []string{"points", "noise", "file", "sigma"}
 	// Of these keys, only sigma is a likely name for a field. With no file it then gives that field's values.
 	sigmaIsField := n.get("file") == nil && slices.Contains(s.FieldNames(), "sigma")
-	valued := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	valued := slices.DeleteFunc(slices.Concat(names, s.Complex), func(name string) bool {
 		return slices.Contains(own, name) && (name != "sigma" || !sigmaIsField)
 	})
 	l.only(n, slices.Concat(valued, own)...)
@@ -43,6 +43,11 @@ func (l *loader) data(n *node, s pde.Statement) pde.DataStatement {
 	}
 	d.Points = l.count(l.need(n, "points", example), pde.MaxData)
 	d.Noise = l.nonNegative(n.ensure("noise", int64(0)))
+	for _, name := range s.Complex {
+		if slices.Contains(valued, name) {
+			valued = append(valued, pde.PartsOf(name)...)
+		}
+	}
 	d.Sigma = l.sigma(sigma, valued, d.Points, &table.Table{})
 	return d
 }
@@ -72,14 +77,14 @@ func (l *loader) sigma(n *node, measured []string, rows int, t *table.Table) map
 	}
 	sigma := map[string][]float64{}
 	for _, key := range n.keys() {
-		if !slices.Contains(measured, key) {
+		if !slices.ContainsFunc(measured, func(name string) bool { return l.entryOf(n, name) == n.get(key) }) {
 			l.fail(n.get(key), "no measured column has this name%s", choices(key, measured))
 		}
 	}
 	for _, name := range measured {
 		given := n
 		if n.isTable() {
-			given = n.get(name)
+			given = l.entryOf(n, name)
 		}
 		switch {
 		case given == nil:

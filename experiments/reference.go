@@ -71,8 +71,9 @@ func thin(total, n int) (kept []int) {
 // reference reads [reference] for the problem at the top of the file.
 func (l *loader) reference(s pde.Statement, p *pde.Problem) *Reference {
 	n := l.root.get("reference")
-	l.only(n, slices.Concat(s.FieldNames(), l.root.get("unknowns").keys(), []string{"file"})...)
-	file := l.fileOr(n, s.FieldNames())
+	fields := slices.Concat(s.FieldNames(), slices.DeleteFunc(slices.Clone(s.Complex), func(name string) bool { return l.root.get("unknowns", name) != nil }))
+	l.only(n, slices.Concat(fields, l.root.get("unknowns").keys(), []string{"file"})...)
+	file := l.fileOr(n, fields)
 	r := l.referenceValues(p)
 	if file == nil || l.err != nil {
 		return r
@@ -115,8 +116,10 @@ func (l *loader) referenceValues(p *pde.Problem) *Reference {
 	}
 	r := &Reference{Unknowns: map[string]float64{}}
 	for _, unknown := range p.Unknowns {
-		if n := table.get(unknown.Name); n != nil {
-			r.Unknowns[unknown.Name] = l.constant(p, n)
+		if n := l.entryOf(table, unknown.Name); n != nil {
+			v, err := p.Constant(l.textOf(p, n, unknown.Name))
+			l.check(n, err)
+			r.Unknowns[unknown.Name] = v
 		}
 	}
 	withTrueValues := func(e *expr.Expr) *expr.Expr {
@@ -128,11 +131,11 @@ func (l *loader) referenceValues(p *pde.Problem) *Reference {
 		return nil
 	}
 	for i, field := range p.Fields {
-		n := table.get(field.Name)
+		n := l.entryOf(table, field.Name)
 		if n == nil {
 			continue
 		}
-		e, err := p.Parse(l.expression(n))
+		e, err := p.Parse(l.textOf(p, n, field.Name))
 		if l.check(n, err); l.err != nil {
 			return nil
 		}

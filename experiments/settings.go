@@ -17,7 +17,7 @@ func (l *loader) settings(s *Stage, n *node) map[string]string {
 		"terms":     strings.Join(termsOf(s.Problem), ", "),
 		"domain":    strings.Join(l.coordinates(), ", "),
 	}
-	for _, key := range []string{"precision", "fields", "shapes", "domain", "constants", "unknowns", "define", "tables",
+	for _, key := range []string{"precision", "fields", "complex", "shapes", "domain", "constants", "unknowns", "define", "tables",
 		"equations", "conditions", "data", "model"} {
 		l.flatten(flat, key, l.root.get(key))
 	}

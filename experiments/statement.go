@@ -18,8 +18,10 @@ func (l *loader) statement(seed uint64) pde.Statement {
 	s := pde.Statement{Seed: seed}
 	l.domain(&s, l.need(l.root, "domain", "[domain] x = [0, 1]"))
 	l.shapes(&s)
-	s.Fields = l.fields()
-	l.declareUnits(s)
+	if n := l.root.get("complex"); n != nil {
+		s.Complex = append([]string{}, l.texts(n)...)
+	}
+	s.Fields = l.fields(s.Complex)
 	s.Constants = l.named(l.root.get("constants"), l.expression)
 	s.Defines = l.named(l.root.get("define"), l.expression)
 	for _, n := range l.entries(l.root.get("equations")) {
@@ -30,6 +32,7 @@ func (l *loader) statement(seed uint64) pde.Statement {
 		}
 	}
 	l.termNames()
+	l.declareUnits(s)
 	for _, n := range l.entries(l.root.get("unknowns")) {
 		s.Unknowns = append(s.Unknowns, l.unknown(n))
 	}
@@ -37,7 +40,7 @@ func (l *loader) statement(seed uint64) pde.Statement {
 		s.Conditions = append(s.Conditions, l.condition(n, `{ at = "x = 0", equation = "u = 0" }`))
 	}
 	for _, n := range l.entries(l.root.get("tables")) {
-		s.Tables = append(s.Tables, l.curve(n))
+		s.Tables = append(s.Tables, l.curves(n)...)
 	}
 	for _, n := range l.entries(l.root.get("data")) {
 		s.Data = append(s.Data, l.data(n, s))
@@ -83,9 +86,17 @@ func (l *loader) domain(s *pde.Statement, domain *node) {
 	}
 }
 
-func (l *loader) fields() []pde.FieldStatement {
+// fields reads the fields. Unless they are given, they are the complex ones, or else u.
+func (l *loader) fields(complexNames []string) []pde.FieldStatement {
 	if l.root.get("fields") == nil {
-		l.root.ensure("fields", isList{}).put("", &node{value: "u", origin: l.root.origin})
+		names := slices.DeleteFunc(slices.Clone(complexNames), func(name string) bool { return l.root.get("unknowns", name) != nil })
+		if len(names) == 0 {
+			names = []string{"u"}
+		}
+		list := l.root.ensure("fields", isList{})
+		for _, name := range names {
+			list.children = append(list.children, &node{value: name, origin: l.root.origin, parent: list})
+		}
 	}
 	n := l.root.get("fields")
 	var fields []pde.FieldStatement

@@ -10,14 +10,14 @@ import (
 	"github.com/gopinn/gopinn/pde"
 )
 
-// declareUnits reads [units], once the coordinates and fields are known.
+// declareUnits reads [units], once the coordinates, fields and definitions are known.
 func (l *loader) declareUnits(s pde.Statement) {
-	l.measurable = slices.Concat(s.AxisNames(), s.FieldNames(), l.root.get("define").keys())
+	l.measurable = slices.Concat(s.AxisNames(), s.MeasurableNames())
 	l.symbols = slices.Clone(l.measurable)
 	for _, section := range []string{"constants", "unknowns", "tables"} {
 		l.symbols = append(l.symbols, l.root.get(section).keys()...)
 	}
-	names := slices.Concat(l.symbols, l.coordinates(), l.root.get("outputs").keys())
+	names := slices.Concat(l.symbols, s.Complex, l.coordinates(), l.root.get("outputs").keys())
 	for _, t := range l.entries(l.root.get("tables")) {
 		for _, column := range slices.Concat(t.get("of").items(), t.get("column").items()) {
 			names = append(names, table.PlainName(column.string()))
@@ -28,7 +28,11 @@ func (l *loader) declareUnits(s pde.Statement) {
 		if !slices.Contains(names, n.key) {
 			l.fail(n, "the problem has no such name%s", choices(n.key, l.symbols))
 		}
-		l.units.Declared[n.key] = l.text(n)
+		if l.units.Declared[n.key] = l.text(n); s.Complex != nil {
+			for _, part := range pde.PartsOf(n.key) {
+				l.units.Declared[part] = n.string()
+			}
+		}
 	}
 	for _, c := range s.Coordinates {
 		for _, axis := range (pde.Statement{Coordinates: []pde.CoordinateStatement{c}}).AxisNames() {
@@ -50,7 +54,7 @@ func (l *loader) convert(file *node, path string, t *table.Table) {
 		_, isTime := units.Convert(c.Unit, "s")
 		declared, symbol := l.units.Declared[c.Name] != "", slices.Contains(l.symbols, c.Name)
 		switch inTables := owner.parent.key == "tables"; {
-		case inTables && header == owner.get("column").string():
+		case inTables && !slices.Contains(l.texts(owner.get("of")), header):
 			if !declared || l.units.Declared[owner.key] != "" {
 				c.Name = owner.key
 			}

@@ -168,6 +168,8 @@ func call(name string, arg func(int) *graph.Node) *graph.Node {
 		return graph.Max(x, arg(1))
 	case "atan":
 		return graph.Atan2(x, graph.OnesLike(x))
+	case "atan2":
+		return graph.Atan2(x, arg(1))
 	case "erf":
 		return graph.Erf(x)
 	}

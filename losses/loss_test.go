@@ -187,7 +187,7 @@ func TestGraphsAgreeWithTheHost(t *testing.T) {
 	var es []*expr.Expr
 	for _, text := range []string{
 		"u", "sin(u)", "cos(u)", "tan(u)", "sinh(u)", "cosh(u)", "tanh(u)", "sech(u)", "exp(u)", "log(9 + u)", "sqrt(9 + u)", "abs(u)",
-		"min(u, x)", "max(u, x)", "atan(u)", "erf(u)", "if(u < x, u^3, 2)", "(9 + u)^-2", "(9 + u)^x", "measured(u)", "-u/(3 + x)", "x", "7",
+		"min(u, x)", "max(u, x)", "atan(u)", "atan2(u, x)", "erf(u)", "if(u < x, u^3, 2)", "(9 + u)^-2", "(9 + u)^x", "measured(u)", "-u/(3 + x)", "x", "7",
 	} {
 		e, err := p.Parse(text)
 		require.NoError(t, err)

@@ -29,7 +29,7 @@ func (c CoordinateStatement) axisNames() []string {
 	return names
 }
 
-// FieldNames returns the names of the fields.
+// FieldNames returns the names of the fields, with a complex one as its two parts.
 func (s Statement) FieldNames() []string {
 	var names []string
 	for _, f := range s.fields() {
@@ -38,21 +38,28 @@ func (s Statement) FieldNames() []string {
 	return names
 }
 
-func (s Statement) fields() []FieldStatement {
-	if len(s.Fields) == 0 {
-		return []FieldStatement{{Name: "u"}}
+// fields returns the real fields.
+func (s Statement) fields() (fields []FieldStatement) {
+	typed := s.Fields
+	if len(typed) == 0 {
+		typed = []FieldStatement{{Name: "u"}}
 	}
-	return s.Fields
+	for _, f := range typed {
+		for _, name := range s.realNames(f.Name) {
+			fields = append(fields, FieldStatement{Name: name, Of: f.Of})
+		}
+	}
+	return fields
 }
 
 // Problem understands the statement. Any error is an InputError that carries the key at fault.
 func (s Statement) Problem() (*Problem, error) {
-	s, err := s.WithShapes()
+	s, err := s.inParts().WithShapes()
 	if err != nil {
 		return nil, err
 	}
 	names := &scope{symbols: map[string]*symbol{}, domain: &geometry.Domain{}}
-	for _, declare := range []func(*scope) error{s.declareAxes, s.assignRoles, s.declareFields, s.declareShapes, s.declareRest} {
+	for _, declare := range []func(*scope) error{s.declareAxes, s.assignRoles, s.declareFields, s.declareShapes, s.declareRest, s.declareComplex} {
 		if err := declare(names); err != nil {
 			return nil, err
 		}

@@ -59,6 +59,10 @@ func (r *reader) function(s *syntax, name string) *expr.Expr {
 			}
 			return e
 		}
+	case "atan2":
+		if r.takes(s, 2, "atan2(y, x)") {
+			return expr.Call(name, r.scalar(s.args[0]), r.scalar(s.args[1]))
+		}
 	case "diff":
 		if len(s.args) > 2 || r.takes(s, 2, "diff(u, x)") {
 			return r.derivative(s, r.scalar(s.args[0]), r.directions(s.args[1:]))

@@ -19,7 +19,9 @@ import (
 func (s Statement) MeasurableNames() []string {
 	names := s.FieldNames()
 	for _, d := range s.Defines {
-		names = append(names, d.Name)
+		if names = append(names, d.Name); s.Complex != nil {
+			names = append(names, PartsOf(d.Name)...)
+		}
 	}
 	return names
 }

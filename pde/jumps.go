@@ -131,7 +131,7 @@ func (r *reader) switches(es []*expr.Expr, tests bool) []*expr.Expr {
 			factors(expr.Sub(e.Args[0], e.Args[1]))
 		case e.Op == expr.OpDiv:
 			factors(e.Args[1])
-		case e.Name == "sign", e.Op == expr.OpPow && (e.Args[1].Op != expr.OpNumber || e.Args[1].Value < 0):
+		case e.Name == "sign", e.Name == "atan2", e.Op == expr.OpPow && (e.Args[1].Op != expr.OpNumber || e.Args[1].Value < 0):
 			factors(e.Args[0])
 		case e.Name == "tan" && e.OfCoordinates():
 			factors(expr.Call("cos", e.Args[0]))

@@ -20,7 +20,7 @@ var greekLetters = []string{
 }
 
 func functionNames() []string {
-	return strings.Fields(expr.UnaryNames + " min max if norm diff laplace div grad dot integral")
+	return strings.Fields(expr.UnaryNames + " atan2 min max if norm diff laplace div grad dot integral")
 }
 
 // plainFunction returns the name here of a function that is also known by another.
@@ -30,6 +30,8 @@ func plainFunction(name string) string {
 		return "log"
 	case "arctan":
 		return "atan"
+	case "arctan2":
+		return "atan2"
 	case "laplacian":
 		return "laplace"
 	}
@@ -98,10 +100,17 @@ func (s *scope) nameHint(name string) string {
 	case "e":
 		return "; write a power of e as exp(x)"
 	case "i", "j":
-		return "; there are no complex numbers: make the real and imaginary parts two fields"
+		return complexHint(s.complex)
 	}
 	return cmp.Or(s.productHint(name), Suggest(name, append(slices.Clone(s.names), "pi")),
 		"; declare it in [domain], fields, [constants], [unknowns] or [define]")
+}
+
+func complexHint(declared bool) string {
+	if declared {
+		return "; the imaginary unit is i, and the functions are re, im, conj, abs and arg"
+	}
+	return `; for complex numbers, list the complex fields at the top of the file, as in complex = ["u"], and write the imaginary unit as i`
 }
 
 // fieldHint is nameHint for a name that has a derivative's subscript, and so can only be a field or a definition.
@@ -131,6 +140,8 @@ func (s *scope) functionHint(name string) string {
 		return "; write a power as a^b"
 	case "heaviside", "step", "where", "piecewise":
 		return "; write a choice as if(x < 0, 0, 1)"
+	case "re", "im", "real", "imag", "conj", "arg":
+		return complexHint(s.complex)
 	case "d":
 		return "; write a derivative as diff(u, x)"
 	}
@@ -138,7 +149,7 @@ func (s *scope) functionHint(name string) string {
 	if identity, ok := map[string]string{
 		"log10": "log(x)/log(10)", "log2": "log(x)/log(2)", "erfc": "1 - erf(x)",
 		"cot": "1/tan(x)", "sec": "1/cos(x)", "csc": "1/sin(x)", "coth": "1/tanh(x)", "csch": "1/sinh(x)", "sinc": "sin(x)/x",
-		"asin": "atan(x/sqrt(1 - x^2))", "acos": "pi/2 - atan(x/sqrt(1 - x^2))", "atan2": "2*atan(y/(sqrt(x^2 + y^2) + x))",
+		"asin": "atan(x/sqrt(1 - x^2))", "acos": "pi/2 - atan(x/sqrt(1 - x^2))",
 		"asinh": "log(x + sqrt(x^2 + 1))", "acosh": "log(x + sqrt(x^2 - 1))", "atanh": "log((1 + x)/(1 - x))/2",
 	}[strings.Replace(strings.ToLower(name), "arc", "a", 1)]; ok {
 		return "; write " + identity

@@ -69,17 +69,18 @@ type outputReader struct {
 // readOutputs gives a problem its outputs and their reductions.
 func (p *Problem) readOutputs(statements []OutputStatement) error {
 	r := newReader(p.scope)
-	r.outputs = &outputReader{problem: p, read: make([]bool, len(statements))}
+	r.outputs = &outputReader{problem: p}
 	if len(statements) > MaxOutputs {
 		return invalidAt("outputs", "there are %d outputs, and the limit is %d; gopinn predict gives the values at many points", len(statements), MaxOutputs)
 	}
-	for _, s := range statements {
+	for _, s := range p.realOutputs(statements) {
 		// An output may be named after the field, definition or unknown that it reports, which keeps the name in texts.
 		if sym := r.find(s.Name); sym != nil && (sym.value == nil || sym.value.scalar != nil && sym.value.scalar.OfCoordinates()) {
 			return invalidAt("outputs."+s.Name, "%q is both an output and %s (%s); rename one of them", s.Name, sym.kind, sym.source.key)
 		}
 		p.Outputs = append(p.Outputs, Output{OutputStatement: s})
 	}
+	r.outputs.read = make([]bool, len(p.Outputs))
 	for i := range p.Outputs {
 		r.output(&syntax{}, i)
 	}

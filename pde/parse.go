@@ -5,7 +5,8 @@ import "slices"
 // syntax is a parsed text: a token and its operands. A name with brackets after it has the kind "call".
 type syntax struct {
 	token
-	args []*syntax
+	args  []*syntax
+	known *value // For the kind "known".
 }
 
 type parser struct {
@@ -85,10 +86,10 @@ func (p *parser) expression(floor int) (*syntax, error) {
 			break
 		}
 		if strength == comparisonBinding && compared != nil {
-			second := &syntax{operator, []*syntax{compared, right}}
-			left = &syntax{token{kind: "and", column: operator.column}, []*syntax{left, second}}
+			second := &syntax{token: operator, args: []*syntax{compared, right}}
+			left = &syntax{token: token{kind: "and", column: operator.column}, args: []*syntax{left, second}}
 		} else {
-			left = &syntax{operator, []*syntax{left, right}}
+			left = &syntax{token: operator, args: []*syntax{left, right}}
 		}
 		if strength == comparisonBinding {
 			compared = right
@@ -103,7 +104,7 @@ func (p *parser) operand() (tree *syntax, err error) {
 	switch t.kind {
 	case "-", "+":
 		operand, err := p.expression(signBinding)
-		return &syntax{t, []*syntax{{token: token{"number", "0", t.column}}, operand}}, err
+		return &syntax{token: t, args: []*syntax{{token: token{"number", "0", t.column}}, operand}}, err
 	case "(":
 		if tree, err = p.expression(0); err == nil {
 			err = p.close(t)

@@ -87,7 +87,7 @@ func (r *reader) defined(at *syntax, e *expr.Expr) *expr.Expr {
 }
 
 func (r *reader) scalar(s *syntax) *expr.Expr {
-	if v := r.value(s); v.scalar != nil {
+	if v := r.realOnly(s, r.value(s)); v.scalar != nil {
 		return v.scalar
 	}
 	return r.fail(s, "a gradient is a vector: use it in div(a*grad(u)), dot(grad(u), grad(v)) or norm(grad(u)), or write one component, such as u_x")
@@ -105,12 +105,18 @@ func (r *reader) value(s *syntax) (v value) {
 		}
 	case "name":
 		v = r.name(s)
+	case "known":
+		v = *s.known
 	case "call":
-		v = r.call(s)
+		if r.complex {
+			v = r.complexCall(s)
+		} else {
+			v = r.call(s)
+		}
 	case "+", "-", "*", "/":
-		v = r.arithmetic(s, r.value(s.args[0]), r.value(s.args[1]))
+		v = r.complexArithmetic(s, r.value(s.args[0]), r.value(s.args[1]))
 	case "^":
-		v.scalar = expr.Pow(r.scalar(s.args[0]), r.scalar(s.args[1]))
+		v = r.power(s, r.value(s.args[0]), r.value(s.args[1]))
 	case "=":
 		v.scalar = r.fail(s, "an expression is wanted here, with no =")
 	default:
@@ -151,6 +157,9 @@ func (r *reader) name(s *syntax) value {
 	if i := r.outputNamed(s.text); i >= 0 {
 		return value{scalar: r.output(s, i)}
 	}
+	if v, ok := r.complexName(s); ok {
+		return v
+	}
 	if strings.Contains(s.text, ".") && r.shapes == nil {
 		return value{scalar: r.fail(s, "\".\" has no meaning here%s", characterHint('.'))}
 	} else if strings.Contains(s.text, ".") {
@@ -164,15 +173,19 @@ func (r *reader) name(s *syntax) value {
 		return value{scalar: r.fail(s, "%s is a function: write %[1]s(x), and a power of it as %[1]s(x)^2", s.text)}
 	}
 	if i := strings.LastIndex(s.text, "_"); i > 0 {
-		if e := r.subscripted(s, s.text[:i], s.text[i+1:]); e != nil {
-			return value{scalar: e}
+		base, v := s.text[:i], value{}
+		if v.scalar = r.subscripted(s, base, s.text[i+1:], value.realPart); v.scalar != nil {
+			if sym := r.find(base); sym != nil && sym.value != nil && sym.value.imaginary != nil {
+				v.imaginary = &value{scalar: r.subscripted(s, base, s.text[i+1:], value.imaginaryPart)}
+			}
+			return v
 		}
 	}
 	return value{scalar: r.fail(s, "unknown name %q%s", s.text, r.nameHint(s.text))}
 }
 
 // subscripted reads a derivative such as u_xxt, or a component of the normal such as n_x. It returns nil for neither.
-func (r *reader) subscripted(s *syntax, base, suffix string) *expr.Expr {
+func (r *reader) subscripted(s *syntax, base, suffix string, part func(value) value) *expr.Expr {
 	sym := r.find(base)
 	axes, readings := r.readSuffix(suffix)
 	switch {
@@ -190,7 +203,7 @@ func (r *reader) subscripted(s *syntax, base, suffix string) *expr.Expr {
 	case readings > 1:
 		return r.fail(s, "%q can be read in more than one way; write diff(%s, ...) with each coordinate apart", s.text, base)
 	}
-	return r.derivative(s, r.scalar(&syntax{token: token{"name", base, s.column}}), axes)
+	return r.derivative(s, r.scalar(known(s, part(r.resolve(s, sym)))), axes)
 }
 
 // resolve returns a symbol's value, and works it out if this is its first use.
@@ -212,8 +225,9 @@ func (r *reader) resolve(at *syntax, sym *symbol) value {
 		r.pending = append(r.pending, sym.name)
 		r.within(sym.source, func(tree *syntax) {
 			v := r.value(tree)
-			if sym.value = &v; v.scalar != nil && v.scalar.Op == expr.OpNumber {
+			if sym.value = &v; v.scalar != nil && v.scalar.Op == expr.OpNumber && v.imaginaryPart().scalar.Op == expr.OpNumber {
 				r.defined(tree, v.scalar)
+				r.defined(tree, v.imaginaryPart().scalar)
 			} else if sym.kind == constantSymbol {
 				r.refuse(sym.source.key, "%q is not constant; move it to [define]", sym.source.text)
 			}

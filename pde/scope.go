@@ -15,6 +15,7 @@ type scope struct {
 	domain  *geometry.Domain   // The experiment's whole domain.
 	fields  []expr.Field
 	shapes  []ShapeStatement
+	complex bool // i is the imaginary unit.
 }
 
 type symbolKind string
@@ -43,6 +44,7 @@ type symbol struct {
 type value struct {
 	scalar    *expr.Expr
 	gradients []gradient
+	imaginary *value // Nil for a real value. The rest is then the real part.
 }
 
 // gradient is factor * grad(potential).

@@ -11,6 +11,7 @@ type Statement struct {
 	Shapes      []ShapeStatement
 
 	Fields     []FieldStatement // One field, u, unless given.
+	Complex    []string         // The fields and unknowns that are complex. If it is not nil, i is the imaginary unit.
 	Constants  []Named
 	Unknowns   []UnknownStatement
 	Defines    []Named

@@ -2,6 +2,7 @@ package pde
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gopinn/gopinn/pde/expr"
 )
@@ -20,6 +21,14 @@ func (t Term) Label() string {
 		return t.Name
 	}
 	return t.Name + " (" + t.Column + ")"
+}
+
+// Typed returns the text that a residual comes from. Where some texts are complex, and give two, it returns them all.
+func (t Term) Typed(residual int) string {
+	if len(t.Text) == len(t.Residuals) {
+		return t.Text[residual]
+	}
+	return strings.Join(t.Text, "; ")
 }
 
 func (r *reader) readTerms(s Statement, p *Problem) {
@@ -59,38 +68,44 @@ func (r *reader) readTerms(s Statement, p *Problem) {
 	}
 }
 
-// residual reads "left = right" as left - right.
-func (r *reader) residual(key, text string) *expr.Expr {
-	e := r.zero
+// residuals reads "left = right" as left - right. A complex equation gives its real and its imaginary part.
+func (r *reader) residuals(key, text string) []*expr.Expr {
+	es := []*expr.Expr{r.zero}
 	r.within(source{key, text}, func(tree *syntax) {
 		switch tree.kind {
 		case "=":
-			e = r.defined(tree, expr.Sub(r.scalar(tree.args[0]), r.scalar(tree.args[1])))
+			left, right := r.asComplex(tree.args[0], r.value(tree.args[0])), r.asComplex(tree.args[1], r.value(tree.args[1]))
+			es = []*expr.Expr{r.defined(tree, expr.Sub(left.Re, right.Re)), r.defined(tree, expr.Sub(left.Im, right.Im))}
 		case "and", "or":
 			r.fail(tree, "an equation has one =; give each equation a text of its own")
 		case "<", "<=", ">", ">=":
 			r.fail(tree, "an equation is wanted here, not an inequality; write u >= 0 as min(u, 0) = 0")
 		default:
-			r.scalar(tree)
+			r.value(tree)
 			r.fail(&syntax{token: token{column: len([]rune(text)) + 1}}, "an equation needs an =; add \"= 0\" if that is meant")
 		}
 	})
-	if !e.Has(expr.OpField) {
+	if !slices.ContainsFunc(es, func(e *expr.Expr) bool { return e.Has(expr.OpField) }) {
 		r.refuse(key, "%q holds no field, or its fields cancel, so it says nothing of the solution; the fields are %s", text, r.fieldNames())
+		return es[:1]
 	}
-	return e
+	es = slices.DeleteFunc(es, (*expr.Expr).IsZero)
+	if slices.ContainsFunc(es, func(e *expr.Expr) bool { return !e.Has(expr.OpField) }) {
+		r.refuse(key, "%q is complex, and one of its parts holds no field; list its fields in complex, or take re(...) of the other side", text)
+	}
+	return es
 }
 
 func (r *reader) readEquation(e Named) Term {
 	t := Term{Name: e.Name, Kind: Equation, Text: []string{e.Text}}
-	residual := r.residual(t.key(), e.Text)
+	t.Residuals = r.residuals(t.key(), e.Text)
+	residual := expr.Sum(t.Residuals)
 	if residual.Has(expr.OpIntegral) {
 		r.refuse(t.key(), "integral(...) can be used only in a condition; declare an unknown c, use it here, and add the condition \"integral(...) = c\"")
 	}
 	if residual.Has(expr.OpNormal) {
 		r.refuse(t.key(), "the normal n exists only on the boundary; move this to [conditions]")
 	}
-	t.Residuals = []*expr.Expr{residual}
 	return t
 }
 
@@ -100,8 +115,11 @@ func (r *reader) readCondition(c ConditionStatement, p *Problem) Term {
 	if len(c.Equations) == 0 {
 		r.refuse(key, "there is no equation; give one, as in equation = \"u = 0\"")
 	}
-	for i, text := range c.Equations {
-		e := r.residual(key+".equation", text)
+	var residuals []*expr.Expr
+	for _, text := range c.Equations {
+		residuals = append(residuals, r.residuals(key+".equation", text)...)
+	}
+	for i, e := range residuals {
 		if i > 0 && t.Integral != e.Has(expr.OpIntegral) {
 			r.refuse(key, "an equation with an integral and one without need conditions of their own")
 		}

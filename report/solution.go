@@ -182,6 +182,9 @@ func (v *view) residuals(s *section) {
 	for _, t := range v.Problem.Terms {
 		if t.Kind == pde.Equation && !t.Integral {
 			residual := t.Residuals[0]
+			for _, more := range t.Residuals[1:] {
+				residual = expr.Complex{Re: residual, Im: more}.Abs()
+			}
 			if region := t.Region(); region != nil {
 				residual = expr.If(expr.Less(region, expr.Number(0), true), residual, expr.Number(math.NaN()))
 			}

@@ -24,7 +24,7 @@ func Check(st *Stage) (err error) {
 		for k, residual := range t.Residuals {
 			if at := undefinedAt(p, residual, points); at >= 0 {
 				return pde.Invalid("%s: %q is not defined at %s: look for a logarithm or root of a negative number, or a division by zero",
-					t.Name, t.Text[min(k, len(t.Text)-1)], p.Domain.Describe(points, at))
+					t.Name, t.Typed(k), p.Domain.Describe(points, at))
 			}
 		}
 	}

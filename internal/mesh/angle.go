@@ -10,18 +10,27 @@ import (
 // write them they do so along a whole ray, beside which no interval bounds them.
 func tamed(e *expr.Expr) *expr.Expr {
 	return expr.Replace(func(node *expr.Expr) *expr.Expr {
+		if node.Name == "atan2" {
+			y, x := tamed(node.Args[0]), tamed(node.Args[1])
+			return expr.Mul(expr.Number(2), tameHalfAngle(y, x, expr.Complex{Re: x, Im: y}.Abs()))
+		}
 		if node.Name != "atan" || node.Args[0].Op != expr.OpDiv || !node.Args[0].Args[1].Has(expr.OpCoordinate) {
 			return nil
 		}
 		y, below := node.Args[0].Args[0], node.Args[0].Args[1]
-		halfAngle := func(r, x *expr.Expr) *expr.Expr { return expr.Call("atan", expr.Div(y, expr.Add(r, x))) }
 		if r, x := radiusAndAbscissa(y, below); r != nil {
-			opposite := expr.Sub(expr.Mul(expr.Number(math.Pi/2), expr.Call("sign", y)), halfAngle(r, expr.Neg(x)))
-			return expr.If(expr.Less(x, expr.Number(0), true), opposite, halfAngle(r, x))
+			return tameHalfAngle(y, x, r)
 		}
 		r := expr.Call("sqrt", expr.Add(expr.Pow(below, expr.Number(2)), expr.Pow(y, expr.Number(2))))
-		return expr.If(expr.Less(below, expr.Number(0), true), expr.Mul(expr.Number(-2), halfAngle(r, expr.Neg(below))), expr.Mul(expr.Number(2), halfAngle(r, below)))
+		return expr.If(expr.Less(below, expr.Number(0), true), expr.Mul(expr.Number(-2), halfAngle(y, expr.Neg(below), r)), expr.Mul(expr.Number(2), halfAngle(y, below, r)))
 	}, e)[0]
+}
+
+func halfAngle(y, x, r *expr.Expr) *expr.Expr { return expr.Call("atan", expr.Div(y, expr.Add(r, x))) }
+
+func tameHalfAngle(y, x, r *expr.Expr) *expr.Expr {
+	opposite := expr.Sub(expr.Mul(expr.Number(math.Pi/2), expr.Call("sign", y)), halfAngle(y, expr.Neg(x), r))
+	return expr.If(expr.Less(x, expr.Number(0), true), opposite, halfAngle(y, x, r))
 }
 
 // radiusAndAbscissa returns the r and x of a sum that is r + x, where r² = x² + y². For any other sum they are nil.

@@ -124,14 +124,20 @@ func (p *Prediction) choose(problem *pde.Problem, texts []string) (_ *pde.Proble
 		p.Names, es = append(p.Names, field.Name), append(es, expr.FieldValue(i, ""))
 	}
 	for _, text := range texts {
-		if text = strings.TrimSpace(text); slices.Contains(p.Names, text) {
-			continue
+		text = strings.TrimSpace(text)
+		for _, part := range problem.Parts(pde.Named{Name: text, Text: text}) {
+			if strings.ContainsAny(text, "+-*/^( ") {
+				part.Name = part.Text
+			}
+			if slices.Contains(p.Names, part.Name) {
+				continue
+			}
+			var e *expr.Expr
+			if problem, e, err = problem.ParseReduced(part.Text); err != nil {
+				return nil, nil, fmt.Errorf("the expression %q: %w", text, err)
+			}
+			p.Names, es = append(p.Names, part.Name), append(es, e)
 		}
-		var e *expr.Expr
-		if problem, e, err = problem.ParseReduced(text); err != nil {
-			return nil, nil, fmt.Errorf("the expression %q: %w", text, err)
-		}
-		p.Names, es = append(p.Names, text), append(es, e)
 	}
 	return problem, es, nil
 }

@@ -113,7 +113,7 @@ func Pow(a, b *Expr) *Expr {
 	return fold(Expr{Op: OpPow, Args: []*Expr{a, b}})
 }
 
-// Call applies one of the functions that Expr.Name lists: min and max to two arguments, the others to one.
+// Call applies one of the functions that Expr.Name lists: min, max and atan2 to two arguments, the others to one.
 func Call(name string, args ...*Expr) *Expr {
 	return fold(Expr{Op: OpCall, Name: name, Args: args})
 }

@@ -46,7 +46,7 @@ type Expr struct {
 	Value      float64         // For OpNumber.
 	Index      int             // For the other leaves.
 	Derivative Derivative      // For OpField.
-	Name       string          // For OpCall: sin cos tan sinh cosh tanh sech exp log sqrt abs sign min max atan erf.
+	Name       string          // For OpCall: sin cos tan sinh cosh tanh sech exp log sqrt abs sign min max atan atan2 erf.
 	Curve      *Curve          // For OpCurve.
 	Surface    *Surface        // For OpSurface.
 	Shape      *shapes.Surface // For OpShape.

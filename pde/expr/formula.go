@@ -49,7 +49,7 @@ type storedOp struct {
 
 func storedOps() []storedOp {
 	ops := []storedOp{{"add", OpAdd, 2}, {"sub", OpSub, 2}, {"mul", OpMul, 2}, {"div", OpDiv, 2}, {"neg", OpNeg, 1}, {"pow", OpPow, 2},
-		{"curve", OpCurve, 1}, {"surface", OpSurface, 2}, {"distance2", OpShape, 2}, {"distance3", OpShape, 3},
+		{"curve", OpCurve, 1}, {"surface", OpSurface, 2}, {"distance2", OpShape, 2}, {"distance3", OpShape, 3}, {"atan2", OpCall, 2},
 		{"if", OpIf, 3}, {"less", OpLess, 2}, {"less_equal", OpLessEqual, 2}, {"min", OpCall, 2}, {"max", OpCall, 2}}
 	for name := range strings.FieldsSeq(UnaryNames) {
 		ops = append(ops, storedOp{name, OpCall, 1})

@@ -114,6 +114,8 @@ func (e *Expr) operation() func(a, b, c float64) float64 {
 		return pick
 	}
 	switch e.Name {
+	case "atan2":
+		return func(y, x, _ float64) float64 { return math.Atan2(y, x) }
 	case "min":
 		return func(a, b, _ float64) float64 { return min(a, b) }
 	case "max":

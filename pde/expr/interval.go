@@ -121,6 +121,14 @@ func (s Span) through(name string) Span {
 	return out
 }
 
+// angles bounds atan2 over a box, by its corners unless the box lies across the cut.
+func angles(y, x Span) Span {
+	if math.Signbit(y.Low) && y.High >= 0 && x.Low <= 0 {
+		return Span{-math.Pi, math.Pi}
+	}
+	return Between(math.Atan2(y.Low, x.Low), math.Atan2(y.Low, x.High)).Hull(Between(math.Atan2(y.High, x.Low), math.Atan2(y.High, x.High)))
+}
+
 // over bounds a curve by the Taylor coefficients of each piece that the span meets.
 func (c *Curve) over(s Span) Span {
 	out := Span{math.NaN(), math.NaN()}
@@ -218,6 +226,9 @@ func (s *step) bound(a, b, c Span) Span {
 			return c
 		}
 		return b.Hull(c)
+	}
+	if s.Name == "atan2" {
+		return angles(a, b)
 	}
 	if len(s.Args) == 2 { // min and max.
 		return Span{s.apply(a.Low, b.Low, 0), s.apply(a.High, b.High, 0)}

@@ -85,6 +85,8 @@ func Kinks(es ...*Expr) []*Expr {
 	Walk(func(e *Expr) {
 		if test, _ := e.Switch(); test != nil {
 			found = append(found, test)
+		} else if e.Name == "atan2" && Kinks(e.Args[0]) == nil { // Its cut. A y that switches may be zero on a whole region.
+			found = append(found, e.Args[0])
 		}
 	}, es...)
 	return slices.DeleteFunc(found, func(e *Expr) bool { return !e.OfCoordinates() || !e.Has(OpCoordinate) })

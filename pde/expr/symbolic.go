@@ -66,6 +66,8 @@ func slope(e *Expr, k int) *Expr {
 		return e.Surface.next[k]().Of(a, e.Args[1])
 	case e.Op == OpShape:
 		return e.shapeSlope(k)
+	case e.Name == "atan2":
+		return Div([2]*Expr{e.Args[1], Neg(a)}[k], Add(Square(e.Args[1]), Square(a)))
 	case e.Op == OpCurve:
 		return e.Curve.derivative().Of(a)
 	}
