@@ -38,13 +38,16 @@ func (s Statement) FieldNames() []string {
 	return names
 }
 
+func (s Statement) typedFields() []FieldStatement {
+	if len(s.Fields) == 0 {
+		return []FieldStatement{{Name: "u"}}
+	}
+	return s.Fields
+}
+
 // fields returns the real fields.
 func (s Statement) fields() (fields []FieldStatement) {
-	typed := s.Fields
-	if len(typed) == 0 {
-		typed = []FieldStatement{{Name: "u"}}
-	}
-	for _, f := range typed {
+	for _, f := range s.typedFields() {
 		for _, name := range s.realNames(f.Name) {
 			fields = append(fields, FieldStatement{Name: name, Of: f.Of})
 		}

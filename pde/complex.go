@@ -71,8 +71,11 @@ func (s Statement) declareComplex(names *scope) error {
 	symbols := []symbol{{kind: constantSymbol, name: "i", source: at, value: new(fromComplex(expr.Complex{Re: expr.Number(0), Im: expr.Number(1)}))}}
 	for _, name := range s.Complex {
 		re, im := names.find(name+"_re"), names.find(name+"_im")
-		if re == nil || im == nil || re.kind != fieldSymbol && re.kind != unknownSymbol {
+		if !slices.ContainsFunc(s.typedFields(), func(f FieldStatement) bool { return f.Name == name }) && (re == nil || im == nil || re.kind != unknownSymbol) {
 			return invalidAt("complex", "%q is neither one of the fields nor an unknown; list only those, since a constant or a definition is complex if it holds i", name)
+		}
+		if re.kind == fieldSymbol {
+			names.fields[im.value.scalar.Index].Imaginary = true
 		}
 		symbols = append(symbols, symbol{kind: re.kind, name: name, source: at, value: &value{scalar: re.value.scalar, imaginary: im.value}})
 	}

@@ -65,7 +65,11 @@ func (r *reader) complexArithmetic(s *syntax, a, b value) value {
 		return r.arithmetic(s, a.realPart(), b.realPart()) // It says what is wrong.
 	}
 	if a.scalar != nil {
-		return fromComplex(operate(r.asComplex(s, a), r.asComplex(s, b)))
+		v := fromComplex(operate(r.asComplex(s, a), r.asComplex(s, b)))
+		if a.isComplex() && b.isComplex() && !v.isComplex() { // As u*conj(u) is.
+			return v.realPart()
+		}
+		return v
 	}
 	v := value{imaginary: &value{}}
 	add := func(to *value, factor, potential *expr.Expr) {
@@ -155,7 +159,7 @@ func (r *reader) byParts(s *syntax, linear ...int) value {
 	for _, k := range linear {
 		v := r.value(s.args[k])
 		re.args[k], im.args[k] = known(s.args[k], v.realPart()), known(s.args[k], v.imaginaryPart())
-		isComplex = isComplex || v.imaginary != nil
+		isComplex = isComplex || v.isComplex()
 	}
 	v := r.call(re)
 	if isComplex {

@@ -23,6 +23,8 @@ type gauge struct {
 
 	// By field: how far rounding moves it, and the errors that the other fields are allowed.
 	noise, induced []float64
+	// parts are those of each complex field. They have one size, since either may be nothing but the other's rounding.
+	parts [][2]int
 }
 
 // gauge returns that of a window that ends at a time.
@@ -51,6 +53,11 @@ func (m *March) gauge(s *State, end float64) gauge {
 			g.floors[leaf.Index%m.fields()] = max(g.floors[leaf.Index%m.fields()], turnedShare*s.Peaks[leaf.Index%m.fields()])
 		}
 	}
+	for field, f := range m.whole.Fields {
+		for k := 0; f.Imaginary && k < min(len(m.chains[field-1]), len(m.chains[field])); k++ {
+			g.parts = append(g.parts, [2]int{m.chains[field-1][k], m.chains[field][k]})
+		}
+	}
 	g.noise, g.induced = make([]float64, len(s.Peaks)), make([]float64, len(s.Peaks))
 	return g
 }
@@ -60,6 +67,10 @@ func (g gauge) sizes(spreads, changes []float64) []float64 {
 	sizes := slices.Clone(g.floors)
 	for field := range sizes {
 		sizes[field] = max(sizes[field], math.Hypot(spreads[field], changes[field]/2))
+	}
+	for _, pair := range g.parts {
+		size := max(sizes[pair[0]], sizes[pair[1]])
+		sizes[pair[0]], sizes[pair[1]] = size, size
 	}
 	return sizes
 }

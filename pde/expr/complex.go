@@ -2,7 +2,6 @@ package expr
 
 import (
 	"math"
-	"math/cmplx"
 	"slices"
 )
 
@@ -81,7 +80,14 @@ func (z Complex) Abs() *Expr { return Call("sqrt", z.SquaredAbs()) }
 func (z Complex) Arg() *Expr { return Call("atan2", z.Im, z.Re) }
 
 func polar(modulus, angle *Expr) Complex {
-	return Complex{Call("cos", angle), Call("sin", angle)}.scaled(modulus)
+	part := func(name string) *Expr {
+		e := Call(name, angle)
+		if e.Op == OpNumber && math.Abs(e.Value) < 1e-15*math.Abs(angle.Value) { // So that exp(i*pi) is real.
+			return Number(0)
+		}
+		return e
+	}
+	return Complex{part("cos"), part("sin")}.scaled(modulus)
 }
 
 // Pow returns z to the power w.
@@ -99,9 +105,6 @@ func (z Complex) Pow(w Complex) Complex {
 			}
 		}
 		return power
-	case known && n == 0.5 && z.Re.Op == OpNumber && z.Im.Op == OpNumber: // So that sqrt(-1) is exactly i.
-		root := cmplx.Sqrt(complex(z.Re.Value, z.Im.Value))
-		return Complex{Number(real(root)), Number(imag(root))}
 	case w.Im.IsZero():
 		return polar(Pow(z.SquaredAbs(), Div(w.Re, Number(2))), Mul(w.Re, z.Arg()))
 	}

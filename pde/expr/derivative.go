@@ -45,4 +45,6 @@ type Field struct {
 	Axes []int // In ascending order.
 	// Region is negative where the field exists. It is nil if that is everywhere.
 	Region *Expr
+	// Imaginary says that it is the imaginary part of a complex field, whose real part is the field before it.
+	Imaginary bool
 }
