@@ -2,9 +2,11 @@ package experiments
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/shapefile"
+	"github.com/gopinn/gopinn/internal/table"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/shapes"
 )
@@ -29,7 +31,7 @@ func (l *loader) shape(n *node) *shapes.Shape {
 		if l.err != nil {
 			return nil
 		}
-		shape, err := shapefile.Parse(path, text)
+		shape, err := shapefile.ParseIn(path, text, func(t *table.Table) { l.convert(file, filepath.Base(path), t) })
 		l.check(file, err)
 		return shape
 	}

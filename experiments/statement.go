@@ -17,10 +17,11 @@ func domainKeys() []string { return []string{"time", "parameters", "periodic", "
 func (l *loader) statement(seed uint64) pde.Statement {
 	s := pde.Statement{Seed: seed}
 	l.domain(&s, l.need(l.root, "domain", "[domain] x = [0, 1]"))
-	l.shapes(&s)
 	if n := l.root.get("complex"); n != nil {
 		s.Complex = append([]string{}, l.texts(n)...)
 	}
+	l.declareUnits(s)
+	l.shapes(&s)
 	s.Fields = l.fields(s.Complex)
 	s.Constants = l.named(l.root.get("constants"), l.expression)
 	s.Defines = l.named(l.root.get("define"), l.expression)
@@ -32,7 +33,7 @@ func (l *loader) statement(seed uint64) pde.Statement {
 		}
 	}
 	l.termNames()
-	l.declareUnits(s)
+	l.knowNames(s)
 	for _, n := range l.entries(l.root.get("unknowns")) {
 		s.Unknowns = append(s.Unknowns, l.unknown(n))
 	}

@@ -10,35 +10,39 @@ import (
 	"github.com/gopinn/gopinn/pde"
 )
 
-// declareUnits reads [units], once the coordinates, fields and definitions are known.
+// declareUnits reads [units].
 func (l *loader) declareUnits(s pde.Statement) {
+	l.units.Declared = map[string]string{}
+	for _, n := range l.entries(l.root.get("units")) {
+		names := []string{n.key}
+		if s.Complex != nil {
+			names = append(names, pde.PartsOf(n.key)...)
+		}
+		if i := slices.IndexFunc(s.Coordinates, func(c pde.CoordinateStatement) bool { return c.Name == n.key }); i >= 0 {
+			names = pde.Statement{Coordinates: s.Coordinates[i : i+1]}.AxisNames() // A ball has several.
+		}
+		for _, name := range append(names, n.key) {
+			l.units.Declared[name] = l.text(n)
+		}
+	}
+}
+
+// knowNames notes what the columns of files can be, and refuses a unit for anything else.
+func (l *loader) knowNames(s pde.Statement) {
 	l.measurable = slices.Concat(s.AxisNames(), s.MeasurableNames())
-	l.symbols = slices.Clone(l.measurable)
+	l.symbols = slices.Concat(l.measurable, s.Complex, l.coordinates())
 	for _, section := range []string{"constants", "unknowns", "tables"} {
 		l.symbols = append(l.symbols, l.root.get(section).keys()...)
 	}
-	names := slices.Concat(l.symbols, s.Complex, l.coordinates(), l.root.get("outputs").keys())
+	names := slices.Concat(l.symbols, l.root.get("outputs").keys())
 	for _, t := range l.entries(l.root.get("tables")) {
 		for _, column := range slices.Concat(t.get("of").items(), t.get("column").items()) {
 			names = append(names, table.PlainName(column.string()))
 		}
 	}
-	l.units.Declared = map[string]string{}
 	for _, n := range l.entries(l.root.get("units")) {
 		if !slices.Contains(names, n.key) {
 			l.fail(n, "the problem has no such name%s", choices(n.key, l.symbols))
-		}
-		if l.units.Declared[n.key] = l.text(n); s.Complex != nil {
-			for _, part := range pde.PartsOf(n.key) {
-				l.units.Declared[part] = n.string()
-			}
-		}
-	}
-	for _, c := range s.Coordinates {
-		for _, axis := range (pde.Statement{Coordinates: []pde.CoordinateStatement{c}}).AxisNames() {
-			if unit := l.units.Declared[c.Name]; unit != "" { // A ball's is that of its coordinates.
-				l.units.Declared[axis] = unit
-			}
 		}
 	}
 	if l.time = s.Time; l.time == "" && slices.Contains(s.AxisNames(), "t") {
@@ -62,7 +66,7 @@ func (l *loader) convert(file *node, path string, t *table.Table) {
 			if c.Spans = true; isTime && !declared && !symbol && l.time != "" {
 				c.Name = l.time
 			}
-		case !slices.Contains(l.measurable, c.Name):
+		case owner.parent.key == "data" && !slices.Contains(l.measurable, c.Name):
 			continue
 		}
 		values, err := l.units.Read(c, t.Values[header])

@@ -62,6 +62,17 @@ func TestSigmaTablesAndReferencesAreConverted(t *testing.T) {
 	assert.Equal(t, [][]float64{{2}, {3}}, append(points.X, values...))
 }
 
+func TestAnOutlineIsConverted(t *testing.T) {
+	e, err := experiments.Parse("f.toml", []byte(`
+units = { x = "m", y = "m" }
+shapes.plate.file = "a.csv"
+domain.inside = ["plate"]
+equations.heat = "laplace(u) = 1"
+conditions.edge = { at = "boundary", equation = "u = 0" }`), folder(t, map[string]string{"a.csv": "x (mm),y (cm)\n0,0\n30,0\n0,4\n"}))
+	require.NoError(t, err)
+	assert.Equal(t, []float64{0.03, 0.04}, []float64{e.Problem.Domain.Axes[0].High, e.Problem.Domain.Axes[1].High})
+}
+
 func TestOnlyAConversionChangesTheSettings(t *testing.T) {
 	settings := func(declared string) map[string]string {
 		e, err := withUnits(t, declared+withData, "t (s),u (K)\n0,1\n500,2\n", "")

@@ -239,9 +239,9 @@ func negated(not token, test *syntax) *syntax {
 	case test.kind == "not":
 		return test.args[0]
 	case !known:
-		return &syntax{not, []*syntax{test}}
+		return &syntax{token: not, args: []*syntax{test}}
 	case test.kind == "and" || test.kind == "or":
-		return &syntax{token{opposite, opposite, test.column}, []*syntax{negated(not, test.args[0]), negated(not, test.args[1])}}
+		return &syntax{token: token{opposite, opposite, test.column}, args: []*syntax{negated(not, test.args[0]), negated(not, test.args[1])}}
 	}
-	return &syntax{token{opposite, opposite, test.column}, test.args}
+	return &syntax{token: token{opposite, opposite, test.column}, args: test.args}
 }

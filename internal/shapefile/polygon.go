@@ -26,11 +26,12 @@ func Polygon(points [][2]float64) (*shapes.Shape, error) {
 	return shape, nil
 }
 
-func readOutline(name string, text []byte) (*shapes.Shape, error) {
+func readOutline(name string, text []byte, convert func(*table.Table)) (*shapes.Shape, error) {
 	t, err := table.Read(name, bytes.NewReader(text), table.Columns{Required: []string{"x", "y"}, Optional: []string{"z"}, InOrder: true})
 	if err != nil {
 		return nil, err
 	}
+	convert(t)
 	corners, z := make([]vector, t.Len()), t.Values["z"]
 	for i := range corners {
 		if z != nil && z[i] != z[0] {

@@ -42,14 +42,19 @@ func Read(path string) (*shapes.Shape, error) {
 // Parse reads a file's bytes, whose format it tells from their content, so that a copy may have any name.
 // Every fault is a [pde.InputError] that calls the file by name.
 func Parse(name string, text []byte) (*shapes.Shape, error) {
-	shape, err := parse(name, text)
+	return ParseIn(name, text, func(*table.Table) {})
+}
+
+// ParseIn is Parse with a function that brings the columns of an outline to the problem's units.
+func ParseIn(name string, text []byte, convert func(*table.Table)) (*shapes.Shape, error) {
+	shape, err := parse(name, text, convert)
 	if _, named := errors.AsType[*pde.InputError](err); err != nil && !named {
 		return nil, pde.Invalid("%s: %v", name, err)
 	}
 	return shape, err
 }
 
-func parse(name string, text []byte) (*shapes.Shape, error) {
+func parse(name string, text []byte, convert func(*table.Table)) (*shapes.Shape, error) {
 	if len(text) > MaxBytes {
 		return nil, fmt.Errorf("the file is past the limit of %d MiB; %s", MaxBytes>>20, coarsen)
 	}
@@ -73,7 +78,7 @@ func parse(name string, text []byte) (*shapes.Shape, error) {
 	case unmeshed[extension]:
 		return nil, fmt.Errorf("a %s file cannot be read; open it in gmsh, mesh it and save it as .msh, or export it as STL", extension)
 	}
-	return readOutline(name, text)
+	return readOutline(name, text, convert)
 }
 
 var unmeshed = map[string]bool{
