@@ -70,7 +70,10 @@ func (e *Experiment) explainDomain(x *explanation) {
 			if axis.Periodic {
 				role += ", periodic"
 			}
-			x.row(axis.Name, "from %g to %g (%s)", axis.Low, axis.High, role)
+			if core := d.Core().Axes[i]; axis.Infinite() {
+				role += fmt.Sprintf(", drawn from %g to %g, and compressed beyond that", core.Low, core.High)
+			}
+			x.row(axis.Name, "from %g to %g (%s)", axis.Tails.Position(axis.Low), axis.Tails.Position(axis.High), role)
 		} else if ball := d.Balls[b]; ball.Axes[0] == i {
 			x.row(axis.Name+" to "+d.Axes[ball.Axes[len(ball.Axes)-1]].Name, "a ball of radius %g (space), with points uniform in %s",
 				ball.Radius, e.root.get("domain", ball.Name, "sampling").string())
@@ -84,7 +87,7 @@ func (e *Experiment) explainDomain(x *explanation) {
 func (e *Experiment) explainNames(x *explanation) {
 	p := e.Problem
 	x.heading = "To be found"
-	for _, field := range p.Fields {
+	for _, field := range p.Declared() {
 		var of []string
 		for _, axis := range field.Axes {
 			of = append(of, p.Domain.Axes[axis].Name)
@@ -157,7 +160,7 @@ func explainTerm(x *explanation, p *pde.Problem, i int) {
 		}
 		x.row("holds", "%s", strings.Join(place, ", "))
 	}
-	for k, residual := range t.Residuals {
+	for k, residual := range t.AsTyped() {
 		if k == 0 || len(t.Text) == len(t.Residuals) {
 			x.row("typed", "%s", t.Typed(k))
 		}

@@ -178,7 +178,13 @@ func (r *reader) interval(n *node) (low, high string) {
 		r.expected(n, `an interval, such as [0, 1] or [0, "2*pi"]`)
 		return "", ""
 	}
-	return r.expression(n.children[0]), r.expression(n.children[1])
+	bound := func(n *node) string {
+		if v := n.number(); math.IsInf(v, 0) {
+			return map[bool]string{true: "inf", false: "-inf"}[v > 0]
+		}
+		return r.expression(n)
+	}
+	return bound(n.children[0]), bound(n.children[1])
 }
 
 // checkTable records an error about a table at the first of its keys that the message names.

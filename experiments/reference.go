@@ -102,7 +102,7 @@ func (l *loader) reference(s pde.Statement, p *pde.Problem) *Reference {
 			l.fail(file, "%s has a gap in %s where that exists; mend or delete the row", path, p.Fields[field].Name)
 		}
 	}
-	if l.err == nil && !slices.Contains(p.Domain.Contains(r.rows), true) {
+	if r.rows = p.Domain.Coordinates(r.rows); l.err == nil && !slices.Contains(p.Domain.Contains(r.rows), true) {
 		l.fail(file, "no row of %s lies inside the domain; check its units and the names of its columns", path)
 	}
 	return r

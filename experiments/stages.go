@@ -159,6 +159,7 @@ func (l *loader) narrow(p *pde.Problem, n *node) *geometry.Domain {
 	}
 	i := slices.IndexFunc(d.Axes, func(axis geometry.Axis) bool { return axis.Name == n.key })
 	axis, low, high := d.Axes[i], l.constant(p, n.children[0]), l.constant(p, n.children[1])
+	low, high = axis.Tails.Coordinate(low), axis.Tails.Coordinate(high)
 	switch {
 	case low == axis.Low && high == axis.High:
 	case axis.Periodic:

@@ -26,7 +26,7 @@ func (b batch) rowCount() int { return b.count * len(b.residuals) }
 // inputJets returns each derivative of each of a network's scaled inputs.
 func inputJets(p *pde.Problem, n models.Network, channels []expr.Derivative) (jets [][]*expr.Expr) {
 	for _, in := range n.Inputs {
-		e, err := p.Parse(in.Expression)
+		e, err := p.ParseInput(in.Expression)
 		if err != nil {
 			panic(err)
 		}

@@ -87,8 +87,11 @@ func inputsFor(p *pde.Problem, axes []int, features []string) (inputs []Input, e
 			inputs = append(inputs, Input{Expression: fmt.Sprintf("%s(%v*%s)", wave, 2*math.Pi/(a.High-a.Low), a.Name), Radius: 1})
 		}
 	}
+	if len(axes) == 0 { // A field that stands for an integral may be a constant.
+		return []Input{{Expression: "1", Radius: 1}}, nil
+	}
 	for _, text := range features {
-		e, err := p.Parse(text)
+		e, err := p.ParseInput(text)
 		if err != nil {
 			return nil, err
 		}

@@ -82,7 +82,8 @@ func (s Statement) Problem() (*Problem, error) {
 		r.readTerms(s, p)
 	}
 	r.checkJumps(p.Unknowns)
-	if r.mix(p); r.err != nil {
+	r.mix(p)
+	if r.mapTerms(p); r.err != nil {
 		return nil, r.err
 	}
 	if err := p.checkUse(); err != nil {
@@ -227,7 +228,7 @@ func (r *reader) readDomain(s Statement) {
 		key, axes := "domain."+c.Name, r.find(c.Name).axes
 		var low, high float64
 		if c.Ball == "" {
-			low, high = r.number(key, c.Low), r.number(key, c.High)
+			low, high = r.bound(key, c.Low), r.bound(key, c.High)
 		} else {
 			high = r.number(key, c.Ball)
 			if low = -high; high <= 0 {
@@ -240,13 +241,14 @@ func (r *reader) readDomain(s Statement) {
 				d.Balls = append(d.Balls, geometry.Ball{Name: c.Name, Axes: axes, Radius: high, ByRadius: c.Sampling == "radius"})
 			}
 		}
-		if low >= high || !expr.Finite(high-low) {
-			r.refuse(key, "the interval runs from %g to %g; give finite bounds, the lower first", low, high)
+		if low >= high || expr.Finite(low) && expr.Finite(high) && !expr.Finite(high-low) {
+			r.refuse(key, "the interval runs from %g to %g; give the lower bound first, and write inf for no bound", low, high)
 		}
 		for _, i := range axes {
 			d.Axes[i].Low, d.Axes[i].High = low, high
 		}
 	}
+	r.addTails(s)
 	var inside []*expr.Expr
 	for _, text := range s.Inside {
 		r.within(source{"domain.inside", text}, func(tree *syntax) { inside = append(inside, r.walls(tree)...) })

@@ -46,7 +46,7 @@ func (p *Problem) Determined() error {
 			}
 		}
 		for _, axis := range p.Domain.Space() {
-			held[axis] = held[axis] || t.Integral
+			held[axis] = held[axis] || t.Integral && !t.Defining
 		}
 	}
 	for _, t := range p.Terms {
@@ -56,7 +56,7 @@ func (p *Problem) Determined() error {
 				axes = p.Domain.Space()
 			}
 			for _, i := range axes {
-				if axis := p.Domain.Axes[i]; t.Kind == Equation && !held[i] && !axis.Periodic {
+				if axis := p.Domain.Axes[i]; t.Kind == Equation && !held[i] && !axis.Periodic && !axis.Infinite() {
 					return undetermined(&t, axis)
 				}
 			}

@@ -122,6 +122,7 @@ func (p *Problem) adopt(t *Term, d DataStatement, needed []int) error {
 		found := strings.Replace(fmt.Sprint(t.Sigma[i]), "NaN", "missing", 1)
 		return Invalid("%s: %s is measured, and its sigma is %s; a standard deviation must be above 0", d.row(rows[i]), t.Column, found)
 	}
+	t.Data = p.Domain.Coordinates(t.Data)
 	if i := slices.Index(p.Domain.Contains(t.Data), false); i >= 0 {
 		return Invalid("%s: the point %s is outside the domain; check its units and digits, delete the row, or widen [domain]", d.row(rows[i]), p.Domain.DescribeDigits(t.Data, i, -1))
 	}
@@ -160,7 +161,7 @@ func (r *reader) synthesise(d DataStatement, p *Problem, seed uint64) (terms []T
 			return nil
 		}
 		r.note(under(key, p.checkRanges(&Term{Residuals: []*expr.Expr{e}})))
-		values := expr.Evaluate(expr.Values{Points: points}, e)[0]
+		values := expr.Evaluate(expr.Values{Points: points}, r.mapped(e))[0]
 		if i := slices.IndexFunc(values, func(v float64) bool { return !expr.Finite(v) }); i >= 0 {
 			r.refuse(key, "%q is %v at %s; it must be defined on the whole domain", v.Text, values[i], p.Domain.Describe(points, i))
 		}

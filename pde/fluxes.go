@@ -127,7 +127,7 @@ func (r *reader) mix(p *Problem) {
 				formula = expr.If(expr.Less(t.Region(), r.zero, false), f.formulas[k], formula)
 			}
 		}
-		p.Fluxes = append(p.Fluxes, stored(formula)[0])
+		p.Fluxes = append(p.Fluxes, stored(r.withIntegralFields("equations", formula))[0])
 	}
 	r.checkCurved(p)
 }

@@ -176,11 +176,6 @@ func (r *reader) reduction(s *syntax) *expr.Expr {
 // reduce adds a reduction to the problem, unless it has it, and returns what stands for it.
 func (r *reader) reduce(s *syntax, kind ReductionKind, of *expr.Expr, place geometry.Place) *expr.Expr {
 	p := r.outputs.problem
-	if k := slices.IndexFunc(p.Reductions, func(other Reduction) bool {
-		return other.Kind == kind && other.Of.ID() == of.ID() && slices.Equal(other.Place.Text, place.Text)
-	}); k >= 0 {
-		return expr.Measured(k)
-	}
 	if r.err != nil {
 		return r.zero
 	}
@@ -189,11 +184,17 @@ func (r *reader) reduce(s *syntax, kind ReductionKind, of *expr.Expr, place geom
 	}
 	made := Reduction{Kind: kind, Of: of, Place: place, Fixed: map[int]float64{}}
 	pieces := made.Pieces(r.domain)
+	of = r.mappedIntegrand(s, &made, pieces)
+	if k := slices.IndexFunc(p.Reductions, func(other Reduction) bool {
+		return other.Kind == kind && other.Of.ID() == of.ID() && slices.Equal(other.Place.Text, place.Text)
+	}); k >= 0 {
+		return expr.Measured(k)
+	}
 	if !made.Extremum() {
 		r.findAxes(s, &made, pieces)
 	}
 	r.checkReduction(s, &made, pieces)
-	if r.err == nil && of.Has(expr.OpCurve, expr.OpSurface) {
+	if made.Of = of; r.err == nil && of.Has(expr.OpCurve, expr.OpSurface) {
 		r.note(under(r.source.key, p.checkRanges(&Term{Residuals: []*expr.Expr{of}, Place: place})))
 	}
 	p.Reductions = append(p.Reductions, made)
@@ -289,6 +290,6 @@ func (p *Problem) ParseReduced(text string) (*Problem, *expr.Expr, error) {
 	q.Reductions = slices.Clip(p.Reductions)
 	r.outputs = &outputReader{problem: &q, read: slices.Repeat([]bool{true}, len(p.Outputs))}
 	r.within(source{"", text}, func(tree *syntax) { e = r.reducible(tree) })
-	e, err := r.checkParsed(p, text, e)
+	e, err := r.checkParsed(p, text, r.mapped(e))
 	return &q, e, err
 }

@@ -84,7 +84,7 @@ func (r *reader) geometric(s *syntax, e *expr.Expr) *expr.Expr {
 	if !e.Has(expr.OpCoordinate) {
 		return r.fail(s, "this holds no coordinate; the coordinates are %s", r.domain.Names())
 	}
-	return r.defined(s, e)
+	return r.located(s, e)
 }
 
 // walls reads inequalities that cut the domain.

@@ -30,6 +30,7 @@ type Term struct {
 	Place     geometry.Place // For a condition, or an equation that holds in a region.
 	Data      expr.Points    // For data: all of it, whatever the domain.
 	Integral  bool           // The residuals vanish only when summed over each group of points, with their weights.
+	Defining  bool           // It is the integral condition of a field that stands for an integral.
 	// Mixed is an equation's residuals with a field standing in for each of Problem.Fluxes, or nil if it has none.
 	Mixed []*expr.Expr
 
@@ -37,7 +38,8 @@ type Term struct {
 	Column string    // The field or definition that is measured.
 	Sigma  []float64 // The standard deviation of each row of Data; nil if it is not given.
 
-	unmeasured []int // The axes that a data file leaves out.
+	unmapped   []*expr.Expr // The residuals in positions, if the domain has tails.
+	unmeasured []int        // The axes that a data file leaves out.
 }
 
 // Problem is a statement, understood. It does not change once made, and is safe for concurrent use.
@@ -86,7 +88,7 @@ func (p *Problem) With(unknowns []float64) *Problem {
 	}
 	q.Unknowns, q.Terms, q.Reductions, q.Fluxes = nil, nil, nil, expr.Replace(known, p.Fluxes...)
 	for _, t := range p.Terms {
-		if t.Kind != Data && (!t.Integral || len(unknowns) == 0) {
+		if t.Kind != Data && (!t.Integral || t.Defining || len(unknowns) == 0) {
 			if t.Residuals = expr.Replace(known, t.Residuals...); t.Mixed != nil {
 				t.Mixed = expr.Replace(known, t.Mixed...)
 			}

@@ -23,6 +23,7 @@ type reader struct {
 	mixer   *mixer   // Only in a second reading.
 	err     error
 
+	survey  *survey       // Only while infinite intervals are being sized.
 	outputs *outputReader // Nil unless the text is an output's.
 }
 
@@ -169,6 +170,9 @@ func (r *reader) name(s *syntax) value {
 	if greek.Replace(s.text) == "pi" {
 		return value{scalar: expr.Number(math.Pi)}
 	}
+	if s.text == "inf" {
+		return value{scalar: expr.Number(math.Inf(1))}
+	}
 	if isFunction(s.text) {
 		return value{scalar: r.fail(s, "%s is a function: write %[1]s(x), and a power of it as %[1]s(x)^2", s.text)}
 	}
@@ -243,13 +247,19 @@ func (r *reader) resolve(at *syntax, sym *symbol) value {
 // Parse reads an expression in the problem's own names.
 func (p *Problem) Parse(text string) (*expr.Expr, error) {
 	r := newReader(p.scope)
+	return r.checkParsed(p, text, r.mapped(r.expression("", text)))
+}
+
+// ParseInput is Parse for an input of a network. On an infinite interval that is a function of the finite coordinate.
+func (p *Problem) ParseInput(text string) (*expr.Expr, error) {
+	r := newReader(p.scope)
 	return r.checkParsed(p, text, r.expression("", text))
 }
 
 // checkParsed refuses an expression that has no value at the domain's points.
 func (r *reader) checkParsed(p *Problem, text string, e *expr.Expr) (*expr.Expr, error) {
 	if e.Has(expr.OpIntegral) {
-		r.refuse("", "%q: integral(...) can be used only in a condition", text)
+		r.refuse("", "%q: integral(...) can be used only in equations, conditions and outputs", text)
 	}
 	if e.Has(expr.OpNormal) {
 		r.refuse("", "%q: the normal can be used only in a condition on the boundary; write out a derivative such as u_x", text)

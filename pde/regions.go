@@ -124,7 +124,7 @@ func (p *Problem) Surplus() (least, most int) {
 			count(t.Region(), len(t.Residuals))
 		}
 	}
-	for _, f := range p.Fields {
+	for _, f := range p.Declared() {
 		count(f.Region, -1)
 	}
 	return slices.Min(surplus), slices.Max(surplus)

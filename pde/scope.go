@@ -16,6 +16,9 @@ type scope struct {
 	fields  []expr.Field
 	shapes  []ShapeStatement
 	complex bool // i is the imaginary unit.
+
+	integrals []integralField
+	growths   []growth
 }
 
 type symbolKind string

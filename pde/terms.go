@@ -34,6 +34,7 @@ func (t Term) Typed(residual int) string {
 func (r *reader) readTerms(s Statement, p *Problem) {
 	seen := map[string]string{}
 	add := func(t Term) {
+		p.Fields = r.scope.fields // Those of its integrals too.
 		if other, ok := seen[t.Name]; ok && (t.Kind != Data || other != t.key()) {
 			r.refuse(t.key(), "%s has the same name; points and weights go by name, so rename one", other)
 		}
@@ -53,6 +54,9 @@ func (r *reader) readTerms(s Statement, p *Problem) {
 	}
 	for _, c := range s.Conditions {
 		add(r.readCondition(c, p))
+	}
+	for _, t := range r.definingTerms(p) {
+		add(t)
 	}
 	for _, d := range s.Data {
 		for _, t := range r.readData(s, d, p) {
@@ -98,11 +102,10 @@ func (r *reader) residuals(key, text string) []*expr.Expr {
 
 func (r *reader) readEquation(e Named) Term {
 	t := Term{Name: e.Name, Kind: Equation, Text: []string{e.Text}}
-	t.Residuals = r.residuals(t.key(), e.Text)
-	residual := expr.Sum(t.Residuals)
-	if residual.Has(expr.OpIntegral) {
-		r.refuse(t.key(), "integral(...) can be used only in a condition; declare an unknown c, use it here, and add the condition \"integral(...) = c\"")
+	for _, residual := range r.residuals(t.key(), e.Text) {
+		t.Residuals = append(t.Residuals, r.withIntegralFields(t.key(), residual))
 	}
+	residual := expr.Sum(t.Residuals)
 	if residual.Has(expr.OpNormal) {
 		r.refuse(t.key(), "the normal n exists only on the boundary; move this to [conditions]")
 	}
@@ -120,6 +123,9 @@ func (r *reader) readCondition(c ConditionStatement, p *Problem) Term {
 		residuals = append(residuals, r.residuals(key+".equation", text)...)
 	}
 	for i, e := range residuals {
+		if len(c.At) > 0 && r.local(e) {
+			e = r.withIntegralFields(key, e)
+		}
 		if i > 0 && t.Integral != e.Has(expr.OpIntegral) {
 			r.refuse(key, "an equation with an integral and one without need conditions of their own")
 		}
@@ -145,7 +151,7 @@ func (r *reader) pointwise(key string, e *expr.Expr) *expr.Expr {
 		if e.Has(expr.OpIntegral) {
 			r.refuse(key, "a condition must be linear in its integrals: write integral(u^2) = 4 for sqrt(integral(u^2)) = 2, and clear any fractions")
 		} else if e.Has(expr.OpNormal) || slices.ContainsFunc(r.dependence(e), func(axis int) bool { return slices.Contains(r.space, axis) }) {
-			r.refuse(key, "outside integral(...) nothing may vary over space; declare an unknown c, and give \"integral(...) = c\" a condition of its own")
+			r.refuse(key, "outside integral(...) nothing may vary over space; give the condition a place with at, or move it to [equations]")
 		}
 		return e
 	}

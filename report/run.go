@@ -212,7 +212,8 @@ func (r *Run) changes(s *Stage) string {
 		}
 	}
 	for i, a := range s.Problem.Domain.Axes {
-		if a != r.Experiment.Problem.Domain.Axes[i] {
+		a.Low, a.High = a.Tails.Position(a.Low), a.Tails.Position(a.High)
+		if whole := r.Experiment.Problem.Domain.Axes[i]; a.Low != whole.Tails.Position(whole.Low) || a.High != whole.Tails.Position(whole.High) {
 			changes = append(changes, fmt.Sprintf("%s in [%s, %s]", a.Name, plain(a.Low, 6), plain(a.High, 6)))
 		}
 	}

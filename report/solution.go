@@ -24,7 +24,7 @@ func first[T any](s *section, what string, all []T) []T {
 }
 
 func (v *view) solution(s *section) error {
-	fields := first(s, "fields", v.Problem.Fields)
+	fields := first(s, "fields", v.Problem.Declared())
 	for i := range fields {
 		if q := v.field(i); len(q.axes) > 1 {
 			v.maps(s, q, v.planes(q.axes, true))

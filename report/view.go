@@ -29,7 +29,7 @@ func newView(host *xla.Backend, s *Stage) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &view{Stage: s, domain: s.Problem.Domain, host: host, model: model.Dense(), masks: map[string][]bool{}}, nil
+	return &view{Stage: s, domain: s.Problem.Domain.Core(), host: host, model: model.Dense(), masks: map[string][]bool{}}, nil
 }
 
 // quantity is something to draw: a field, its error, or a residual.

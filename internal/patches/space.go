@@ -28,7 +28,12 @@ type Space struct {
 func NewSpace(b *xla.Backend, p *pde.Problem, shapes []*expr.Expr, secondOpinion bool) (*Space, error) {
 	shaped := *p
 	shaped.Terms = append(slices.Clone(p.Terms), pde.Term{Kind: pde.Equation, Residuals: shapes})
-	s, err := newSolver(b, p, mesh.NewGeometry(&shaped))
+	g := mesh.NewGeometry(&shaped)
+	p, err := withVolume(p, g)
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSolver(b, p, g)
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func (p *Prediction) remarks(s source, e *bands.Errors, es []*expr.Expr) (remark
 		}
 	}
 	columns := expr.Points{X: p.Columns[:p.Axes+len(es)]}.Take(rows).X
-	lost, err := e.FindLost(expr.Points{X: columns[:p.Axes]}, columns[p.Axes:], es...)
+	lost, err := e.FindLost(s.Problem.Domain.Coordinates(expr.Points{X: columns[:p.Axes]}), columns[p.Axes:], es...)
 	for _, l := range lost[:min(len(lost), mostNamed)] {
 		remarks = append(remarks, fmt.Sprintf("at %.0f%% of the points %s is smaller than its numerical error, about %.0e, and cannot be told from zero",
 			100*l.Share, p.Names[p.Axes+l.Index], l.Error))

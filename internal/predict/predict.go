@@ -120,8 +120,8 @@ func Evaluate(a Answer, q Query) (*Prediction, error) {
 
 // choose names the columns after the coordinates, and returns their expressions, and the problem with their reductions.
 func (p *Prediction) choose(problem *pde.Problem, texts []string) (_ *pde.Problem, es []*expr.Expr, err error) {
-	for i, field := range problem.Fields {
-		p.Names, es = append(p.Names, field.Name), append(es, expr.FieldValue(i, ""))
+	for i, field := range problem.Declared() {
+		p.Names, es = append(p.Names, field.Name), append(es, problem.Value(i))
 	}
 	for _, text := range texts {
 		text = strings.TrimSpace(text)
@@ -144,7 +144,7 @@ func (p *Prediction) choose(problem *pde.Problem, texts []string) (_ *pde.Proble
 
 // place fills the columns of the coordinates.
 func (p *Prediction) place(a Answer, q Query) (err error) {
-	d, axes := a.Problem.Domain, p.Names[:p.Axes]
+	d, axes := a.Problem.Domain.Core(), p.Names[:p.Axes]
 	switch points, file, grid := q.Points != nil, q.File != "", q.Grid != ""; {
 	case points && !file && !grid:
 		p.Columns, err = givenPoints(axes, q.Points)
@@ -190,7 +190,7 @@ func (p *Prediction) evaluate(s source, numerical *bands.Errors, es []*expr.Expr
 		p.Columns = append(p.Columns, slices.Repeat([]float64{math.NaN()}, points.Len()))
 	}
 	for from := 0; from < points.Len(); from += block {
-		part := points.Slice(from, min(from+block, points.Len()))
+		part := problem.Domain.Coordinates(points.Slice(from, min(from+block, points.Len())))
 		var inside []int
 		for i, in := range problem.Domain.Contains(part) {
 			if in {

@@ -95,7 +95,7 @@ func referenceVariation(values []float64, natural float64) float64 {
 func (y *yardstick) measure(ctx context.Context, host *xla.Backend, m *models.Model) ([][]float64, error) {
 	es := make([]*expr.Expr, len(y.fields))
 	for i, field := range y.fields {
-		es[i] = expr.FieldValue(field, "")
+		es[i] = y.problem.Value(field)
 	}
 	var values [][]float64
 	if err := host.Do(ctx, func(host *xla.Backend) (err error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -56,14 +57,18 @@ func newProblem(whole *pde.Problem) (_ *problem, unsuited string) {
 		return nil, "has no time"
 	case len(d.Axes) > legendre.MaxAxes+1:
 		return nil, fmt.Sprintf("has more than %d coordinates besides time", legendre.MaxAxes)
+	case d.Axes[p.axis].Infinite():
+		return nil, "has no end in time"
 	case d.Axes[p.axis].Periodic:
 		return nil, "is periodic in time"
 	case d.Moves(p.axis) || len(d.Axes) == 1 && len(d.Inside()) > 0:
 		return nil, "has a domain that changes with time"
 	case len(whole.Unknowns) > 0 || slices.ContainsFunc(whole.Terms, func(t pde.Term) bool { return t.Kind == pde.Data }):
 		return nil, "has time, and data or unknowns"
-	case slices.ContainsFunc(whole.Terms, func(t pde.Term) bool { return t.Integral }):
+	case slices.ContainsFunc(whole.Terms, func(t pde.Term) bool { return t.Integral && !t.Defining }):
 		return nil, "has time and an integral"
+	case whole.Integrals() > 0 && len(d.Space()) < len(d.Axes)-1:
+		return nil, "has time, a parameter and an integral"
 	case slices.ContainsFunc(whole.Fields, func(f expr.Field) bool { return !slices.Contains(f.Axes, p.axis) }):
 		return nil, "has a field that does not depend on time"
 	}
@@ -220,7 +225,14 @@ func (p *problem) ofTimeAlone(e *expr.Expr) bool {
 // time, or is the start, it has a term to itself.
 func (p *problem) part() (terms, starts []pde.Term, unsuited string) {
 	for _, t := range p.whole.Terms {
-		t.Residuals = models.Partials(p.whole, t.Residuals...)
+		if t.Residuals = models.Partials(p.whole, t.Residuals...); t.Defining {
+			t.Residuals = expr.Replace(func(e *expr.Expr) *expr.Expr {
+				if e.Op == expr.OpMeasured {
+					return patches.InverseVolume()
+				}
+				return nil
+			}, t.Residuals...)
+		}
 		on := func(clauses ...*geometry.Clause) pde.Term {
 			part := t
 			part.Place.Clauses = clauses
@@ -241,7 +253,7 @@ func (p *problem) part() (terms, starts []pde.Term, unsuited string) {
 				always = append(always, c)
 			}
 		}
-		if always != nil || t.Kind == pde.Equation {
+		if always != nil || t.Kind == pde.Equation || t.Defining {
 			terms = append(terms, on(always...))
 		}
 	}
@@ -296,7 +308,7 @@ func (p *problem) allResiduals() (all []*expr.Expr) {
 // count says what is amiss with the number of equations. A field of time alone may have a condition in place of one.
 func (p *problem) count() (unsuited string) {
 	least, most := p.whole.Surplus()
-	for _, f := range p.whole.Fields {
+	for _, f := range p.whole.Declared() {
 		if len(f.Axes) < len(p.whole.Domain.Axes) {
 			least++
 		}

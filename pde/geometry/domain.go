@@ -29,6 +29,7 @@ type Axis struct {
 	Low, High float64
 	Role      Role
 	Periodic  bool
+	Tails     Tails // For an infinite interval. Low and High are then the ends of its tails.
 }
 
 // Ball holds two or more axes within a radius of the origin.
@@ -118,7 +119,7 @@ func (d *Domain) Narrow(axis int, low, high float64) *Domain {
 		return d
 	}
 	narrow := &Domain{Axes: slices.Clone(d.Axes), Balls: d.Balls, inside: d.inside, cache: &sync.Map{}}
-	narrow.Axes[axis] = Axis{Name: a.Name, Low: low, High: high, Role: a.Role}
+	narrow.Axes[axis] = Axis{Name: a.Name, Low: low, High: high, Role: a.Role, Tails: a.Tails}
 	return narrow
 }
 
@@ -161,7 +162,7 @@ func (d *Domain) DescribeDigits(p expr.Points, i, digits int) string {
 
 // Equals writes a coordinate to so many digits, as in "x = 0.25".
 func (a Axis) Equals(x float64, digits int) string {
-	return a.Name + " = " + strconv.FormatFloat(x, 'g', digits, 64)
+	return a.Name + " = " + strings.NewReplacer("+Inf", "inf", "Inf", "inf").Replace(strconv.FormatFloat(a.Tails.Position(x), 'g', digits, 64))
 }
 
 // Names lists the coordinates for a message.

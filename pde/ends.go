@@ -1,0 +1,95 @@
+package pde
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
+)
+
+// end is one at which an axis is infinite.
+type end struct {
+	axis int
+	side float64
+}
+
+// endsOf returns those that a place is made of, or none if it has any other part.
+func (r *reader) endsOf(place geometry.Place) (ends []end) {
+	pieces := r.domain.Pieces(place)
+	for _, piece := range pieces {
+		for axis, a := range r.domain.Axes {
+			if at, fixed := piece.Fixed[axis]; fixed && len(piece.Fixed) == 1 && !expr.Finite(a.Tails.Position(at)) {
+				ends = append(ends, end{axis, math.Copysign(1, a.Tails.Position(at))})
+			}
+		}
+	}
+	if len(ends) < len(pieces) {
+		return nil
+	}
+	return ends
+}
+
+// readLimits takes out of a condition at infinity what it says of slopes alone. A bounded field has none there, so a slope of
+// zero says nothing more, and another says how the field grows.
+func (r *reader) readLimits(t *Term) {
+	ends := r.endsOf(t.Place)
+	if t.Kind != Condition || ends == nil {
+		return
+	}
+	var residuals []*expr.Expr
+	var texts []string
+	for k, residual := range t.Residuals {
+		kept := false
+		for _, at := range ends {
+			kept = !r.readLimit(t.key(), residual, at) || kept
+		}
+		if kept {
+			residuals, texts = append(residuals, residual), append(texts, t.Text[min(k, len(t.Text)-1)])
+		}
+	}
+	t.Residuals, t.Text = residuals, texts
+}
+
+// readLimit reports whether a residual is of slopes alone at one end.
+func (r *reader) readLimit(key string, residual *expr.Expr, at end) bool {
+	for _, axis := range r.space {
+		normal := 0.0
+		if axis == at.axis {
+			normal = at.side
+		}
+		residual = substituted(residual, expr.Normal(axis), expr.Number(normal))
+	}
+	leaves, rest := expr.Leaves(expr.OpField, residual), residual
+	for _, leaf := range leaves {
+		if slices.Contains(leaf.Derivative.Axes(), at.axis) {
+			rest = substituted(rest, leaf, r.zero)
+		}
+	}
+	name := r.domain.Axes[at.axis].Name
+	switch leaf, slope := prescribed(residual); {
+	case rest.IsZero():
+	case rest.Has(expr.OpField):
+		if _, value := prescribed(rest); value != nil && r.grows(value, at) {
+			r.refuse(key, "this value grows without bound with %s; solve for the difference from it, or give the slope there, as in \"u_%[1]s = 1\"", name)
+		}
+		return false
+	case leaf == nil || leaf.Derivative != expr.Partial(at.axis) || slope.Op != expr.OpNumber:
+		r.refuse(key, "at infinity a derivative along %s can only be zero, or the first one a number; solve for the difference from what the field tends to", name)
+	case !slices.ContainsFunc(r.growths, func(g growth) bool { return g.field == leaf.Index && g.end == at }):
+		r.growths = append(r.growths, growth{leaf.Index, at, slope})
+	}
+	return true
+}
+
+// grows says that an expression is far larger at an end than in its tail.
+func (r *reader) grows(e *expr.Expr, at end) bool {
+	a, points := r.domain.Axes[at.axis], r.domain.Sample(2, 0)
+	if points.Len() < 2 {
+		return false
+	}
+	points = points.Take([]int{0, 0})
+	points.X[at.axis] = []float64{a.End(at.side) - 1e-6*at.side*a.Tails.Length, a.End(at.side)}
+	values := expr.Evaluate(expr.Values{Points: points}, r.mapped(e))[0]
+	return math.Abs(values[1]) > 2*math.Abs(values[0]) || math.IsInf(values[1], 0)
+}

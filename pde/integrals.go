@@ -1,0 +1,83 @@
+package pde
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gopinn/gopinn/pde/expr"
+)
+
+// An integral in an equation, or beside what varies over space in a condition, becomes a field of time and the parameters
+// alone. It comes after the declared fields, and has an integral condition of its own.
+
+// mostIntegrals limits them. Each joins all the boxes.
+const mostIntegrals = 32
+
+// Declared returns the fields that the statement names.
+func (p *Problem) Declared() []expr.Field { return p.Fields[:len(p.Fields)-p.Integrals()] }
+
+// Integrals returns how many of the fields stand for integrals.
+func (p *Problem) Integrals() (n int) {
+	for _, t := range p.Terms {
+		if t.Defining {
+			n++
+		}
+	}
+	return n
+}
+
+// withIntegralFields puts fields in place of an expression's integrals.
+func (r *reader) withIntegralFields(key string, e *expr.Expr) *expr.Expr {
+	return expr.Replace(func(e *expr.Expr) *expr.Expr {
+		if !e.Has(expr.OpIntegral) {
+			return e
+		} else if e.Op != expr.OpIntegral {
+			return nil
+		}
+		if k := slices.IndexFunc(r.integrals, func(f integralField) bool { return f.integral.ID() == e.ID() }); k >= 0 {
+			return r.integrals[k].field
+		}
+		switch {
+		case r.mixer != nil:
+			r.refuse(key, "an integral in an equation cannot hold the derivative of something that jumps; give that a field of its own")
+		case len(r.integrals) == mostIntegrals:
+			r.refuse(key, "the equations hold more than %d different integrals; add some of them under one", mostIntegrals)
+		default:
+			field := expr.FieldValue(len(r.scope.fields), "")
+			axes := slices.DeleteFunc(r.domain.All(), func(axis int) bool { return slices.Contains(r.space, axis) })
+			r.integrals = append(r.integrals, integralField{e, field})
+			r.scope.fields = append(r.scope.fields, expr.Field{Name: fmt.Sprint("integral ", len(r.integrals)), Axes: axes})
+			work := r.Work
+			r.Calculus = newReader(r.scope).Calculus
+			r.Work = work
+			return field
+		}
+		return r.zero
+	}, e)[0]
+}
+
+type integralField struct{ integral, field *expr.Expr }
+
+// local says that a condition varies over space outside its integrals.
+func (r *reader) local(e *expr.Expr) bool {
+	if !e.Has(expr.OpIntegral) {
+		return false
+	}
+	outside := expr.Replace(func(e *expr.Expr) *expr.Expr {
+		if e.Op == expr.OpIntegral {
+			return expr.Measured(0)
+		}
+		return nil
+	}, e)[0]
+	return outside.Has(expr.OpNormal) || r.domain.AnySpace(r.dependence(outside))
+}
+
+// definingTerms returns the conditions that give those fields their values.
+func (r *reader) definingTerms(p *Problem) (terms []Term) {
+	for _, f := range r.integrals {
+		name := p.Fields[f.field.Index].Name
+		terms = append(terms, Term{Name: name, Kind: Condition, Integral: true, Defining: true,
+			Text: []string{p.Format(f.integral) + " = " + name}, Residuals: []*expr.Expr{r.pointwise("", expr.Sub(f.integral, f.field))}})
+	}
+	return terms
+}
