@@ -79,7 +79,11 @@ func (r *reader) only(n *node, keys ...string) {
 		r.expected(n, "a table with some of the keys "+strings.Join(keys, ", "))
 	}
 	for _, entry := range r.entries(n) {
-		if !slices.Contains(keys, entry.key) {
+		switch why := pde.Unstated(entry.key); {
+		case slices.Contains(keys, entry.key):
+		case why != "":
+			r.fail(entry, "%s", why)
+		default:
 			r.fail(entry, "unknown key%s", choices(entry.key, keys))
 		}
 	}

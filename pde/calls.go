@@ -13,6 +13,8 @@ func (r *reader) call(s *syntax) value {
 	switch {
 	case sym != nil && sym.kind == tableSymbol:
 		return value{scalar: r.lookUp(s, sym)}
+	case name == "integral" && len(s.args) > 1:
+		r.fail(s, noLimits)
 	case isReduction(name) && (r.outputs != nil || !isFunction(name) && sym == nil):
 		return value{scalar: r.reduction(s)}
 	case name == "grad":
@@ -21,12 +23,8 @@ func (r *reader) call(s *syntax) value {
 		}
 	case isFunction(name):
 		return value{scalar: r.function(s, name)}
-	case sym != nil && sym.kind == fieldSymbol:
-		r.fail(s, "%s is a field: write it with no arguments, and say where a condition holds with at = \"x = 0\"; for a product write %[1]s*(...)", s.text)
-	case sym != nil || greek.Replace(name) == "pi":
-		r.fail(s, "%s is not a function: write it with no arguments, or for a product write %[1]s*(...)", s.text)
 	default:
-		r.fail(s, "unknown function %q%s", s.text, r.functionHint(s.text))
+		r.fail(s, "%s", r.notAFunction(s))
 	}
 	return value{scalar: r.zero}
 }
@@ -229,7 +227,7 @@ func (r *reader) norm(s *syntax) *expr.Expr {
 func (r *reader) integral(s *syntax) *expr.Expr {
 	switch e := r.scalar(s.args[0]); {
 	case len(r.space) == 0:
-		return r.fail(s, "integral is over space, and this problem has none; for an integral over time add a field w with w_t = the integrand")
+		return r.fail(s, "integral %s", noTimeIntegral)
 	case e.Has(expr.OpIntegral, expr.OpNormal):
 		return r.fail(s, "an integral over space can hold neither another integral nor the normal")
 	default:

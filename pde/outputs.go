@@ -264,7 +264,7 @@ func (r *reader) checkReduction(s *syntax, made *Reduction, pieces []*geometry.P
 			}
 		}
 	case len(r.space) == 0:
-		r.fail(s, "%s is over space, and this problem has none; for an integral over time add a field w with w_t = the integrand", made.Kind)
+		r.fail(s, "%s %s", made.Kind, noTimeIntegral)
 	case some(func(p *geometry.Piece) bool { return dimension(p) != first }):
 		r.fail(s, "the parts of its place differ in dimension, as a line and an area do; give each an output of its own")
 	case first > 0 && first < len(r.space) && len(r.space) > 3:

@@ -78,6 +78,9 @@ func (r *reader) clauses(s *syntax) []*geometry.Clause {
 
 // geometric refuses an expression that cannot describe a set of points.
 func (r *reader) geometric(s *syntax, e *expr.Expr) *expr.Expr {
+	if e.Has(expr.OpField, expr.OpUnknown) && r.outputs == nil {
+		return r.fail(s, noMovingBoundary)
+	}
 	if !e.OfCoordinates() {
 		return r.fail(s, "only coordinates and constants can say where something is, not fields or unknowns")
 	}

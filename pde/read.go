@@ -72,7 +72,7 @@ func (r *reader) expression(key, text string) *expr.Expr {
 func (r *reader) number(key, text string) float64 {
 	e := r.expression(key, text)
 	if e.Op != expr.OpNumber {
-		r.refuse(key, "%q must be a number, or an expression of constants", text)
+		r.refuse(key, "%s", notANumber(key, text, e))
 	}
 	return e.Value
 }

@@ -83,7 +83,7 @@ func (r *reader) residuals(key, text string) []*expr.Expr {
 		case "and", "or":
 			r.fail(tree, "an equation has one =; give each equation a text of its own")
 		case "<", "<=", ">", ">=":
-			r.fail(tree, "an equation is wanted here, not an inequality; write u >= 0 as min(u, 0) = 0")
+			r.fail(tree, noInequality)
 		default:
 			r.value(tree)
 			r.fail(&syntax{token: token{column: len([]rune(text)) + 1}}, "an equation needs an =; add \"= 0\" if that is meant")
