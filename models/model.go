@@ -17,6 +17,8 @@ type Model struct {
 	Train     Train     `json:"train"`
 	// Domain bounds the coordinates that it was trained on, but for periodic ones. The first release did not record it.
 	Domain []Interval `json:"domain,omitempty"`
+	// Fit is nil but for a model of measurements.
+	Fit *Fit `json:"fit,omitempty"`
 }
 
 // Unknown is a constant that training finds.
@@ -104,9 +106,9 @@ func (m *Model) Widest() (width int) {
 	return width
 }
 
-// Clone returns a copy that shares nothing with the model but its Patches, which do not change.
+// Clone returns a copy that shares nothing with the model but its Patches and Fit, which do not change.
 func (m *Model) Clone() *Model {
-	c := &Model{Networks: slices.Clone(m.Networks), Patches: m.Patches, Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain)}
+	c := &Model{Networks: slices.Clone(m.Networks), Patches: m.Patches, Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain), Fit: m.Fit}
 	for i := range c.Networks {
 		n := &c.Networks[i]
 		n.Inputs, n.Outputs, n.Layers = slices.Clone(n.Inputs), slices.Clone(n.Outputs), slices.Clone(n.Layers)

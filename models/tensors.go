@@ -45,7 +45,7 @@ func (m *Model) Tensors() (tensors []Tensor) {
 		}
 		tensors = append(tensors, unknowns)
 	}
-	return tensors
+	return append(tensors, m.Fit.tensors()...)
 }
 
 func byName(tensors []Tensor) map[string]Tensor {
@@ -79,14 +79,16 @@ func Assemble(header string, tensors []Tensor) (*Model, error) {
 		m.Constants[i].Value = v
 	}
 	if m.Patches == nil {
-		return m, m.whole()
+		return m, errors.Join(m.whole(), m.Fit.assemble(m, tensors))
 	}
 	if len(m.Networks) > 0 {
 		return nil, errors.New("the model has both patches and a network")
 	}
 	var err error
-	m.Patches, err = m.Patches.assemble(tensors)
-	return m, err
+	if m.Patches, err = m.Patches.assemble(tensors); err != nil {
+		return nil, err
+	}
+	return m, m.Fit.assemble(m, tensors)
 }
 
 // whole checks that each layer has its arrays, and takes what the one before gives.

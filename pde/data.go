@@ -178,6 +178,11 @@ func (r *reader) synthesise(d DataStatement, p *Problem, seed uint64) (terms []T
 	return terms
 }
 
+// HasData says that the problem has measurements.
+func (p *Problem) HasData() bool {
+	return slices.ContainsFunc(p.Terms, func(t Term) bool { return t.Kind == Data })
+}
+
 // Measures returns the expression that a data term measures.
 func (t Term) Measures() *expr.Expr {
 	return expr.Replace(func(e *expr.Expr) *expr.Expr {

@@ -27,6 +27,7 @@ type series struct {
 	label  string // For the legend, which shows each label once.
 	x, y   []float64
 	spread []float64 // Half the height of each point's error bar; may be nil.
+	band   []float64 // Half the height of a shaded band around a line; may be nil.
 	colour color.Color
 	style  style
 }
@@ -118,6 +119,9 @@ func (ch *chart) pieces(s series, xs, ys *extent) (pieces []plotter.XYs) {
 		if s.spread != nil {
 			ys.include(y-s.spread[i], y+s.spread[i])
 		}
+		if s.band != nil && expr.Finite(s.band[i]) {
+			ys.include(y-s.band[i], y+s.band[i])
+		}
 	}
 	return pieces
 }
@@ -132,6 +136,7 @@ func (s series) plot(p *plot.Plot, pieces []plotter.XYs) (thumbs []plot.Thumbnai
 	if len(s.x) > 60 {
 		glyph.Radius = 1.2
 	}
+	s.shade(p)
 	for _, piece := range pieces {
 		if s.style&(line|dashes) != 0 {
 			p.Add(&plotter.Line{XYs: piece, LineStyle: pen})

@@ -22,12 +22,12 @@ func (v *view) data(s *section) error {
 		q := quantity{name: t.Column, expr: t.Measures(), axes: v.Problem.Dependence(t.Measures())}
 		values, fit := points.Measured[0], v.values(q, points)
 		if ch := v.traces(q, points, values); ch != nil {
-			s.show(t.Name+": "+q.name+" against "+ch.x.label, "Dots are measurements, and lines the solution.", ch)
+			s.show(t.Name+": "+q.name+" against "+ch.x.label, "Dots are measurements, lines the solution, and any shading its 95% band.", ch)
 		} else {
 			s.show(t.Name+": fitted against measured "+q.name, "", parity(q, values, fit))
 		}
 		q.name = t.Name + ": " + q.name + " − measured"
-		v.scattered(s, q, points, floats.SubTo(make([]float64, len(fit)), fit, values), "at each point")
+		v.misfit(s, q, points, floats.SubTo(make([]float64, len(fit)), fit, values))
 	}
 	return v.err
 }

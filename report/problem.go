@@ -123,7 +123,9 @@ func (r *Run) unknowns(s *section) error {
 		return nil
 	}
 	t := &table{Head: []string{"Unknown", "Found", "Standard error", "True value", "Off by", "First guess"}}
+	var names []string
 	for _, u := range answer.Problem.Unknowns {
+		names = append(names, u.Name)
 		value, spread := answer.Unknowns[u.Name], math.NaN()
 		cells := append([]cell{{Math: display(symbol(u.Name))}}, texts(plain(value, 10), "", "", "", plain(u.Start, 6))...)
 		if answer.Verdict != nil {
@@ -143,6 +145,9 @@ func (r *Run) unknowns(s *section) error {
 			}
 		}
 		t.Rows = append(t.Rows, cells)
+	}
+	if answer.Verdict != nil {
+		correlations(t, names, answer.Verdict.Covariance)
 	}
 	s.Table = t.trim()
 	return nil

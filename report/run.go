@@ -157,12 +157,17 @@ func (r *Run) verdict() banner {
 		"Its relative error is estimated at %s %s, %s.", scientific(answer.Verdict.EstimatedError), how, limit)}}
 }
 
-// qualify adds to a verdict a time limit that was reached, and each tolerance that was not met. A pass is then no
-// longer plainly good.
+// qualify adds to a verdict a time limit that was reached, remarks on a fit, and each tolerance that was not met. A pass
+// is then no longer plainly good.
 func (r *Run) qualify(b *banner) {
 	var lines []string
 	if r.TimeLimitReached {
 		lines = append(lines, "The time limit was reached, and this is the best model so far. The same command goes on.")
+	}
+	if v := r.answer().Verdict; v != nil {
+		for _, remark := range v.Remarks {
+			lines = append(lines, "Note that "+remark+".")
+		}
 	}
 	for _, s := range r.Stages {
 		if s.Verdict == nil || !s.Verdict.MissedTolerance() {

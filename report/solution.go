@@ -28,6 +28,7 @@ func (v *view) solution(s *section) error {
 	for i := range fields {
 		if q := v.field(i); len(q.axes) > 1 {
 			v.maps(s, q, v.planes(q.axes, true))
+			v.noiseMap(s, q)
 		}
 	}
 	for i := range fields {

@@ -135,7 +135,7 @@ func (v *view) chart(q quantity, p profile) *chart {
 		colours = distinct(len(p.paths))
 	}
 	for i, path := range p.paths {
-		ch.add(series{label: path.label, x: path.s, y: v.values(q, path.points), colour: colours[i], style: line})
+		ch.add(series{label: path.label, x: path.s, y: v.values(q, path.points), band: v.band(q, path.points), colour: colours[i], style: line})
 	}
 	if q.reference == nil {
 		return ch

@@ -84,6 +84,7 @@ func (s *State) randomise(st *Stage, p *pde.Problem, spec models.Spec, unknowns 
 // inherit takes another stage's function, scaled for this stage's problem.
 func (s *State) inherit(st *Stage, source *models.Model) {
 	s.Model = source.Restrict(st.train())
+	s.Model.Fit = nil
 	s.Model.KeepUnknowns(scales.FirstGuesses(st.Problem))
 	s.Model.MoveTo(st.Problem.Domain)
 	s.Sizes = scales.Fields(st.Problem, s.Model.Constants)

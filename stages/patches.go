@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/estimate"
@@ -33,13 +32,11 @@ func (st *Stage) BeginsWithPatches() bool {
 // Unsuited says what in a problem calls for a network, if anything.
 func Unsuited(p *pde.Problem) string {
 	why := windows.Unsuited(p)
-	if why == "" || p.Domain.Time() >= 0 && (patches.Check(p) != nil || slices.ContainsFunc(p.Terms, isData)) {
+	if why == "" || p.Domain.Time() >= 0 && patches.Check(p) != nil {
 		return why
 	}
 	return patches.Unsuited(p)
 }
-
-func isData(t pde.Term) bool { return t.Kind == pde.Data }
 
 func (s *State) beginPatches(st *Stage) (err error) {
 	if st.Marches() {
@@ -71,7 +68,9 @@ func newRefiner(b *xla.Backend, st *Stage, s *State) (learner, error) {
 	}
 	room, _ := memory.Limit()
 	policy := adapt.Patches{Tolerance: st.Tolerance, MayHandOver: st.mayHandOver(), Abandon: st.abandons(), Order: patches.Order(st.Problem), MostBytes: room / 3, LeastWidths: solver.LeastWidths()}
-	policy.Data = slices.ContainsFunc(st.Problem.Terms, isData)
+	if st.Problem.HasData() {
+		policy.Problem = st.Problem
+	}
 	return &refiner{State: s, PatchState: s.Patches, stage: st, solver: solver, policy: policy}, nil
 }
 
@@ -102,7 +101,7 @@ func (r *refiner) progress() Progress {
 func (r *refiner) review() (d adapt.Decision, _ error) {
 	o := adapt.PatchObservation{Present: r.Model, Step: r.Last}
 	if a := r.assessed; a != nil {
-		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score(), Undetermined: a.Undetermined()}, Noise: a.Noise, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost, OutputError: a.OutputError}
+		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score(), Undetermined: a.Undetermined()}, Noise: a.Noise, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost, Fit: a.Fit, OutputError: a.OutputError}
 	}
 	if r.examined != nil {
 		o.Estimate.Thorough, o.Estimate.Undetermined = true, r.examined.Undetermined()
@@ -127,9 +126,15 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 			_, err = r.examine(context.Background(), estimate.Criteria{})
 		}
 	case adapt.Refine:
-		richer := r.assessed.Richer
+		richer := r.assessed.Richer.Clone()
+		if r.assessed.Fit != nil {
+			richer.Fit = r.assessed.Fit.Better
+		}
 		r.forget()
 		r.Model, err = r.solver.Refine(richer, c.Patches)
+	case adapt.Refit:
+		r.forget()
+		r.Model, err = r.solver.Refit(c.From, &c.With)
 	case adapt.Retreat:
 		r.Model = cmp.Or(c.To.Model, r.solver.Restart(r.Model))
 	case adapt.End:
@@ -137,6 +142,12 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 	case adapt.Finish:
 		if r.Model = cmp.Or(c.With.Model, r.Model); r.assessed != nil && (r.assessed.Richer != r.Model || r.Memory.Next.Load < 1) {
 			r.forget()
+		}
+		if r.Model.Fit != nil { // It keeps the deviations that give its bands.
+			if _, err = r.examine(context.Background(), estimate.Criteria{}); err != nil {
+				return err
+			}
+			r.Model = r.assessed.Concluded()
 		}
 		r.finish(Outcome{Loss: r.Last.Loss(), Stopped: c.Why, Abandoned: c.Abandoned})
 	default:

@@ -20,17 +20,22 @@ import (
 // witness solves a network's problem again with patches, which do not share its blind spots, and says how far apart
 // the two are. It returns nil if no patches can state the problem.
 //
-// It marches if it can, with any unknowns as the network found them. Otherwise it begins from the network, and so keeps
-// to the same solution where there are several.
+// Patches begin from the network, and so keep to the same solution where there are several. They fit any data anew. Failing
+// that they march if they can, with any unknowns as the network found them.
 func (n *network) witness(ctx context.Context, accept float64) (w *estimate.Witness, err error) {
 	p := n.stage.Problem
+	if p.HasData() && Unsuited(p) == "" {
+		if w, err = n.solveAgain(ctx, p, accept); err != nil || w != nil && w.Sound() && !w.Undetermined() {
+			return w, err
+		}
+	}
 	switch forward := p.With(n.Model.UnknownValues()); {
 	case windows.Unsuited(forward) == "":
 		w, err = n.solveAgain(ctx, forward, accept)
-	case Unsuited(p) == "":
+	case Unsuited(p) == "" && !p.HasData():
 		w, err = n.solveAgain(ctx, p, accept)
 	}
-	if w != nil && w.Undetermined() && slices.ContainsFunc(p.Terms, isData) {
+	if w != nil && w.Undetermined() && p.HasData() {
 		return nil, err // The data settle what the conditions leave open, or else a network's smoothness does.
 	}
 	return w, err
@@ -64,6 +69,9 @@ func (n *network) solveAgain(ctx context.Context, p *pde.Problem, accept float64
 		return nil, nil
 	} else if err != nil {
 		return nil, err
+	}
+	if f := t.state.Model.Fit; w.Noisy() { // The network takes its bands.
+		n.Model.Fit = &models.Fit{Deviations: f.Deviations, Witness: t.state.Model.Patches}
 	}
 	return w, w.Compare(p, n.Sizes, fields(n.Model), fields(t.state.Model))
 }

@@ -55,6 +55,14 @@ func summary(r *gopinn.Result, fresh bool) string {
 	for _, name := range slices.Sorted(maps.Keys(r.Outputs)) {
 		facts = append(facts, []string{name, output(r, name)})
 	}
+	for _, name := range slices.Sorted(maps.Keys(r.Noise)) {
+		if level := r.Noise[name]; !math.IsNaN(level) {
+			facts = append(facts, []string{"noise", fmt.Sprintf("%.3g in %s", level, name)})
+		}
+	}
+	for _, remark := range r.Remarks {
+		facts = append(facts, []string{"NOTE", remark})
+	}
 	time := fmt.Sprintf("%.1f s on %s", r.Seconds, r.Backend)
 	if r.TimeLimitReached {
 		time += "; the time limit was reached, and the same command goes on" + unlessFresh(fresh)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
 )
 
 // Patches is the policy of that kind of model: solve, estimate, mark, refine.
@@ -15,13 +16,13 @@ import (
 // Where Newton's method fails, it follows the homotopy r(u) = (1 - load)·r(guess) from the first guess, and refines the
 // patches on the way. For a flow that is the Reynolds number rising from zero.
 type Patches struct {
-	Tolerance   float64   // 0 for none.
-	MayHandOver bool      // A network may take over where patches fail.
-	Abandon     bool      // End as soon as a condition proves to be missing.
-	Data        bool      // The problem has measurements.
-	Order       int       // The highest of a derivative in the equations.
-	MostBytes   int       // That an estimate may take.
-	LeastWidths []float64 // Of a box, by axis.
+	Tolerance   float64      // 0 for none.
+	MayHandOver bool         // A network may take over where patches fail.
+	Abandon     bool         // End as soon as a condition proves to be missing.
+	Problem     *pde.Problem // Nil unless it has measurements.
+	Order       int          // The highest of a derivative in the equations.
+	MostBytes   int          // That an estimate may take.
+	LeastWidths []float64    // Of a box, by axis.
 }
 
 // PatchObservation is what has been measured of patches after a step.
@@ -41,6 +42,7 @@ type PatchEstimate struct {
 	Cost       patches.Cost
 	// OutputError is the worst output's, relative to its size.
 	OutputError float64
+	Fit         *patches.FitAssessment
 }
 
 // aimed returns what refinement is to lower.
@@ -68,6 +70,9 @@ type PatchMemory struct {
 	// Latest is the last model that was assessed at the full load. To end with the one of least estimate would be to pick
 	// the estimate that is most too low.
 	Latest Candidate
+
+	// Only a fit counts these. Its Anchor is where its Stride into the forecast began.
+	Rounds, Reweighs, Unsettled, Stride int
 
 	Why string // Set if it was told to end.
 }
@@ -109,9 +114,13 @@ func (p Patches) Next(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 	if m.Why != "" {
 		return Decision{Change: Finish{Why: m.Why, With: m.Latest}}, m
 	}
-	d, m := firstChange(o, m, p.solve, p.record, p.load, p.stop, p.refine)
+	rules := []rule[PatchObservation, PatchMemory]{p.solve, p.record, p.load, p.stop, p.refine}
+	if p.Problem != nil {
+		rules = p.fitRules()
+	}
+	d, m := firstChange(o, m, rules...)
 	switch d.Change.(type) {
-	case Refine, Retreat:
+	case Refine, Retreat, Refit:
 		m.Steps = 0
 	}
 	return d, m
@@ -187,7 +196,7 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 	switch e := o.Estimate; {
 	case math.IsInf(e.Score, 1):
 		return p.end(o, m, "the residuals are not finite"), m
-	case e.Undetermined && p.Data && p.MayHandOver:
+	case e.Undetermined && p.Problem != nil && p.MayHandOver:
 		return p.end(o, m, "a wall lacks a condition"), m
 	case e.Undetermined && p.Abandon:
 		return Decision{Change: Finish{Why: "a wall lacks a condition", With: m.Latest, Abandoned: true}}, m
@@ -195,8 +204,8 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 		return p.end(o, m, fmt.Sprintf("the estimated error is below %g", p.Tolerance)), m
 	case e.Score <= roundingError && e.OutputError < nearRounding:
 		return p.end(o, m, "the estimated error is that of rounding"), m
-	case e.aimed() < belowNoise*e.Noise && m.Next.Load == 1:
-		return p.end(o, m, "the error is now that of the data's noise"), m
+	case p.Tolerance == 0 && e.aimed() < belowNoise*min(e.Noise, mostNoise) && (e.aimed() < fineFit || m.Work > patientSeconds*workPerSecond || slices.Max(o.Present.Fit.Roughness) > 0):
+		return p.end(o, m, "the error is far below that of the data's noise"), m
 	case m.Contradicted && e.contradicted():
 		return p.end(o, m, "no patches would meet the equations and conditions together"), m
 	case m.Stalls >= mostStalls || m.Stalls >= maxStalls && m.Work > patientSeconds*workPerSecond || m.Stalls > 0 && e.aimed() < nearRounding:
@@ -268,12 +277,12 @@ func (p Patches) goal(m PatchMemory, work float64, smooth bool) float64 {
 func (p Patches) end(o PatchObservation, m PatchMemory, why string) Decision {
 	finish, failed := Decision{Change: Finish{Why: why, With: m.Latest}}, m.Latest.Model == nil || !(m.Latest.Score <= failedPatches)
 	switch e := o.Estimate; {
-	case !p.MayHandOver || !failed && !p.Data:
+	case !p.MayHandOver || !failed && p.Problem == nil:
 		return finish
 	case e == nil:
 	case !e.Thorough:
 		return ask(EstimateError{Thorough: true})
-	case e.Undetermined && p.Data: // A network's smoothness may settle what they leave open.
+	case e.Undetermined && p.Problem != nil && len(p.Problem.Domain.Axes) > 1: // A network's smoothness may settle what they leave open.
 		return announce(HandOver{}, "the data do not determine patches; trying a network")
 	case !failed || e.Undetermined || e.contradicted() && o.Step.Exact: // A nonlinear fit may be only a local minimum.
 		return finish

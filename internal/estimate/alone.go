@@ -19,7 +19,7 @@ import (
 // that it cannot show: a wall that lacks a condition, and a seed that grows. Data may settle either.
 func (c Estimator) Alone(m *models.Model, own Measurements) (_ Measurements, err error) {
 	defer xla.Recover(&err)
-	if c.measured() || !expr.Finite(own.Residual) {
+	if c.HasData() || !expr.Finite(own.Residual) {
 		return own, nil
 	}
 	if wall := c.bareWall(m); wall != "" {

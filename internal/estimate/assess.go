@@ -2,11 +2,11 @@ package estimate
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/fit"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
@@ -45,10 +45,6 @@ func limit(m *models.Model) {
 	}
 }
 
-func (c Estimator) measured() bool {
-	return slices.ContainsFunc(c.Terms, func(t pde.Term) bool { return t.Kind == pde.Data })
-}
-
 // sharpened returns a model with steeper units than it has, which is what it is poor at and so what is left of its error.
 func (c Estimator) sharpened(m *models.Model) *models.Model {
 	m = m.Dense()
@@ -85,7 +81,7 @@ func (c Estimator) Assess(m *models.Model, thorough bool) (a Assessment, err err
 	a.variations = c.variations(s.fields, m, terms)
 	a.Error = max(a.relative(s.fields.moved(plain)), a.relative(s.fields.moved(s.balance(plain, c.means(s, terms)))))
 	a.Residual, a.Unmet = floats.Norm(s.r, 2), c.unmet(s, m, terms, plain.r)
-	if c.measured() {
+	if c.HasData() {
 		// The step bends the equations towards any noise in the data, so what they miss without it counts too.
 		a.Unmet = min(a.Unmet, c.unmet(s, m, terms, make([]float64, len(s.r))))
 	}
@@ -96,11 +92,16 @@ func (c Estimator) Assess(m *models.Model, thorough bool) (a Assessment, err err
 	if !thorough {
 		return a, nil
 	}
-	if c.measured() {
-		a.Noise = a.relative(s.scatter())
+	if c.HasData() {
+		columns, err := s.columns(c.backend.Host(), m)
+		if err != nil {
+			return a, err
+		}
+		// With no witness a network has no bands for the noise, so that counts as error.
+		a.Findings, a.Noise = new(fit.Find(c.Problem, columns, a.Error)), a.relative(s.scatter())
 		a.Error = max(a.Error, a.Noise)
 	}
-	a.Unknowns = s.unknowns(m.Constants, plain)
+	a.Unknowns = s.unknowns(m.Constants, plain, a.Findings)
 	a.Mode = s.weakest(sensitive)
 	smooth, err := c.smoothMode(m, terms)
 	if smooth.Sensitivity > a.Mode.Sensitivity {

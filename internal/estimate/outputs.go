@@ -91,5 +91,8 @@ func (w Witness) Correct(outputs []Output) {
 			o.Relative *= after / before * o.Size / max(other.Size, math.SmallestNonzeroFloat64)
 			o.Size = other.Size
 		}
+		for i := 0; i < len(o.Errors) && w.Noisy(); i++ {
+			o.Errors[i] = math.Hypot(o.Values[i]-other.Values[i], other.Errors[i])
+		}
 	}
 }

@@ -83,3 +83,6 @@ const (
 	// Its own step sees a growth of up to leastGrowth.
 	leastGrowth = 100
 )
+
+// A misfit that passes is remarked on from leastMisfit.
+const leastMisfit = 1e-5

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/gopinn/gopinn/internal/fit"
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
@@ -28,8 +29,10 @@ type Measurements struct {
 	Where string
 	// Settled says that the model is of a kind that can follow any solution, so that what it leaves unmet is not its fault.
 	Settled bool
-	// Noise is the part of Error that the data's noise causes.
+	// Noise is how far the data's noise leaves the worst field open, in the unit of Error.
 	Noise float64
+	// Findings are nil with no data.
+	Findings *fit.Findings
 
 	Mode     Mode
 	Unknowns []Unknown
@@ -55,9 +58,11 @@ type Mode struct {
 type Unknown struct {
 	Name  string
 	Value float64
-	// StandardError is +Inf if the data cannot determine it.
+	// StandardError is +Inf if the data cannot determine it, and NaN if their noise is not known.
 	StandardError float64
 	OnBound       bool
+	// Deviations are its changes by independent parts of the noise. All the unknowns have the same parts.
+	Deviations []float64
 }
 
 // Criteria are the settings that a verdict depends on.
@@ -76,7 +81,11 @@ type Verdict struct {
 	// StandardErrors are by unknown, and +Inf for one that the data cannot determine.
 	StandardErrors map[string]float64
 	Outputs        []Output
-	Fault, Advice  string // What is wrong and what to try, where it did not pass.
+	// With data it has the Covariance of the unknowns, by name and name, the Noise of each column, and Remarks on those.
+	Covariance    map[string]map[string]float64
+	Noise         map[string]float64
+	Remarks       []string
+	Fault, Advice string // What is wrong and what to try, where it did not pass.
 }
 
 // MissedTolerance says that a tolerance was asked for, and that the estimated error is above it.
@@ -114,6 +123,7 @@ func Decide(m Measurements, c Criteria) Verdict {
 			v.Advice = fmt.Sprintf("%s rests on its bound, %g: widen that. %s", u.Name, u.Value, v.Advice)
 		}
 	}
+	v.addFit(m)
 	return v
 }
 
@@ -149,8 +159,13 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 			"Check that the conditions agree with each other and with the equation there."
 	case m.Unmet > max(c.Accept/2, maxUnmet):
 		return fmt.Sprintf("%s: it misses the equations or conditions by %.1e of their size; %s", Unresolved, m.Unmet, worst), c.Advice
+	case m.Findings != nil && m.Findings.Misfit.Share > c.Accept:
+		return "the model does not fit the data: " + m.Findings.Misfit.Text,
+			`See "Data against fit" in the report. Look for a missing term, or a wrong condition or unit. If the model is right, try other first guesses; if it is good enough, raise accept.`
 	case free != nil:
-		return "the data cannot determine " + strings.Join(free, " or "), "Add measurements that tell them apart, or make one a constant."
+		return "the data cannot determine " + strings.Join(free, " or ") + m.fewRows(), "Add measurements that tell them apart, or make one a constant."
+	case m.Undetermined() && m.Findings != nil && (m.Residual < closeFit || accurate):
+		return "the data and the conditions do not determine the solution: " + moves, "Add an initial value or a condition, or measurements that depend on that field."
 	case m.Undetermined() && (m.Residual < closeFit || accurate):
 		return "the conditions do not determine the solution: " + moves,
 			"Add the condition or the data that is missing. If none is, small errors grow too fast on this domain: shorten it."

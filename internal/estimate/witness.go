@@ -23,6 +23,11 @@ type Witness struct {
 // Sound says that the witness has solved the whole problem.
 func (w Witness) Sound() bool { return w.Ended == "" && w.Score() < soundWitness }
 
+// Noisy says that the witness has fitted the data well enough to tell their noise, and what that leaves open.
+func (w Witness) Noisy() bool {
+	return w.Findings != nil && w.Sound() && !w.Undetermined() && !(w.Noise < witnessDoubt*w.Error)
+}
+
 // WitnessTolerance returns the error that a witness need not go below.
 func WitnessTolerance(accept float64) float64 { return witnessShare * min(accept, mostWitnessed) }
 
@@ -79,6 +84,9 @@ func (m Measurements) Witnessed(w Witness) Measurements {
 		return m
 	case w.Impassable:
 		m.Ended, m.Advice = w.Ended, w.Advice
+	}
+	if w.Noisy() {
+		m = m.refitted(w)
 	}
 	if least := w.Apart - witnessDoubt*w.Score(); least > m.Error {
 		m.Error, m.Where = w.Apart, w.Where

@@ -15,7 +15,7 @@ import (
 )
 
 // Assessment is a model solved again on richer patches, and what the change says of the error that is left.
-// Examine adds the Noise to the Error, the Unknowns, and any Mode that is not a wall's.
+// Examine adds the Unknowns, and any Mode that is not a wall's.
 type Assessment struct {
 	estimate.Measurements
 	Richer     *models.Model
@@ -23,6 +23,7 @@ type Assessment struct {
 	Cost       Cost
 	// OutputError is the largest relative error of an output that finer patches would lower. Aim sets it.
 	OutputError float64
+	Fit         *FitAssessment // Nil with no data, or if the residuals are not finite.
 
 	plain *models.Model
 	rich  *linear
@@ -71,6 +72,7 @@ func (s *Solver) regraded(m *models.Model, by int) *models.Model {
 // Assess takes a step from a solved model on patches of higher degrees. The step is most of that model's error. Where it
 // lowers the residual by a factor ρ, so does it the error, and what is left is ρ/(1 - ρ) of the step.
 func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
+	s.use(m)
 	rich := s.regraded(m, enrichment)
 	y, err := s.systemOf(rich.Patches)
 	if err != nil {
@@ -82,6 +84,9 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 		a.Error, a.Residual, a.Unmet = math.Inf(1), math.Inf(1), math.Inf(1)
 		a.WorstTerm, a.WorstPoint = l.worst(l.misses(l.x), l.r)
 		return a, nil
+	}
+	if s.fitting != nil && Firm(m.Fit) {
+		l.holdSoft()
 	}
 	var report Step
 	a.step = l.gaussNewton()
@@ -101,7 +106,9 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	}
 	a.floor = max(report.Left, l.norm.rounding(4*0x1p-53))
 	a.Error = max(a.indicate(after), residualShare*a.Residual, a.floor)
-	a.Noise = l.scatter(r)
+	if s.fitting != nil {
+		a.assessFit()
+	}
 	a.Mode.Wall, _ = l.lackingWall()
 	a.Mode.Free = a.Mode.Wall != ""
 	return a, nil
@@ -109,6 +116,7 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 
 // Plain returns nearly the same function on the patches that a model is the richer one of.
 func (s *Solver) Plain(m *models.Model) (*models.Model, error) {
+	s.use(m)
 	plain := s.regraded(m, -enrichment)
 	y, err := s.systemOf(plain.Patches)
 	if err != nil {

@@ -3,7 +3,6 @@ package patches
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -11,17 +10,21 @@ import (
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/outputs"
 	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // Examine completes an assessment for a verdict.
 func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
+	a.conclude()
 	m, l := a.Measurements, a.rich
 	if a.step == nil {
 		return m, nil
 	}
-	m.Unknowns, m.Error = l.standardErrors(a.Richer.Constants, a.step, a.r), max(m.Error, a.Noise)
+	if a.Fit == nil {
+		m.Unknowns = l.standardErrors(a.Richer.Constants, a.step)
+	} else if m.Ended != "" { // What is not solved yet is free.
+		return m, nil
+	}
 	var err error
 	if m.Mode, err = s.determinacy(a); err != nil {
 		return m, err
@@ -147,26 +150,8 @@ func (l *linear) peak(v []float64) (field, point string) {
 	return l.problem.Fields[f].Name, l.problem.Domain.Describe(at, 0)
 }
 
-func (y *system) dataRows() (rows []int) {
-	for _, c := range y.cells {
-		for _, s := range c.sites {
-			for _, p := range s.parts {
-				if p.is(pde.Data) {
-					rows = appendRange(rows, y.blocks[p.block].first, y.blocks[p.block].count)
-				}
-			}
-		}
-	}
-	return rows
-}
-
-// scatter returns how far the worst field would typically move with other noise in the data.
-func (l *linear) scatter(r []float64) float64 {
-	return slices.Max(estimate.Scatter(r, l.dataRows(), len(l.problem.Fields), func(r []float64) []float64 { return l.norm.byField(l.correction(r)) }))
-}
-
-// standardErrors returns the unknowns with theirs.
-func (l *linear) standardErrors(unknowns []models.Unknown, step, r []float64) (found []estimate.Unknown) {
+// standardErrors returns the unknowns of a problem with no data, with theirs.
+func (l *linear) standardErrors(unknowns []models.Unknown, step []float64) (found []estimate.Unknown) {
 	for k, u := range unknowns {
 		entry, unit := l.firstUnknown()+k, make([]float64, len(l.x))
 		unit[entry] = 1
@@ -175,7 +160,7 @@ func (l *linear) standardErrors(unknowns []models.Unknown, step, r []float64) (f
 		if onBound { // It may be held there, and then has no column.
 			ridgeShare = 0
 		}
-		deviation := estimate.StandardError(r, l.factor.Push(column), l.dataRows(), step[entry], ridgeShare)
+		deviation := estimate.StandardError(nil, step[entry], ridgeShare)
 		found = append(found, estimate.Unknown{Name: u.Name, Value: u.Value, StandardError: deviation, OnBound: onBound})
 	}
 	return found

@@ -106,7 +106,7 @@ func (s *Solver) continuityOf(zones [2]*zone, axes []int) continuity {
 		}
 		var jumps []*expr.Expr
 		for _, field := range slices.Concat(appendRange(nil, 0, len(p.Fields)), appendRange(nil, pde.FirstFlux, len(p.Fluxes))) {
-			for k, e := 0, expr.FieldValue(field, ""); k < least(field) && shared(field); k++ {
+			for k, e := 0, expr.FieldValue(field, ""); k < max(least(field), s.smoothOrders(field, axes)) && shared(field); k++ {
 				jumps, e = append(jumps, e), s.alongNormal(e, axes)
 			}
 		}

@@ -24,9 +24,16 @@ type linear struct {
 	local   [][]float64       // By cell and field: the size that the weights assume.
 	norm    *norm
 
+	weighable bool // The slopes are finite.
+
 	wanted, relative float64 // A part of a correction does not matter below this length, or this share of it.
 	r                []float64
 	factor           *frontal.Factor
+
+	// Only a fit has these.
+	deviation float64     // The standard deviation of a soft row.
+	offset    []float64   // It is added to the rows, if it is not nil.
+	detached  [][]float64 // The unknowns' columns, which the factor lacks.
 }
 
 // at returns the values of a cell's fields at one of its sites, for one goroutine.
@@ -97,6 +104,10 @@ func (y *system) linearise(x []float64, load float64) *linear {
 	l.slopes = byPart(y, x, y.slopesOf)
 	l.norm = l.newNorm()
 	l.weigh()
+	l.weighable = !slices.ContainsFunc(l.weights, func(w float64) bool { return !(w > 0) })
+	if l.fitting != nil {
+		l.weighFit()
+	}
 	l.norm.discount(x, l.local)
 	l.r = l.residual(x)
 	return l
@@ -104,12 +115,13 @@ func (y *system) linearise(x []float64, load float64) *linear {
 
 // finite says that the residuals and their slopes are.
 func (l *linear) finite() bool {
-	return expr.Finite(floats.Sum(l.r)) && !slices.ContainsFunc(l.weights, func(w float64) bool { return !(w > 0) })
+	return expr.Finite(floats.Sum(l.r)) && l.weighable
 }
 
 // residual returns the weighted rows at any x.
 func (l *linear) residual(x []float64) []float64 {
 	r := make([]float64, l.pattern.Rows)
+	copy(r, l.offset)
 	for i, bySite := range l.misses(x) {
 		for j, s := range l.cells[i].sites {
 			for k, p := range s.parts {
@@ -155,6 +167,9 @@ func (l *linear) factorise(held []bool) {
 			}
 		}
 	})
+	if l.fitting != nil {
+		l.detach(&jacobian)
+	}
 	l.factor = l.plan.Factor(l.backend, &jacobian, nil)
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/outputs"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -54,8 +53,8 @@ func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
 	shares = expr.Zeros(len(l.problem.Outputs), len(l.cells))
 	a.Outputs, err = l.outputs.On(a.Richer).Outputs(side, l.norm.sizes, func(output int, f outputs.Functional) (e outputs.Error, _ error) {
 		g := l.gradient(f)
-		z := l.factor.Solve(g)
-		dual, parts, left := l.factor.Push(z), make([]float64, len(l.cells)), make([]float64, len(l.cells))
+		z := l.factor.Solve(l.attached(g))
+		parts, left := make([]float64, len(l.cells)), make([]float64, len(l.cells))
 		for i := range l.cells {
 			c := &l.cells[i]
 			parts[i] = math.Abs(floats.Dot(z[c.first[0]:][:c.size()], pulled[c.first[0]:][:c.size()]))
@@ -72,7 +71,9 @@ func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
 		worst := l.cells[floats.MaxIdx(left)].Box
 		e.Where, e.Stuck = l.problem.Domain.Locate(worst.Centre(), appendRange(nil, 0, len(worst))), l.smallest(worst)
 		e.Share = a.floor
-		e.Noise = estimate.StandardError(a.r, dual, l.dataRows(), 0, 0)
+		if a.Fit != nil {
+			a.Fit.addTo(&e, g)
+		}
 		return e, nil
 	})
 	for k, o := range a.Outputs {

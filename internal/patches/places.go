@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/fit"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/pde/geometry"
@@ -31,7 +32,9 @@ func placeOf(p *pde.Problem, t *pde.Term) (found place) {
 	switch {
 	case t.Kind == pde.Equation || t.Integral && len(d.Space()) == len(d.Axes):
 		return found
-	case t.Kind == pde.Data || t.Integral:
+	case t.Kind == pde.Data:
+		return place{points: fit.Readings(p, t)}
+	case t.Integral:
 		return place{points: p.Sample(t, integralPoints, 0)}
 	}
 	var samples []expr.Points

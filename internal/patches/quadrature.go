@@ -58,13 +58,14 @@ func integral(weights []float64) *quadrature {
 	return q
 }
 
-// samples returns the quadrature of so many of a term's points.
-func samples(kind pde.TermKind, n, all int) *quadrature {
-	root := momentWeight / math.Sqrt(float64(all))
+// samples returns the quadrature of some of a term's points. Measurements count inversely to their sigma.
+func samples(kind pde.TermKind, points expr.Points, all int) *quadrature {
+	n := points.Len()
+	q := &quadrature{roots: slices.Repeat([]float64{momentWeight / math.Sqrt(float64(all))}, n), pointwise: true, share: 1, measure: float64(n) / float64(all)}
 	if kind == pde.Data {
-		root = dataWeight / math.Sqrt(float64(all))
+		floats.DivTo(q.roots, slices.Repeat([]float64{1}, n), points.Measured[1])
 	}
-	return &quadrature{roots: slices.Repeat([]float64{root}, n), pointwise: true, share: 1, measure: float64(n) / float64(all)}
+	return q
 }
 
 func roots(weights []float64) []float64 {

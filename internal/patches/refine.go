@@ -33,6 +33,7 @@ func (s *Solver) LeastWidths() (widths []float64) {
 // Refine returns nearly the same function on finer patches. The patches of one box are all split as the first of them
 // that is split.
 func (s *Solver) Refine(m *models.Model, refinements []Refinement) (*models.Model, error) {
+	s.use(m)
 	old, fine := m.Patches, *m.Patches
 	fine.List = nil
 	var boxes []expr.Box

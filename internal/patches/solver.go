@@ -31,7 +31,8 @@ type Solver struct {
 	zones      sync.Map // Those met so far, and the forms between them. Each entry depends on its key alone.
 	curvedAxes []int    // Those in which the normal of a curved face lies.
 	linear     bool
-	loose      bool // The factor couples only the coupledRows of a face.
+	loose      bool     // The factor couples only the coupledRows of a face.
+	fitting    *fitting // Nil with no data.
 
 	outputs *outputs.Evaluator
 	latest  *system // Successive steps share it.
@@ -56,7 +57,7 @@ func Unsuited(p *pde.Problem) string {
 	switch least, _ := p.Surplus(); {
 	case Check(p) != nil:
 		return fmt.Sprintf("has more than %d coordinates", legendre.MaxAxes)
-	case least < 0: // A field with none needs a network's smoothness to settle it.
+	case least < 0 && (!p.HasData() || len(equationsOf(p)) == 0): // It needs a network's smoothness to settle it.
 		return "has fewer equations than fields"
 	}
 	return ""
@@ -70,6 +71,7 @@ func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (*Solver, error)
 	}
 	s.outputs = outputs.New(nil, p)
 	s.prior, s.guess, s.loose = prior, newGuess(p, prior), len(s.whole) == 3
+	s.fitting = s.newFitting()
 	for t, forms := range s.forms {
 		for k, f := range forms {
 			f.guessed = expr.Compile(s.guess.into(p.Terms[t].Residuals[k]))
@@ -109,7 +111,7 @@ func Start(p *pde.Problem, prior []models.Output, secondOpinion bool) (*models.M
 	if err != nil {
 		return nil, err
 	}
-	if secondOpinion {
+	if boxes = tilesToFit(p, boxes); secondOpinion {
 		boxes = offCentre(p.Domain.Box(), boxes)
 	}
 	first := models.NewPatches(p, g.Interfaces())
@@ -118,7 +120,9 @@ func Start(p *pde.Problem, prior []models.Output, secondOpinion bool) (*models.M
 	for i := range first.List {
 		first.List[i].Degrees = degrees
 	}
-	return newGuess(p, prior).on(p, first), nil
+	m := newGuess(p, prior).on(p, first)
+	m.Fit = firstFit(p, prior, first)
+	return m, nil
 }
 
 // Order returns that of the equations along any one axis, or 2 if that is more.

@@ -38,17 +38,20 @@ type Attempt struct {
 
 // Step takes one damped Gauss-Newton step.
 func (s *Solver) Step(m *models.Model, a Attempt) (*models.Model, Step, error) {
+	s.use(m)
 	y, err := s.systemOf(m.Patches)
 	if err != nil {
 		return nil, Step{}, err
 	}
 	l := y.linearise(columnsOf(m), a.Load)
-	report := Step{Length: math.Inf(1), Left: math.Inf(1), Exact: s.linear, Work: y.cost().Work}
+	report := Step{Length: math.Inf(1), Left: math.Inf(1), Exact: s.linear && s.fitting == nil, Work: y.cost().Work}
 	x, r := l.x, l.r
 	if s.linear {
 		l.relative = cancellation
 	}
-	if l.wanted = a.Wanted; l.finite() {
+	if l.wanted = a.Wanted; l.finite() && s.fitting != nil {
+		x, r = l.fitStep(a.Damping, &report)
+	} else if l.finite() {
 		x, r = l.descend(l.gaussNewton(), a.Damping, &report)
 	}
 	report.Terms = l.terms(r)
@@ -124,7 +127,7 @@ func (l *linear) terms(r []float64) map[string]float64 {
 }
 
 func (s *Solver) nameOf(f *form) string {
-	if f.term == nil {
+	if f.term == nil || f.term.Name == "" {
 		return s.problem.Terms[0].Name
 	}
 	return f.term.Name

@@ -93,6 +93,9 @@ func (s *Solver) newSystem(p *models.Patches) (*system, error) {
 	if err := y.addPlaces(); err != nil {
 		return nil, err
 	}
+	if y.fitting != nil {
+		y.addFit()
+	}
 	y.addElements()
 	y.plan = frontal.NewPlan(&y.pattern)
 	if err := memory.Check(y.cost().Bytes); err != nil {
@@ -164,7 +167,7 @@ func (y *system) addPlaces() error {
 				if own := points.Take(indices); own.Len() > 0 && term.Integral {
 					y.cells[i].add(integral(own.Weight), own, 1, shared)
 				} else if own.Len() > 0 {
-					y.cells[i].add(samples(term.Kind, own.Len(), all.Len()), own, 1, y.newBlocks(y.cells[i].served(y.forms[t]), own.Len()))
+					y.cells[i].add(samples(term.Kind, own, all.Len()), own, 1, y.newBlocks(y.cells[i].served(y.forms[t]), own.Len()))
 				}
 			}
 		}

@@ -9,8 +9,6 @@ const (
 	momentWeight = 1000
 	// Polynomials of degree p can form a layer about as thin as thinnestLayer/p² of their box.
 	thinnestLayer = 8
-	// Data count so little that the equations do not bend towards their noise.
-	dataWeight = 1e-2
 	// A size from the problem alone may be absurd, as under an exponential. It counts for at most mostPrior of what is felt.
 	mostPrior = 1e3
 	// Fields within flat of their levels, in natural units, say nothing of their sizes.
@@ -86,4 +84,33 @@ const (
 	ridgeHeld, ridgeGrowth, lowDegree = 1e5, 30, 4
 	// Rounding leaves a residual of about residualRounding, which a sensitive problem magnifies.
 	residualRounding = 2e-17
+)
+
+// Fitting measurements.
+const (
+	// In one coordinate a first box has about readingsPerBox, within mostMeasuredBoxes for the data and mostFirstBoxes in all.
+	readingsPerBox, mostMeasuredBoxes, mostFirstBoxes = 8, 16, 128
+	// At firstSlack the equations smooth the data over about that share of a box. The noise is first taken for firstNoise
+	// of the data's spread, and a function's roughness for firstRoughness of its size.
+	firstSlack, firstNoise, firstRoughness = 10, 0.1, 0.03
+	// In more coordinates the measurements are far apart, and so much slack would let the fields follow their noise.
+	firstSpatialSlack = 0.3
+	// Once a step is below shortStep, firm equations are enforced in up to mostPasses. They yield too easily if the second is
+	// above slowPass of the first, and cannot be met if it is above stalledPass.
+	shortStep, mostPasses, slowPass, stalledPass = 0.3, 10, 0.2, 0.95
+	// Coarse patches seem to yield too, so the bending must be clearBending times their change.
+	clearBending = 100
+	// An unknown function's roughness is its derivatives of the order smoothness, with slopeShare of its slopes.
+	smoothness, slopeShare = 3, 0.1
+	// Conjugate gradients go on to fitTolerance, since the data's rows are far smaller than the equations'.
+	fitTolerance = 1e-4
+	// The data do not see an unknown whose whole size moves them by less than unseen of theirs.
+	unseen = 1e-6
+	// A step shorter than linearStep needs no test, and its gain could not be told from rounding.
+	linearStep = 1e-6
+	// The unknowns' change on richer patches leaves about fitRemainder of itself.
+	fitRemainder = 0.2
+	// Where the free directions are too many to find, fewDraws of the noise serve to choose the smoothing, and mostDraws
+	// give a band to about a tenth.
+	fewDraws, mostDraws = 12, 64
 )

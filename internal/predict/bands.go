@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/internal/bands"
+	"github.com/gopinn/gopinn/internal/outputs"
+	"github.com/gopinn/gopinn/losses"
+	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 )
@@ -29,6 +32,18 @@ func (s source) errors(refined bool) (*bands.Errors, error) {
 		err = e.Refine()
 	}
 	return e, err
+}
+
+// addNoise adds to the expressions' errors what the noise of any measurements causes.
+func (s source) addNoise(errors [][]float64, points expr.Points, es []*expr.Expr) error {
+	evaluator := outputs.New(s.host, s.Problem)
+	return bands.AddNoise(errors, s.Model, func(m *models.Model) ([][]float64, error) {
+		points, err := evaluator.On(m).Measure(points, es...)
+		if err != nil {
+			return nil, err
+		}
+		return losses.Predict(s.host, m, s.Problem, points, es...)
+	})
 }
 
 // remarks names the columns that are mostly no larger than their errors. It looks at a sample of the rows, and makes the

@@ -213,6 +213,9 @@ func (p *Prediction) evaluate(s source, numerical *bands.Errors, es []*expr.Expr
 			if err == nil {
 				err = reduced.AddErrors(errors, part, es, numerical.Of)
 			}
+			if err == nil {
+				err = s.addNoise(errors, expr.Points{X: part.X}, es)
+			}
 			if err != nil {
 				return err
 			}

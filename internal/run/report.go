@@ -98,7 +98,7 @@ func (r StageResult) forReport() report.Stage {
 	}
 	if v := r.Verdict; v != nil {
 		s.Verdict = &stages.Verdict{Passed: v.Converged, EstimatedError: v.EstimatedError, Tolerance: v.Tolerance, Sensitivity: v.Sensitivity,
-			StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice}
+			StandardErrors: v.StandardErrors, Covariance: v.Covariance, Noise: v.Noise, Remarks: v.Remarks, Fault: v.Fault, Advice: v.Advice}
 	}
 	for _, values := range r.Singular {
 		s.Singular = append(s.Singular, stages.SingularValues(values))

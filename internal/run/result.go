@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/rundir"
-	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -68,8 +67,12 @@ type Verdict struct {
 	// Outputs are those that are numbers, and OutputErrors their absolute errors. Curves are in outputs.csv.
 	Outputs      map[string]float64 `json:"outputs"`
 	OutputErrors map[string]float64 `json:"output_errors"`
-	Fault        string             `json:"fault,omitempty"`
-	Advice       string             `json:"advice,omitempty"`
+	// Covariance is by name and name, and Noise each measured column's standard deviation, as "set.column".
+	Covariance map[string]map[string]float64 `json:"covariance,omitempty"`
+	Noise      map[string]float64            `json:"noise,omitempty"`
+	Remarks    []string                      `json:"remarks,omitempty"` // What a reader of those should know.
+	Fault      string                        `json:"fault,omitempty"`
+	Advice     string                        `json:"advice,omitempty"`
 }
 
 // StageResult describes one stage.
@@ -154,13 +157,13 @@ type SingularValues struct {
 // verdictOf takes the tolerance from the experiment, since a checkpoint of the first release has none.
 func verdictOf(v stages.Verdict, tolerance float64) *Verdict {
 	out := &Verdict{Converged: v.Passed, EstimatedError: v.EstimatedError, Sensitivity: v.Sensitivity,
-		StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice}
+		StandardErrors: v.StandardErrors, Covariance: v.Covariance, Noise: v.Noise, Remarks: v.Remarks, Fault: v.Fault, Advice: v.Advice}
 	out.Outputs, out.OutputErrors = numbersOf(v.Outputs)
 	if v.Tolerance = tolerance; tolerance > 0 {
 		out.Tolerance, out.ToleranceMet = tolerance, new(!v.MissedTolerance())
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.StandardErrors)) {
-		if !expr.Finite(v.StandardErrors[name]) {
+		if math.IsInf(v.StandardErrors[name], 1) {
 			out.Undetermined = append(out.Undetermined, name)
 		}
 	}

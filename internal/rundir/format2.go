@@ -90,6 +90,7 @@ type attempt2 struct{ Load, Damping, Wanted float64 }
 type patchMemory2 struct {
 	Next                                attempt2
 	Steps, Stalls                       int
+	Rounds, Reweighs, Unsettled, Stride int
 	Length, AnchorLoad, Work, FirstWork float64
 	Contradicted                        bool
 	Least                               float64
@@ -163,7 +164,9 @@ type singular2 struct {
 type verdict2 struct {
 	Passed                                 bool
 	EstimatedError, Tolerance, Sensitivity float64
-	StandardErrors                         map[string]float64
+	StandardErrors, Noise                  map[string]float64
+	Covariance                             map[string]map[string]float64
+	Remarks                                []string
 	Outputs                                []output2
 	Fault, Advice                          string
 }

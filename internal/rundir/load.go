@@ -86,6 +86,7 @@ func (l *loader) patches(p patches2) stages.PatchState {
 	return stages.PatchState{Last: patches.Step(p.Last), Reviewed: p.Reviewed, Memory: adapt.PatchMemory{
 		Next: patches.Attempt(m.Next), Steps: m.Steps, Length: m.Length, Anchor: l.candidate(m.Anchor), AnchorLoad: m.AnchorLoad, Stalls: m.Stalls,
 		Work: m.Work, FirstWork: m.FirstWork, Least: m.Least, Contradicted: m.Contradicted, Latest: l.candidate(m.Latest), Why: m.Why,
+		Rounds: m.Rounds, Reweighs: m.Reweighs, Unsettled: m.Unsettled, Stride: m.Stride,
 	}}
 }
 
@@ -120,7 +121,7 @@ func loadOutcome(o outcome2) stages.Outcome {
 		Verdict: ifSet(o.Verdict, func(v verdict2) stages.Verdict {
 			return stages.Verdict{
 				Passed: v.Passed, EstimatedError: v.EstimatedError, Tolerance: v.Tolerance, Sensitivity: v.Sensitivity,
-				StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice,
+				StandardErrors: v.StandardErrors, Covariance: v.Covariance, Noise: v.Noise, Remarks: v.Remarks, Fault: v.Fault, Advice: v.Advice,
 				Outputs: each(v.Outputs, func(o output2) estimate.Output { return estimate.Output(o) }),
 			}
 		}),

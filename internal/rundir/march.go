@@ -53,6 +53,7 @@ type found2 struct {
 	Name                 string
 	Value, StandardError float64
 	OnBound              bool
+	Deviations           []float64
 }
 
 func storeMeasured(m estimate.Measurements) measured2 {

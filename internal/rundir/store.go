@@ -72,6 +72,7 @@ func (w *storer) patches(p stages.PatchState) patches2 {
 	return patches2{Last: step2(p.Last), Reviewed: p.Reviewed, Memory: patchMemory2{
 		Next: attempt2(m.Next), Steps: m.Steps, Length: m.Length, Anchor: w.candidate(m.Anchor), AnchorLoad: m.AnchorLoad, Stalls: m.Stalls,
 		Work: m.Work, FirstWork: m.FirstWork, Least: m.Least, Contradicted: m.Contradicted, Latest: w.candidate(m.Latest), Why: m.Why,
+		Rounds: m.Rounds, Reweighs: m.Reweighs, Unsettled: m.Unsettled, Stride: m.Stride,
 	}}
 }
 
@@ -102,7 +103,7 @@ func storeOutcome(o stages.Outcome) outcome2 {
 		Verdict: ifSet(o.Verdict, func(v stages.Verdict) verdict2 {
 			return verdict2{
 				Passed: v.Passed, EstimatedError: v.EstimatedError, Tolerance: v.Tolerance, Sensitivity: v.Sensitivity,
-				StandardErrors: v.StandardErrors, Fault: v.Fault, Advice: v.Advice,
+				StandardErrors: v.StandardErrors, Covariance: v.Covariance, Noise: v.Noise, Remarks: v.Remarks, Fault: v.Fault, Advice: v.Advice,
 				Outputs: each(v.Outputs, func(o estimate.Output) output2 { return output2(o) }),
 			}
 		}),

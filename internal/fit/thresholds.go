@@ -1,0 +1,31 @@
+package fit
+
+// The noise.
+const (
+	// It cannot be told from fewer than leastSpare rows beyond those that the model takes, and only roughly from fewSpare.
+	leastSpare, fewSpare = 0.5, 4.5
+	// Columns differ in it if chance would part them so far less often than differing.
+	differing = 0.01
+	// As a share of its spread, a column's counts for at least leastNoise, and for widestNoise of the worst column's.
+	leastNoise, widestNoise = 1e-7, 1e-3
+)
+
+// The misfit.
+const (
+	// It is clearly more than noise if chance would give it less often than byChance.
+	byChance = 1e-5
+	// It is the model's only where it is aboveNumerical times the numerical error.
+	aboveNumerical = 3
+	// It is remarked on from aboveSigma times the sigma that is given, and is a fault from farAboveSigma times.
+	aboveSigma, farAboveSigma = 1.3, 3
+)
+
+// The unknowns.
+const (
+	// In one step an unknown shrinks by at most mostShrink of its size, and grows by at most mostGrowth.
+	mostShrink, mostGrowth = 0.7, 2
+	// One with freeShare of a direction that the data do not see is free.
+	freeShare = 1e-2
+	// A correlation above strongCorrelation is remarked on.
+	strongCorrelation = 0.99
+)

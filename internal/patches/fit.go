@@ -1,0 +1,146 @@
+package patches
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/fit"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+)
+
+// fitting is the part of a solver that fits measurements.
+//
+// Their rows and those that smooth unknown functions are soft, and all others hard. With much slack the fields follow
+// the measurements and the equations only smooth them, which is nearly a linear problem whatever the first guesses.
+// As the slack falls the equations come to hold, and the soft rows move only what those leave free.
+type fitting struct {
+	*models.Fit           // That of the model in hand.
+	columns     []int     // The data terms.
+	smoothers   [][]*form // By field; none but for an unknown function.
+}
+
+// newFitting returns that of the solver's problem, or nil if it has no data.
+func (s *Solver) newFitting() *fitting {
+	if !s.problem.HasData() {
+		return nil
+	}
+	f := &fitting{smoothers: make([][]*form, len(s.problem.Fields))}
+	for t, term := range s.problem.Terms {
+		if term.Kind == pde.Data {
+			f.columns = append(f.columns, t)
+		}
+	}
+	for _, field := range unknownFunctions(s.problem) {
+		f.smoothers[field] = s.smooth(field)
+	}
+	s.tiles = tilesToFit(s.problem, s.tiles)
+	s.tree = expr.NewBoxTree(s.tiles)
+	s.loose = false // Its factor would be stiff in just those directions that the data settle.
+	return f
+}
+
+// firstFit returns how a problem's first patches are fitted, or nil if it has no data.
+func firstFit(p *pde.Problem, prior []models.Output, first *models.Patches) *models.Fit {
+	if !p.HasData() {
+		return nil
+	}
+	f := &models.Fit{Slack: firstSlack * math.Sqrt(float64(len(first.List))), Held: len(p.Unknowns) > 0, Roughness: make([]float64, len(p.Fields))}
+	if len(p.Domain.Axes) > 1 {
+		f.Slack = firstSpatialSlack
+	}
+	for t := range p.Terms {
+		if term := &p.Terms[t]; term.Kind == pde.Data {
+			f.Noise = append(f.Noise, firstNoise*fit.Spread(fit.Readings(p, term)))
+		}
+	}
+	for _, field := range unknownFunctions(p) {
+		f.Roughness[field] = firstRoughness * max(prior[field].Scale, math.Abs(prior[field].Shift))
+	}
+	f.Left = unmeasuredTime(p, first)
+	return f
+}
+
+// use makes a model's Fit the one in hand.
+func (s *Solver) use(m *models.Model) {
+	if s.fitting == nil {
+		return
+	}
+	if s.fitting.Fit != nil && momentShare(s.fitting.Slack) != momentShare(m.Fit.Slack) {
+		s.latest = nil
+	}
+	s.fitting.Fit = m.Fit
+}
+
+// momentShare returns how much of their weight the equations' moments have. The first slack that is taken in goes to them.
+func momentShare(slack float64) float64 { return min(max(1/slack/momentWeight, 1.0/momentWeight), 1) }
+
+// softWeight returns how much the measurements count in all, in natural units.
+func softWeight(slack float64) float64 { return slack * momentWeight * momentShare(slack) }
+
+// addFit loosens the equations, and adds the rows that smooth.
+func (y *system) addFit() {
+	for i := range y.cells {
+		c := &y.cells[i]
+		c.sites[0].scaleMoments(momentShare(y.fitting.Slack))
+		for field, forms := range y.fitting.smoothers {
+			if forms != nil && c.has[field] {
+				q := projection(c.Collocation, c.Degrees.Only(y.problem.Fields[field].Axes), -1)
+				q.scaleMoments(1.0 / momentWeight)
+				c.add(q, c.Collocation, 1, y.newBlocks(forms, q.rows()))
+			}
+		}
+	}
+}
+
+func (q *quadrature) scaleMoments(by float64) {
+	floats.Scale(by, q.tests.Data[:q.moments*q.tests.Stride])
+}
+
+// soft is a block of soft rows. It measures a column or smooths a field, and has -1 for the other.
+type soft struct {
+	part
+	cell          *cell
+	site          *site
+	column, field int
+}
+
+func (y *system) softBlocks() (blocks []soft) {
+	for i := range y.cells {
+		c := &y.cells[i]
+		for _, s := range c.sites {
+			for _, p := range s.parts {
+				if p.is(pde.Data) {
+					blocks = append(blocks, soft{p, c, s,
+						slices.IndexFunc(y.fitting.columns, func(t int) bool { return p.term == &y.problem.Terms[t] }),
+						slices.IndexFunc(y.fitting.smoothers, func(forms []*form) bool { return slices.Contains(forms, p.form) })})
+				}
+			}
+		}
+	}
+	return blocks
+}
+
+// weighFit replaces the natural weights of the soft rows, so that one standard deviation of any is l.deviation.
+func (l *linear) weighFit() {
+	blocks, natural := l.softBlocks(), 0.0
+	for _, b := range blocks {
+		if b.column >= 0 {
+			natural = math.Hypot(natural, length(b.site.roots)/l.weights[b.block]/l.fitting.Noise[b.column])
+		}
+	}
+	if l.deviation = softWeight(l.fitting.Slack); natural > 0 {
+		l.deviation /= natural
+	}
+	for _, b := range blocks {
+		if b.column >= 0 {
+			l.weights[b.block] = l.deviation / l.fitting.Noise[b.column]
+		} else {
+			l.weights[b.block] = l.deviation * math.Sqrt(b.cell.volume) / l.fitting.Roughness[b.field]
+		}
+	}
+	l.idle()
+}
