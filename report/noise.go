@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/gopinn/gopinn/internal/bands"
-	"github.com/gopinn/gopinn/internal/fit"
+	fitted "github.com/gopinn/gopinn/internal/fit"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -90,7 +90,7 @@ func correlations(t *table, names []string, covariance map[string]map[string]flo
 		t.Head = append(t.Head, "Correlation with "+names[k])
 		for i, name := range names {
 			var c cell
-			if value := fit.Correlation(covariance, name, names[k]); i > k && expr.Finite(value) {
+			if value := fitted.Correlation(covariance, name, names[k]); i > k && expr.Finite(value) {
 				c.Text = plain(value, 3)
 			}
 			t.Rows[i] = append(t.Rows[i], c)

@@ -67,6 +67,8 @@ func (p Patches) resolve(o PatchObservation, m PatchMemory) (Decision, PatchMemo
 	resolved := resolvedWhileLoose
 	if patches.Firm(&f) {
 		resolved = wantedOnTheWay
+	} else if len(p.Problem.Domain.Axes) > 1 { // What the data pull from the equations would pass for a singularity everywhere.
+		resolved = roughlyResolved
 	}
 	if e.Fit.Change > resolved && m.Rounds < mostRounds {
 		refinements, growth := p.mark(o.Present.Patches, e.Indicators, leastAimedGain)

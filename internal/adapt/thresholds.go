@@ -146,8 +146,8 @@ const (
 	// patches miss pull the fit towards solutions that suit them, and below leastSlack the data are lost in rounding.
 	slackStride, nearlyFirm, firmSlack, leastSlack = 10, 0.1, 2e-4, 1e-8
 	// Loose equations are only a way to the fit: they are solved to wantedWhileLoose in at most maxLooseSteps, on patches that
-	// are refined to resolvedWhileLoose in at most mostRounds.
-	wantedWhileLoose, maxLooseSteps, resolvedWhileLoose, mostRounds = 2e-2, 15, 5e-2, 5
+	// are refined to resolvedWhileLoose, or in several coordinates to roughlyResolved, in at most mostRounds.
+	wantedWhileLoose, maxLooseSteps, resolvedWhileLoose, roughlyResolved, mostRounds = 2e-2, 15, 5e-2, 0.5, 5
 	// A fit that has not settled in maxFitSteps is given up after mostUnsettled more tries on finer patches.
 	maxFitSteps, mostUnsettled = 50, 3
 	// The data are weighed anew, up to mostReweighs times, if two columns' noise or a function's roughness is off by these
