@@ -10,6 +10,7 @@ import (
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/experiments"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // measure names a number that a run gives.
@@ -17,12 +18,14 @@ type measure string
 
 const (
 	relativeError     measure = ""
-	worstField        measure = "worst field"         // Its relative L2 error, after the target's Level is taken from it and from the reference.
-	estimatedError    measure = "estimated error"     // For a problem with no reference.
-	estimateOffBy     measure = "estimate off by"     // The larger of the estimated and the true error, over the smaller.
-	standardError     measure = "standard error"      // An unknown's, relative to its true value.
-	standardErrorsOff measure = "standard errors off" // An unknown's distance from its true value.
-	errorsOff         measure = "errors off"          // An output's distance from its true value, in its estimated errors.
+	worstField        measure = "worst field"              // Its relative L2 error, after the target's Level is taken from it and from the reference.
+	estimatedError    measure = "estimated error"          // For a problem with no reference.
+	estimateOffBy     measure = "estimate off by"          // The larger of the estimated and the true error, over the smaller.
+	standardError     measure = "standard error"           // An unknown's, relative to its true value.
+	standardErrorsOff measure = "standard errors off"      // An unknown's distance from its true value.
+	standardErrorMiss measure = "standard error misses by" // The relative distance of an unknown's from the target's.
+	bandsOff          measure = "bands off"                // A field's distance from the reference at the target's point, in its standard errors.
+	errorsOff         measure = "errors off"               // An output's distance from its true value, in its estimated errors.
 )
 
 // Under the default accept, a verdict must fail an error above wrong, and pass one below right.
@@ -66,7 +69,14 @@ func (t target) read(r *run) reading {
 	if reference := r.experiment.Stages[i].Reference; reference != nil && t.Unknown != "" {
 		truth = reference.Unknowns[t.Unknown]
 	}
+	if t.Unknowns != nil {
+		truth = t.Unknowns[t.Unknown][0]
+	}
 	switch off := math.Abs(s.Unknowns[t.Unknown] - truth); {
+	case t.Measure == standardErrorMiss:
+		out.value = math.Abs(s.StandardErrors[t.Unknown]/t.Unknowns[t.Unknown][1] - 1)
+	case t.Measure == bandsOff:
+		out.value = t.offInBands(r, &r.experiment.Stages[i])
 	case t.output != "":
 		out.value, out.estimate = t.outputError(s.Verdict)
 	case t.Measure == estimatedError:
@@ -156,6 +166,26 @@ func (t target) errorAboveLevel(r *run, s *experiments.Stage) float64 {
 	return worstOf(errors, t.Fields, worst)
 }
 
+// offInBands returns the measure bandsOff.
+func (t target) offInBands(r *run, s *experiments.Stage) float64 {
+	solution, err := gopinn.Open(r.result.Dir)
+	if err != nil || s.Reference == nil {
+		return math.NaN()
+	}
+	query, point := gopinn.Query{Stage: s.Name, Points: map[string][]float64{}, Bands: true}, expr.PointsOf(len(t.At), t.At)
+	for i, column := range point.X {
+		query.Points[s.Problem.Domain.Axes[i].Name] = column
+	}
+	p, err := solution.Predict(query)
+	fields, reference, _ := s.Reference.At(point)
+	for i, field := range fields {
+		if name := s.Problem.Fields[field].Name; err == nil && name == t.Fields[0] {
+			return math.Abs(p.Column(name)[0]-reference[i][0]) / p.Column(name + "_se")[0]
+		}
+	}
+	return math.NaN()
+}
+
 func factor(a, b float64) float64 { return max(a/b, b/a) }
 
 // met says whether readings, one for each seed, meet the target.
@@ -178,7 +208,8 @@ func (t target) met(readings []reading) bool {
 	if t.Share == 0 {
 		return 2*within > len(readings)
 	}
-	return float64(within)/float64(len(readings)) >= t.Share
+	share := float64(within) / float64(len(readings))
+	return share >= t.Share && share <= cmp.Or(t.MostShare, 1)
 }
 
 // audit is how well some runs knew their own errors.
@@ -193,7 +224,7 @@ func auditOf(runs []*run) (a audit) {
 			continue
 		}
 		for i, s := range r.result.Stages {
-			if s.Verdict == nil || s.Score == nil {
+			if s.Verdict == nil || s.Score == nil || s.Noise != nil { // The estimate leaves out what noise causes.
 				continue
 			}
 			e := trueError(s, r.fields)

@@ -40,7 +40,7 @@ func command() *cobra.Command {
 		Long: `Run experiments, and check each against its target in bench/verify/targets.toml.
 
 The groups main, da, svd and examples run unless something is named. The others are coverage, smooth, waves, steady,
-time, engineering, outputs, holes, failing, verdict and published. Where a target gives a time, that is for two free cores, and is checked only
+time, engineering, outputs, fits, intervals, holes, failing, verdict and published. Where a target gives a time, that is for two free cores, and is checked only
 with --jobs 1.`,
 		Args:          cobra.ArbitraryArgs,
 		SilenceErrors: true,

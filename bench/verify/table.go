@@ -31,7 +31,7 @@ func (r row) line() (text string, met bool) {
 	if e := r.runs[0].experiment; stage == "" {
 		stage = e.Stages[r.stage(e)].Name
 	}
-	if r.Measure == estimateOffBy || r.Measure == standardErrorsOff || r.Measure == errorsOff {
+	if r.Measure == estimateOffBy || r.Measure == standardErrorsOff || r.Measure == errorsOff || r.Measure == bandsOff {
 		format = "%.2f"
 	}
 	if len(values) > 1 {
@@ -73,7 +73,7 @@ func (t target) bound(values []float64) string {
 	}
 	if t.Share > 0 {
 		within := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !(v <= t.AtMost) })
-		text += fmt.Sprintf(" for %.0f%% of seeds (%d of %d are)", 100*t.Share, len(within), len(values))
+		text += fmt.Sprintf(" for %.0f to %.0f%% of seeds (%d of %d are)", 100*t.Share, 100*cmp.Or(t.MostShare, 1), len(within), len(values))
 	}
 	if t.Seconds > 0 {
 		text += fmt.Sprintf(" in %g s", t.Seconds)

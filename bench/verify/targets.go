@@ -46,16 +46,21 @@ type target struct {
 	Measure measure  // The relative error unless given.
 	Level   float64  // For the measure "worst field": a constant, such as an ambient temperature, that does not count.
 
+	// Unknowns holds least-squares values and their standard errors. Each makes a target of its own.
+	Unknowns map[string][2]float64
+	At       []float64 // The point of the measure "bands off".
+
 	// Outputs and Modes hold true values. Each makes a target of its own, whose bound is Within.
 	Outputs map[string]float64
 	Modes   []float64
 	Within  float64
 	output  string // Of such a target.
 
-	AtMost  float64 `toml:"at_most"`
-	Seconds float64 // The most that the median run may take on two free cores, its verdict and report included.
-	Share   float64 // Of the seeds, how many must meet it. Unless given, the median must.
-	MayFail bool    `toml:"may_fail"` // A run that exits 3 meets it too. Otherwise every run must exit 0.
+	AtMost    float64 `toml:"at_most"`
+	Seconds   float64 // The most that the median run may take on two free cores, its verdict and report included.
+	Share     float64 // Of the seeds, how many must meet it. Unless given, the median must.
+	MostShare float64 `toml:"most_share"` // How many may, where the bound is an interval that should not be too wide.
+	MayFail   bool    `toml:"may_fail"`   // A run that exits 3 meets it too. Otherwise every run must exit 0.
 
 	// FailsWith is a regular expression. If it is given, every run must exit 2 or 3 with a message that it matches.
 	FailsWith *regexp.Regexp `toml:"fails_with"`
@@ -96,6 +101,15 @@ func readGroups(root string) ([]group, error) {
 
 // parts returns a target for each output, one for the modes, and one for the fields if they have a bound.
 func (t target) parts() (parts []target) {
+	const valueWithin, errorWithin = 0.02, 0.05
+	for _, t.Unknown = range slices.Sorted(maps.Keys(t.Unknowns)) {
+		value, spread := t, t
+		value.Measure, value.AtMost, spread.Measure, spread.AtMost = standardErrorsOff, valueWithin, standardErrorMiss, errorWithin
+		parts = append(parts, value, spread)
+	}
+	if parts != nil {
+		return parts
+	}
 	if t.Within == 0 {
 		return []target{t}
 	}

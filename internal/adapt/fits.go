@@ -143,3 +143,17 @@ func tightened(from *models.Model, slack float64, m PatchMemory) (Decision, Patc
 	f.Slack, m.Rounds, m.Least = slack, 0, 0
 	return routine(Refit{From: from, With: f}, "tightening the equations to a slack of %.2g", slack), m
 }
+
+// belowNoise returns the error that is as good as none beside what the data's noise causes, unless a tolerance is asked for.
+func (p Patches) belowNoise(o PatchObservation, m PatchMemory) float64 {
+	noise := min(o.Estimate.Noise, mostNoise)
+	switch {
+	case p.Problem == nil || p.Tolerance > 0 || math.IsNaN(noise):
+		return 0
+	case slices.Max(o.Present.Fit.Roughness) > 0:
+		return belowSmoothedNoise * noise
+	case m.Work > patientSeconds*workPerSecond:
+		return belowNoise * noise
+	}
+	return min(belowNoise*noise, fineFit)
+}

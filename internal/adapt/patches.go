@@ -204,7 +204,7 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 		return p.end(o, m, fmt.Sprintf("the estimated error is below %g", p.Tolerance)), m
 	case e.Score <= roundingError && e.OutputError < nearRounding:
 		return p.end(o, m, "the estimated error is that of rounding"), m
-	case p.Tolerance == 0 && e.aimed() < belowNoise*min(e.Noise, mostNoise) && (e.aimed() < fineFit || m.Work > patientSeconds*workPerSecond || slices.Max(o.Present.Fit.Roughness) > 0):
+	case e.aimed() < p.belowNoise(o, m):
 		return p.end(o, m, "the error is far below that of the data's noise"), m
 	case m.Contradicted && e.contradicted():
 		return p.end(o, m, "no patches would meet the equations and conditions together"), m
@@ -222,7 +222,7 @@ func (p Patches) refine(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 		return max(slices.Max(in.Nesting[:]), -slices.Min(in.Nesting[:])) >= gradedNesting
 	})
 	enough := func(growth float64) float64 {
-		return p.goal(m, m.Work+cycleWork*math.Pow(growth, costExponent)*e.Cost.Work, smooth)
+		return max(p.goal(m, m.Work+cycleWork*math.Pow(growth, costExponent)*e.Cost.Work, smooth), p.belowNoise(o, m))
 	}
 	gain := max(goalMargin*e.aimed()/enough(1), goalMargin)
 	if gain > lastCycleGain {

@@ -144,7 +144,7 @@ const (
 const (
 	// The slack falls by slackStride at a time, and from below nearlyFirm at once to firmSlack. Much less would let what the
 	// patches miss pull the fit towards solutions that suit them, and below leastSlack the data are lost in rounding.
-	slackStride, nearlyFirm, firmSlack, leastSlack = 10, 0.1, 2e-4, 1e-8
+	slackStride, nearlyFirm, firmSlack, leastSlack = 10, 0.5, 2e-4, 1e-8
 	// Loose equations are only a way to the fit: they are solved to wantedWhileLoose in at most maxLooseSteps, on patches that
 	// are refined to resolvedWhileLoose, or in several coordinates to roughlyResolved, in at most mostRounds.
 	wantedWhileLoose, maxLooseSteps, resolvedWhileLoose, roughlyResolved, mostRounds = 2e-2, 15, 5e-2, 0.5, 5
@@ -153,6 +153,9 @@ const (
 	// The data are weighed anew, up to mostReweighs times, if two columns' noise or a function's roughness is off by these
 	// factors.
 	mostReweighs, otherNoise, otherRoughness = 20, 1.01, 1.25
+	// An error of belowNoise of what the data's noise causes, or of mostNoise, is as good as none. The smoothing of an
+	// unknown function is not so sure itself.
+	belowNoise, belowSmoothedNoise, mostNoise = 1e-2, 0.1, 0.03
 	// Digits far below the noise are taken down to fineFit, while the search has taken less than patientSeconds.
 	fineFit = 1e-8
 )
@@ -166,8 +169,6 @@ const (
 	leastCycleGain, maxStalls, mostStalls, patientSeconds = 1.5, 6, 25, 1.0
 	// A solution whose error is below contradicted of what it leaves unmet is as near as any can come.
 	contradicted = 1e-2
-	// An error of belowNoise of what the data's noise causes is as good as none, if that is below mostNoise.
-	belowNoise, mostNoise = 1e-2, 0.1
 	// Patches whose error stays above failedPatches give way to a network.
 	failedPatches = 1e-2
 	// Two cores do about workPerSecond of the operations that patches count, and no search goes past mostPatchSeconds.
