@@ -73,7 +73,7 @@ func (e *Experiment) explainDomain(x *explanation) {
 			if core := d.Core().Axes[i]; axis.Infinite() {
 				role += fmt.Sprintf(", drawn from %g to %g, and compressed beyond that", core.Low, core.High)
 			}
-			x.row(axis.Name, "from %g to %g (%s)", axis.Tails.Position(axis.Low), axis.Tails.Position(axis.High), role)
+			x.row(axis.Name, "from %s to %s (%s)", axis.Format(axis.Low, -1), axis.Format(axis.High, -1), role)
 		} else if ball := d.Balls[b]; ball.Axes[0] == i {
 			x.row(axis.Name+" to "+d.Axes[ball.Axes[len(ball.Axes)-1]].Name, "a ball of radius %g (space), with points uniform in %s",
 				ball.Radius, e.root.get("domain", ball.Name, "sampling").string())

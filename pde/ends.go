@@ -19,7 +19,7 @@ func (r *reader) endsOf(place geometry.Place) (ends []end) {
 	pieces := r.domain.Pieces(place)
 	for _, piece := range pieces {
 		for axis, a := range r.domain.Axes {
-			if at, fixed := piece.Fixed[axis]; fixed && len(piece.Fixed) == 1 && !expr.Finite(a.Tails.Position(at)) {
+			if at, fixed := piece.Fixed[axis]; fixed && len(piece.Fixed) == 1 && a.AtInfinity(at) {
 				ends = append(ends, end{axis, math.Copysign(1, a.Tails.Position(at))})
 			}
 		}
@@ -45,7 +45,7 @@ func (r *reader) readLimits(t *Term) {
 			kept = !r.readLimit(t.key(), residual, at) || kept
 		}
 		if kept {
-			residuals, texts = append(residuals, residual), append(texts, t.Text[min(k, len(t.Text)-1)])
+			residuals, texts = append(residuals, residual), append(texts, t.Typed(k))
 		}
 	}
 	t.Residuals, t.Text = residuals, texts
@@ -70,7 +70,9 @@ func (r *reader) readLimit(key string, residual *expr.Expr, at end) bool {
 	switch leaf, slope := prescribed(residual); {
 	case rest.IsZero():
 	case rest.Has(expr.OpField):
-		if _, value := prescribed(rest); value != nil && r.grows(value, at) {
+		if leaf, value := prescribed(rest); value != nil && value.Op == expr.OpNumber && leaf.Derivative == "" {
+			r.limits = append(r.limits, limit{leaf.Index, at, value.Value})
+		} else if value != nil && r.grows(value, at) {
 			r.refuse(key, "this value grows without bound with %s; solve for the difference from it, or give the slope there, as in \"u_%[1]s = 1\"", name)
 		}
 		return false
@@ -92,4 +94,38 @@ func (r *reader) grows(e *expr.Expr, at end) bool {
 	points.X[at.axis] = []float64{a.End(at.side) - 1e-6*at.side*a.Tails.Length, a.End(at.side)}
 	values := expr.Evaluate(expr.Values{Points: points}, r.mapped(e))[0]
 	return math.Abs(values[1]) > 2*math.Abs(values[0]) || math.IsInf(values[1], 0)
+}
+
+// limit is the value that a condition gives a field at an end.
+type limit struct {
+	field int
+	end
+	value float64
+}
+
+// FarField returns a plane that tends to what the conditions at infinity ask of a field, by its value at the centre of the
+// domain's box and its slopes. Where they ask nothing, it is level at a rest.
+func (p *Problem) FarField(field int, rest float64) (value float64, slopes []float64) {
+	value, slopes = rest, make([]float64, len(p.Domain.Axes))
+	if p.scope == nil {
+		return value, slopes
+	}
+	for axis, a := range p.scope.domain.Axes {
+		values := map[float64]float64{} // By side.
+		for _, l := range p.scope.limits {
+			if l.field == field && l.axis == axis {
+				values[l.side], value = l.value, l.value
+			}
+		}
+		if len(values) == 2 {
+			value, slopes[axis] = (values[-1]+values[1])/2, (values[1]-values[-1])/(a.High-a.Low)
+		}
+	}
+	for _, g := range p.scope.growths {
+		if a := p.scope.domain.Axes[g.axis]; g.field == field && !a.Tails.Has(-g.side) {
+			slopes[g.axis] = g.slope.Value
+			value += g.slope.Value * g.side * (a.High - a.Low) / 2
+		}
+	}
+	return value, slopes
 }

@@ -19,6 +19,7 @@ type scope struct {
 
 	integrals []integralField
 	growths   []growth
+	limits    []limit
 }
 
 type symbolKind string

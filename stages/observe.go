@@ -49,6 +49,9 @@ func (n *network) spreads() (spreads []float64, err error) {
 	for i, values := range fields {
 		mean, deviation := stat.PopMeanStdDev(p.Existing(i, points, values), nil)
 		spreads = append(spreads, math.Hypot(mean-n.Sizes[i].Shift, deviation)/n.Sizes[i].Scale)
+		if i >= len(p.Declared()) { // An integral may well be constant.
+			spreads[i] = max(spreads[i], 1)
+		}
 	}
 	return spreads, err
 }

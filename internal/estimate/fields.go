@@ -66,6 +66,9 @@ func (c Estimator) variations(f *fields, m *models.Model, terms []losses.Term) (
 	for _, values := range f.split(f.values) {
 		variations = append(variations, max(stat.PopStdDev(values, nil)*math.Sqrt(float64(len(values))), MinVariation*reach))
 	}
+	for field := len(c.Declared()); field < len(variations); field++ { // An integral may well be constant, or zero.
+		variations[field] = max(variations[field], math.Hypot(1, c.sizes[field].Shift/c.sizes[field].Scale))
+	}
 	return variations
 }
 

@@ -108,7 +108,9 @@ func (p *part) cells(boxes []box) (cells []cell) {
 func (c cell) halves() []cell {
 	cells := []cell{c}
 	for axis, s := range c.box {
-		if s.Width() < c.geometry.LeastWidth(axis) {
+		// Towards infinity an integrand falls only to the solution's error, whose integral would grow with each halving.
+		a := c.domain.Axes[axis]
+		if s.Width() < c.geometry.LeastWidth(axis) || (a.AtInfinity(s.Low) || a.AtInfinity(s.High)) && s.Width() < a.Tails.Length/16 {
 			continue
 		}
 		for i := range cells {

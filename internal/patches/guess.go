@@ -24,14 +24,18 @@ func newGuess(p *pde.Problem, prior []models.Output) guess {
 	const tilt = 0.3
 	whole := p.Domain.Box()
 	g := guess{centre: whole.Centre(), slopes: expr.Zeros(len(prior), len(whole)), unknowns: scales.FirstGuesses(p)}
-	if g.values = scales.Rests(p, g.unknowns); !g.degenerate(p) {
+	g.values = scales.Rests(p, g.unknowns)
+	for field, rest := range g.values {
+		g.values[field], g.slopes[field] = p.FarField(field, rest)
+	}
+	if !g.degenerate(p) {
 		return g
 	}
 	for field, size := range prior {
 		g.values[field] += size.Scale
 		for _, axis := range p.Fields[field].Axes {
 			if !p.Domain.Axes[axis].Periodic {
-				g.slopes[field][axis] = tilt * size.Scale / whole[axis].Width()
+				g.slopes[field][axis] += tilt * size.Scale / whole[axis].Width()
 			}
 		}
 	}

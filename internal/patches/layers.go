@@ -15,7 +15,7 @@ import (
 func (y *system) layers(c *cell, x []float64) (layers [legendre.MaxAxes][2]float64) {
 	for _, s := range c.sites {
 		axis := flatAxis(s.points)
-		if axis < 0 || !slices.ContainsFunc(s.parts, func(p part) bool { return p.is(pde.Condition) }) {
+		if axis < 0 || y.problem.Domain.Axes[axis].AtInfinity(s.points.X[axis][0]) || !slices.ContainsFunc(s.parts, func(p part) bool { return p.is(pde.Condition) }) {
 			continue
 		}
 		at, outward := y.at(c, s, x), s.points.Normal[axis][0]

@@ -74,6 +74,9 @@ func (m *March) judge(s *State, w *window) *passage {
 	tails, inSpace := y.tails(w.values[0], w.weights, roots, allowed)
 	excess, coarseness, worst, all := 0.0, 1.0, m.worst(tails), Truncation{}
 	for field, squares := range y.squares(trend, roots) {
+		if m.isIntegral(field) {
+			continue
+		}
 		inTime := timeTruncation(squares[:w.degree(m.evolves[field])], allowed[field])
 		excess, coarseness = max(excess, math.Sqrt(inTime.Own)), max(coarseness, jumpShare*math.Sqrt(inSpace[field].Twin))
 		if field < len(m.whole.Fields) {

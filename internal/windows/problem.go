@@ -123,6 +123,11 @@ func (p *problem) moving() (unsuited string) {
 // fields returns how many the instant has.
 func (p *problem) fields() int { return len(p.instant.Fields) }
 
+// isIntegral says that a field stands for an integral. That may be constant or zero, so it is judged by the fields that it moves.
+func (p *problem) isIntegral(field int) bool {
+	return field >= len(p.whole.Declared()) && field < len(p.whole.Fields)
+}
+
 // addFields gives the instant all its fields, for some terms of the whole problem.
 func (p *problem) addFields(terms []pde.Term) {
 	var residuals []*expr.Expr

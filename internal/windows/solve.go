@@ -103,7 +103,9 @@ func (s *solver) excess(w *window, f []float64) (excess float64) {
 	w.sizes = w.gauge.sizes(w.spreads, s.norms(w.z, s.resolvent.roots))
 	allowed := w.gauge.allowed(w.sizes)
 	for field, moved := range s.norms(f, s.resolvent.roots) {
-		excess = max(excess, moved/max(w.slack*allowed[field], iterationNoise*w.gauge.noise[field]))
+		if !s.isIntegral(field) {
+			excess = max(excess, moved/max(w.slack*allowed[field], iterationNoise*w.gauge.noise[field]))
+		}
 	}
 	return excess
 }

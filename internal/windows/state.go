@@ -76,11 +76,11 @@ func (m *March) Error(s *State) (worst float64) {
 		return math.Inf(1)
 	}
 	length, sizes, reach := s.Time-m.span.Low, make([]float64, len(s.Sums)), 0.0
-	for field, prior := range m.prior[:len(m.whole.Fields)] {
+	for field, prior := range m.prior[:len(m.whole.Declared())] {
 		sizes[field] = s.spread(field, length)
 		reach = max(reach, sizes[field]/prior.Scale)
 	}
-	for field, prior := range m.prior[:len(m.whole.Fields)] {
+	for field, prior := range m.prior[:len(m.whole.Declared())] {
 		size := max(sizes[field], estimate.MinVariation*min(reach, 1)*prior.Scale)
 		if reach < 1e-9 && sizes[field] <= 1e-13*math.Abs(s.Levels[field]) {
 			size = prior.Scale

@@ -162,7 +162,12 @@ func (d *Domain) DescribeDigits(p expr.Points, i, digits int) string {
 
 // Equals writes a coordinate to so many digits, as in "x = 0.25".
 func (a Axis) Equals(x float64, digits int) string {
-	return a.Name + " = " + strings.NewReplacer("+Inf", "inf", "Inf", "inf").Replace(strconv.FormatFloat(a.Tails.Position(x), 'g', digits, 64))
+	return a.Name + " = " + a.Format(x, digits)
+}
+
+// Format writes a coordinate's position to so many digits.
+func (a Axis) Format(x float64, digits int) string {
+	return strings.NewReplacer("+Inf", "inf", "Inf", "inf").Replace(strconv.FormatFloat(a.Tails.Position(x), 'g', digits, 64))
 }
 
 // Names lists the coordinates for a message.

@@ -42,6 +42,9 @@ func (a Axis) Origin() float64 {
 // Infinite says that the axis has a tail.
 func (a Axis) Infinite() bool { return a.Tails.Length > 0 }
 
+// AtInfinity says that a coordinate is the end of a tail.
+func (a Axis) AtInfinity(s float64) bool { return math.IsInf(a.Tails.Position(s), 0) }
+
 // edge returns that of the core on the side of a sign.
 func (t Tails) edge(side float64) float64 {
 	if side < 0 {
