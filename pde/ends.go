@@ -103,29 +103,28 @@ type limit struct {
 	value float64
 }
 
-// FarField returns a plane that tends to what the conditions at infinity ask of a field, by its value at the centre of the
-// domain's box and its slopes. Where they ask nothing, it is level at a rest.
-func (p *Problem) FarField(field int, rest float64) (value float64, slopes []float64) {
-	value, slopes = rest, make([]float64, len(p.Domain.Axes))
-	if p.scope == nil {
-		return value, slopes
+// FarField returns a function that tends to what the conditions at infinity ask of a field, or nil if they ask nothing. It
+// rises from a rest, or passes from one end's value to the other's.
+func (p *Problem) FarField(field int, rest float64) (e *expr.Expr) {
+	if !p.Domain.Infinite() {
+		return nil
 	}
 	for axis, a := range p.scope.domain.Axes {
 		values := map[float64]float64{} // By side.
 		for _, l := range p.scope.limits {
 			if l.field == field && l.axis == axis {
-				values[l.side], value = l.value, l.value
+				values[l.side], e = l.value, expr.Number(l.value)
 			}
 		}
-		if len(values) == 2 {
-			value, slopes[axis] = (values[-1]+values[1])/2, (values[1]-values[-1])/(a.High-a.Low)
+		if len(values) == 2 && values[-1] != values[1] {
+			front := expr.Call("tanh", a.Distance(expr.Coordinate(axis)))
+			return expr.Add(expr.Number((values[-1]+values[1])/2), expr.Mul(expr.Number((values[1]-values[-1])/2), front))
 		}
 	}
 	for _, g := range p.scope.growths {
 		if a := p.scope.domain.Axes[g.axis]; g.field == field && !a.Tails.Has(-g.side) {
-			slopes[g.axis] = g.slope.Value
-			value += g.slope.Value * g.side * (a.High - a.Low) / 2
+			e = expr.Add(expr.Number(rest), expr.Mul(g.slope, expr.Sub(expr.Coordinate(g.axis), expr.Number(a.End(-g.side)))))
 		}
 	}
-	return value, slopes
+	return e
 }

@@ -122,13 +122,22 @@ func (s *scope) mappedField(field int, d expr.Derivative) *expr.Expr {
 	c := expr.NewCalculus(append(slices.Clip(s.fields), expr.Field{Axes: s.domain.All()}), nil)
 	own := min(field, len(s.fields))
 	e := expr.FieldValue(own, "")
-	for _, g := range s.growths {
-		if g.field == field {
-			e = expr.Add(e, expr.Mul(g.slope, s.domain.Axes[g.axis].Excess(expr.Coordinate(g.axis), g.side)))
+	along := func(e *expr.Expr, axes []int) *expr.Expr {
+		for _, axis := range axes {
+			e = expr.Mul(s.domain.Axes[axis].Shrinkage(expr.Coordinate(axis)), c.Along(e, axis))
 		}
+		return e
 	}
-	for _, axis := range d.Axes() {
-		e = expr.Mul(s.domain.Axes[axis].Shrinkage(expr.Coordinate(axis)), c.Along(e, axis))
+	e = along(e, d.Axes())
+	for _, g := range s.growths {
+		a, x, axes := s.domain.Axes[g.axis], expr.Coordinate(g.axis), d.Axes()
+		switch k := slices.Index(axes, g.axis); {
+		case g.field != field:
+		case d == "":
+			e = expr.Add(e, expr.Mul(g.slope, a.Excess(x, g.side)))
+		case k >= 0:
+			e = expr.Add(e, expr.Mul(g.slope, along(a.ExcessSlope(x, g.side), slices.Delete(axes, k, k+1))))
+		}
 	}
 	return expr.Replace(func(e *expr.Expr) *expr.Expr {
 		if e.Op == expr.OpField && e.Index == own {

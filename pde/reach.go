@@ -49,7 +49,7 @@ func (r *reader) addTails(s Statement) {
 		case a.Role == geometry.Time && len(d.Axes) > 1:
 			r.refuse(key, "time needs finite bounds; for the state that is reached in the end, leave time out")
 		default:
-			d.Axes[axis] = a.WithTails(math.Ldexp(1, v.octave(axis)+2))
+			d.Axes[axis] = a.WithTails(math.Ldexp(geometry.CoreLengths, v.octave(axis)))
 		}
 	}
 }

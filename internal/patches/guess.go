@@ -12,9 +12,11 @@ import (
 
 // guess is where Newton's method begins: a plane for each field, and the first guesses of the unknowns.
 type guess struct {
-	centre   []float64   // Of the domain's box.
-	values   []float64   // By field, there.
-	slopes   [][]float64 // By field and axis.
+	problem  *pde.Problem
+	centre   []float64    // Of the domain's box.
+	values   []float64    // By field, there.
+	slopes   [][]float64  // By field and axis.
+	profiles []*expr.Expr // On an infinite domain they take the place of the planes.
 	unknowns []models.Unknown
 }
 
@@ -23,19 +25,17 @@ type guess struct {
 func newGuess(p *pde.Problem, prior []models.Output) guess {
 	const tilt = 0.3
 	whole := p.Domain.Box()
-	g := guess{centre: whole.Centre(), slopes: expr.Zeros(len(prior), len(whole)), unknowns: scales.FirstGuesses(p)}
-	g.values = scales.Rests(p, g.unknowns)
-	for field, rest := range g.values {
-		g.values[field], g.slopes[field] = p.FarField(field, rest)
-	}
-	if !g.degenerate(p) {
+	g := guess{problem: p, centre: whole.Centre(), slopes: expr.Zeros(len(prior), len(whole)), unknowns: scales.FirstGuesses(p)}
+	if g.values = scales.Rests(p, g.unknowns); p.Domain.Infinite() {
+		return g.farOut(p, prior)
+	} else if !g.degenerate(p) {
 		return g
 	}
 	for field, size := range prior {
 		g.values[field] += size.Scale
 		for _, axis := range p.Fields[field].Axes {
 			if !p.Domain.Axes[axis].Periodic {
-				g.slopes[field][axis] += tilt * size.Scale / whole[axis].Width()
+				g.slopes[field][axis] = tilt * size.Scale / whole[axis].Width()
 			}
 		}
 	}
@@ -78,6 +78,8 @@ func (g guess) into(e *expr.Expr) *expr.Expr {
 			return expr.Number(g.unknowns[e.Index].Value)
 		case e.Op != expr.OpField:
 			return nil
+		case g.profiles != nil:
+			return g.problem.Differentiate(g.profiles[e.Index], e.Derivative)
 		case e.Derivative.Order() > 1:
 			return expr.Number(0)
 		case e.Derivative.Order() == 1:
@@ -97,6 +99,10 @@ func (g guess) on(p *pde.Problem, patches *models.Patches) *models.Model {
 	for i := range patches.List {
 		patch := &patches.List[i]
 		for field, c := range patch.Coefficients {
+			if g.profiles != nil {
+				copy(c, projected(g.profiles[field], patch, patches.Terms(patch, field)))
+				continue
+			}
 			c[0] = g.values[field]
 			for k, term := range patches.Terms(patch, field) {
 				if axis := slices.Index(term[:], 1); term.Sum() == 1 {

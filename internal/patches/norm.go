@@ -78,9 +78,7 @@ func (l *linear) newNorm() *norm {
 			n.sizes[field] = prior.Scale
 		}
 	}
-	for field := len(y.problem.Declared()); field < fields; field++ { // An integral need not vary.
-		n.sizes[field] = max(n.sizes[field], math.Abs(n.means[field]))
-	}
+	n.sizes = l.withIntegrals(n.sizes)
 	for k, u := range y.guess.unknowns {
 		n.units = append(n.units, max(math.Abs(x[y.firstUnknown()+k]), estimate.MinVariation*u.Scale))
 	}

@@ -33,6 +33,7 @@ func (s *Section) about(at Instant) *linear {
 	l := &linear{system: &y, x: at.Values[0], load: 1}
 	l.norm = &norm{system: &y, means: at.Means, sizes: at.Sizes, factors: make([][]float64, len(y.cells))}
 	l.slopes = byPart(&y, l.x, y.slopesOf)
+	l.norm.sizes = l.withIntegrals(l.norm.sizes)
 	l.weigh()
 	l.norm.discount(l.x, l.local)
 	return l
@@ -50,7 +51,7 @@ func (s *Section) Linearise(at Instant) *Resolvent {
 		r.weights = append(r.weights, slices.Repeat([]float64{-l.weights[b]}, block.count)...)
 	}
 	for _, run := range s.Runs {
-		r.Roots = append(r.Roots, l.norm.factors[run.Patch][run.Field]*at.Sizes[run.Field])
+		r.Roots = append(r.Roots, l.norm.factors[run.Patch][run.Field]*l.norm.sizes[run.Field])
 	}
 	l.slopes = nil
 	return r

@@ -38,3 +38,30 @@ func withVolume(p *pde.Problem, g *mesh.Geometry) (*pde.Problem, error) {
 	}
 	return p.With([]float64{1 / volume}), nil
 }
+
+// withIntegrals raises the size of each field that stands for an integral, which need not vary at all, to how far fields
+// of these sizes would move it.
+func (l *linear) withIntegrals(sizes []float64) []float64 {
+	declared := len(l.problem.Declared())
+	if declared == len(sizes) {
+		return sizes
+	}
+	gains := expr.Zeros(len(sizes), len(sizes)) // By integral, and by field.
+	for i, c := range l.cells {
+		for j, s := range c.sites {
+			for k, p := range s.parts {
+				if p.term != nil && p.term.Defining {
+					own := slices.IndexFunc(l.problem.Fields, func(f expr.Field) bool { return f.Name == p.term.Name })
+					floats.AddScaled(gains[own], s.share, l.gains(p.form, l.slopes[i][j][k], l.whole, 1))
+				}
+			}
+		}
+	}
+	sizes = slices.Clone(sizes)
+	for own := declared; own < len(sizes); own++ {
+		if size := floats.Dot(gains[own][:declared], sizes[:declared]) / gains[own][own]; expr.Finite(size) {
+			sizes[own] = max(sizes[own], size)
+		}
+	}
+	return sizes
+}

@@ -39,7 +39,7 @@ func probes(p *pde.Problem, unknowns []models.Unknown) (all [][]probe) {
 	}
 	for i := range p.Terms {
 		t := &p.Terms[i]
-		values := expr.Values{Points: spread(p.Sample(t, 256, 0), 256), Unknowns: constants}
+		values := expr.Values{Points: spread(inCore(p.Domain, p.Sample(t, 256, 0)), 256), Unknowns: constants}
 		if values.Points.Len() < 4 && t.Kind == pde.Condition && slices.ContainsFunc(t.Residuals, ties) {
 			values.Points = expr.Join(slices.Repeat([]expr.Points{values.Points}, 64)...) // In one draw the fields might cancel.
 		}
@@ -229,6 +229,17 @@ func distance(a, b []float64) float64 {
 		}
 	}
 	return floats.Norm(finite, 2) / math.Sqrt(float64(max(len(finite), 1)))
+}
+
+// inCore leaves out the points far along infinite intervals, where a coefficient may be of any size, unless all are.
+func inCore(d *geometry.Domain, points expr.Points) expr.Points {
+	if !d.Infinite() || points.Len() == 0 {
+		return points
+	}
+	if in := d.Core().Contains(points); slices.Contains(in, true) {
+		return points.Keep(in)
+	}
+	return points
 }
 
 // spread returns at most n of the points, evenly by index.

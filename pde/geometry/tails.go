@@ -15,6 +15,9 @@ type Tails struct {
 	Length float64   // Of each tail; 0 for an axis that has none.
 }
 
+// CoreLengths is how far a core reaches, in lengths at which the solution is expected to vary.
+const CoreLengths = 4
+
 // nearlyZero keeps the end of a tail at a finite position, where a formula such as x*exp(-x) has its limit.
 const nearlyZero = 1e-30
 
@@ -93,8 +96,25 @@ func (a Axis) Position(s *expr.Expr) *expr.Expr {
 
 // Shrinkage returns the derivative of a coordinate by its position.
 func (a Axis) Shrinkage(s *expr.Expr) *expr.Expr {
-	t := expr.Add(a.share(s, -1), a.share(s, 1))
+	return shrinkage(expr.Add(a.share(s, -1), a.share(s, 1)))
+}
+
+// ExcessSlope returns the derivative of Excess by the position, in a form that loses no digits near the end.
+func (a Axis) ExcessSlope(s *expr.Expr, side float64) *expr.Expr {
+	return expr.Sub(expr.Number(1), shrinkage(a.share(s, side)))
+}
+
+func shrinkage(t *expr.Expr) *expr.Expr {
 	return expr.Div(expr.Square(gap(t)), expr.Add(expr.Number(1), expr.Mul(expr.Number(3), fourth(t))))
+}
+
+// Distance returns that of a position from the origin, in units of the length at which the solution is expected to vary.
+func (a Axis) Distance(s *expr.Expr) *expr.Expr {
+	origin := a.Tails.Core.High - a.Tails.Length
+	if a.Tails.Has(-1) {
+		origin = a.Tails.Core.Low + a.Tails.Length
+	}
+	return expr.Mul(expr.Number(CoreLengths/a.Tails.Length), expr.Sub(a.Position(s), expr.Number(origin)))
 }
 
 // Coordinate returns that of a position, which may be infinite.

@@ -1,0 +1,55 @@
+package patches
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/gopinn/gopinn/internal/legendre"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
+	"github.com/gopinn/gopinn/pde/expr"
+)
+
+// farOut returns the guess on an infinite domain, where each field must tend to its limits. If the problem cannot be
+// linearised there, they are raised by a lopsided bump.
+func (g guess) farOut(p *pde.Problem, prior []models.Output) guess {
+	const offset = 0.3
+	for field, rest := range g.values {
+		g.profiles = append(g.profiles, cmp.Or(p.FarField(field, rest), expr.Number(rest)))
+	}
+	if !g.degenerate(p) {
+		return g
+	}
+	for field, size := range prior {
+		bump := expr.Number(size.Scale)
+		for _, axis := range p.Fields[field].Axes {
+			if a := p.Domain.Axes[axis]; a.Infinite() {
+				bump = expr.Mul(bump, expr.Call("sech", expr.Sub(a.Distance(expr.Coordinate(axis)), expr.Number(offset))))
+			}
+		}
+		g.profiles[field] = expr.Add(g.profiles[field], bump)
+	}
+	return g
+}
+
+// projected returns the coefficients of an expression of the coordinates on a patch's frame.
+func projected(e *expr.Expr, patch *models.Patch, terms []legendre.Index) []float64 {
+	points, weights := [][]float64{nil}, []float64{1}
+	for axis, span := range patch.Frame {
+		nodes, shares := make([]float64, patch.Degrees[axis]+1), make([]float64, patch.Degrees[axis]+1)
+		quad.Legendre{}.FixedLocations(nodes, shares, 0, 1)
+		before, earlier := points, weights
+		points, weights = nil, nil
+		for i, x := range before {
+			for k, node := range nodes {
+				points, weights = append(points, append(slices.Clip(x), span.At(node))), append(weights, earlier[i]*shares[k])
+			}
+		}
+	}
+	at := expr.PointsOf(len(patch.Frame), points...)
+	floats.Mul(weights, expr.Evaluate(expr.Values{Points: at}, e)[0])
+	return legendre.NewTable(patch.Frame, patch.Degrees, at).Moments(terms, weights)
+}
