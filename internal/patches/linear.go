@@ -104,7 +104,6 @@ func (y *system) linearise(x []float64, load float64) *linear {
 	l.slopes = byPart(y, x, y.slopesOf)
 	l.norm = l.newNorm()
 	l.weigh()
-	l.weighable = !slices.ContainsFunc(l.weights, func(w float64) bool { return !(w > 0) })
 	if l.fitting != nil {
 		l.weighFit()
 	}

@@ -51,6 +51,7 @@ func (l *linear) weigh() {
 			l.weights[b] = 1
 		}
 	}
+	l.weighable = !slices.ContainsFunc(l.weights, func(w float64) bool { return !(w > 0) })
 }
 
 // layer returns the box across which a cell's faces and walls are felt. In a short window that is a thin part of it. A
