@@ -18,6 +18,7 @@ func ReadResult(dir string) (*Result, error) { return run.ReadResult(dir) }
 //	Verdict                          // The last stage's, but any other's failure or MissedTolerance counts.
 //	*Score                           // The last stage's; nil without a reference.
 //	Unknowns      map[string]float64
+//	Spectrum                         // The last stage's.
 //	ModelChecksum string             // As model.safetensors gives it in its metadata.
 //	Stages        []StageResult
 //
@@ -25,6 +26,12 @@ func ReadResult(dir string) (*Result, error) { return run.ReadResult(dir) }
 //
 // Its method Err returns a *[Failure] for a finished run that fails its verdict, and otherwise nil.
 type Result = run.Result
+
+// Spectrum lists the modes of a problem that asks for them.
+//
+//	Modes      map[string][]float64 // By the eigenvalue's name: ascending, with repeats.
+//	ModeErrors map[string][]float64 // Absolute.
+type Spectrum = run.Spectrum
 
 // Status says how far a run or a stage has got.
 type Status = run.Status
@@ -81,6 +88,7 @@ type Score = run.Score
 //	*Verdict                     // Nil unless the stage has finished and no other starts from it.
 //	*Score                       // On the stage's own domain; nil without a reference.
 //	Unknowns              map[string]float64
+//	Spectrum
 //	Singular              []SingularValues
 //	File                  string // Holds what the stage trained, relative to the run directory,
 //	Bytes                 int    // in this many bytes.

@@ -103,7 +103,14 @@ func (e *Experiment) explainNames(x *explanation) {
 		if !math.IsInf(u.Min, 0) || !math.IsInf(u.Max, 0) {
 			bounds = fmt.Sprintf(", kept in [%g, %g]", u.Min, u.Max)
 		}
-		x.row(u.Name, "a number, first guessed as %g%s", u.Start, bounds)
+		switch {
+		case u.Lowest:
+			x.row(u.Name, "an eigenvalue, of which the first %d are sought%s", u.Modes, bounds)
+		case u.Modes > 0:
+			x.row(u.Name, "an eigenvalue, of which the %d nearest to %g are sought%s", u.Modes, u.Start, bounds)
+		default:
+			x.row(u.Name, "a number, first guessed as %g%s", u.Start, bounds)
+		}
 	}
 	x.heading = "Constants"
 	for _, name := range e.root.get("constants").keys() {

@@ -129,9 +129,12 @@ func (l *loader) unknown(n *node) pde.UnknownStatement {
 		}
 		return l.expression(n.get(key))
 	}
-	l.only(n, "start", "min", "max")
-	start := l.expression(l.need(n, "start", "{ start = 0.5, min = 0 }"))
-	return pde.UnknownStatement{Name: n.key, Start: start, Min: bound("min", -1), Max: bound("max", 1)}
+	l.only(n, "start", "min", "max", "modes")
+	modes := l.count(n.get("modes"), pde.MaxModes)
+	if modes == 0 {
+		l.need(n, "start", "{ start = 0.5, min = 0 }")
+	}
+	return pde.UnknownStatement{Name: n.key, Start: l.expression(n.get("start")), Min: bound("min", -1), Max: bound("max", 1), Modes: modes}
 }
 
 func (l *loader) condition(n *node, example string) pde.ConditionStatement {

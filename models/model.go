@@ -14,6 +14,7 @@ type Model struct {
 	// Patches stands in place of the networks in a model of that kind.
 	Patches   *Patches  `json:"patches,omitempty"`
 	Constants []Unknown `json:"unknowns,omitempty"`
+	Spectrum  *Spectrum `json:"modes,omitempty"` // Nil but in the patches of an eigenvalue problem.
 	Train     Train     `json:"train"`
 	// Domain bounds the coordinates that it was trained on, but for periodic ones. The first release did not record it.
 	Domain []Interval `json:"domain,omitempty"`
@@ -106,9 +107,9 @@ func (m *Model) Widest() (width int) {
 	return width
 }
 
-// Clone returns a copy that shares nothing with the model but its Patches and Fit, which do not change.
+// Clone returns a copy that shares nothing with the model but its Patches, Spectrum and Fit, which do not change.
 func (m *Model) Clone() *Model {
-	c := &Model{Networks: slices.Clone(m.Networks), Patches: m.Patches, Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain), Fit: m.Fit}
+	c := &Model{Networks: slices.Clone(m.Networks), Patches: m.Patches, Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain), Fit: m.Fit, Spectrum: m.Spectrum}
 	for i := range c.Networks {
 		n := &c.Networks[i]
 		n.Inputs, n.Outputs, n.Layers = slices.Clone(n.Inputs), slices.Clone(n.Outputs), slices.Clone(n.Layers)

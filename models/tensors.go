@@ -38,6 +38,9 @@ func (m *Model) Tensors() (tensors []Tensor) {
 	if m.Patches != nil {
 		tensors = m.Patches.tensors()
 	}
+	if m.Spectrum != nil {
+		tensors = append(tensors, m.Spectrum.tensors(m.Patches.Size())...)
+	}
 	if len(m.Constants) > 0 {
 		unknowns := Tensor{Name: unknownsName, Shape: []int{len(m.Constants)}, Trained: true}
 		for _, u := range m.Constants {
@@ -79,6 +82,7 @@ func Assemble(header string, tensors []Tensor) (*Model, error) {
 		m.Constants[i].Value = v
 	}
 	if m.Patches == nil {
+		m.Spectrum = nil
 		return m, errors.Join(m.whole(), m.Fit.assemble(m, tensors))
 	}
 	if len(m.Networks) > 0 {
@@ -88,7 +92,7 @@ func Assemble(header string, tensors []Tensor) (*Model, error) {
 	if m.Patches, err = m.Patches.assemble(tensors); err != nil {
 		return nil, err
 	}
-	return m, m.Fit.assemble(m, tensors)
+	return m, errors.Join(m.Fit.assemble(m, tensors), m.assembleSpectrum(named))
 }
 
 // whole checks that each layer has its arrays, and takes what the one before gives.

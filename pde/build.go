@@ -92,6 +92,11 @@ func (s Statement) Problem() (*Problem, error) {
 	if err := p.readOutputs(s.Outputs); err != nil {
 		return nil, err
 	}
+	if p.Modes() > 0 {
+		if _, err := p.Pencil(); err != nil {
+			return nil, err
+		}
+	}
 	return p, nil
 }
 
@@ -264,7 +269,7 @@ func (r *reader) readDomain(s Statement) {
 
 func (r *reader) readUnknown(u UnknownStatement) Unknown {
 	key := "unknowns." + u.Name
-	out := Unknown{Name: u.Name, Start: r.number(key, u.Start), Min: math.Inf(-1), Max: math.Inf(1)}
+	out := Unknown{Name: u.Name, Min: math.Inf(-1), Max: math.Inf(1), Modes: u.Modes, Lowest: u.Modes > 0 && u.Start == ""}
 	if u.Min != "" && u.Min != "-Inf" {
 		out.Min = r.number(key+".min", u.Min)
 	}
@@ -273,6 +278,9 @@ func (r *reader) readUnknown(u UnknownStatement) Unknown {
 	}
 	if out.Min >= out.Max {
 		r.refuse(key, "min, %g, must be below max, %g", out.Min, out.Max)
+	}
+	if out.Start = min(max(1, out.Min), out.Max); !out.Lowest {
+		out.Start = r.number(key, u.Start)
 	}
 	if out.Start < out.Min || out.Start > out.Max {
 		r.refuse(key, "the first guess %g must lie between min and max, %g and %g", out.Start, out.Min, out.Max)

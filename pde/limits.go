@@ -8,6 +8,7 @@ const (
 	MaxSize    = 200_000   // Steps taken to expand all of a problem's expressions and their derivatives.
 	MaxAxes    = 256       // Coordinates.
 	MaxWalls   = 200       // Inequalities that cut the box.
+	MaxModes   = 200       // Of an eigenvalue.
 	MaxData    = 1_000_000 // Points of synthetic data.
 )
 

@@ -9,6 +9,9 @@ import (
 type Unknown struct {
 	Name            string
 	Start, Min, Max float64
+	// An eigenvalue may ask for so many Modes: the Lowest, or else those nearest to Start.
+	Modes  int
+	Lowest bool
 }
 
 // TermKind says where a term holds.

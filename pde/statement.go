@@ -43,8 +43,11 @@ type FieldStatement struct {
 	Of   []string // The coordinates that it depends on; nil for all. A ball's name stands for all of its own.
 }
 
-// UnknownStatement is a constant to be found. Min and Max may be empty.
-type UnknownStatement struct{ Name, Start, Min, Max string }
+// UnknownStatement is a constant to be found. Min and Max may be empty, and so may Start if it asks for Modes.
+type UnknownStatement struct {
+	Name, Start, Min, Max string
+	Modes                 int
+}
 
 // TableStatement is a measured curve: Y at X, in any order of X.
 type TableStatement struct {

@@ -119,7 +119,7 @@ func measurements(d pde.DataStatement, t *pde.Term) []template.HTML {
 // unknowns tabulates what the answer makes of each unknown.
 func (r *Run) unknowns(s *section) error {
 	answer := r.answer()
-	if len(answer.Unknowns) == 0 {
+	if len(answer.Unknowns) == 0 || answer.Problem.Modes() > 0 {
 		return nil
 	}
 	t := &table{Head: []string{"Unknown", "Found", "Standard error", "True value", "Off by", "First guess"}}

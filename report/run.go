@@ -88,6 +88,7 @@ func (r *Run) HTML() ([]byte, error) {
 		return v.solution(s)
 	})
 	if v != nil {
+		p.add("Modes", v.modes)
 		p.add("Windows", v.windows)
 		p.add("Data against fit", v.data)
 		p.add("Error and residual", v.accuracy)

@@ -47,11 +47,16 @@ func (s *State) beginNetwork(st *Stage, source *models.Model) (err error) {
 		}
 	}
 	teacher := source
+	if st.Kind == Pretrain {
+		if teacher, err = st.nearestMode(); err != nil {
+			return err
+		}
+	}
 	switch {
-	case st.Kind == Pretrain:
+	case teacher == nil:
 		s.randomise(st, st.Problem, st.spec(), scales.FirstGuesses(st.Problem))
-	case source.Patches != nil:
-		found := models.Model{Constants: slices.Clone(source.Constants)}
+	case teacher.Patches != nil:
+		found := models.Model{Constants: slices.Clone(teacher.Constants)}
 		found.KeepUnknowns(scales.FirstGuesses(st.Problem))
 		s.randomise(st, st.Problem, st.spec(), found.Constants)
 	default:
@@ -59,13 +64,13 @@ func (s *State) beginNetwork(st *Stage, source *models.Model) (err error) {
 		teacher = s.Model
 	}
 	s.resetRound(st, st.Problem)
-	switch st.Kind {
-	case Adapt:
-		n.Round.Teacher, err = st.teacherPoints(st.Problem, source.TrainedOn(), teacher)
+	switch {
+	case st.Kind != Finetune && teacher != nil:
+		n.Round.Teacher, err = st.teacherPoints(st.Problem, cmp.Or(source, teacher).TrainedOn(), teacher)
 		if teacher.Patches != nil {
 			n.Lesson = n.Round.Teacher
 		}
-	case Finetune:
+	case st.Kind == Finetune:
 		n.Source = s.Model.Clone()
 	}
 	if st.searches(s) {

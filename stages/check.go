@@ -28,8 +28,8 @@ func Check(st *Stage) (err error) {
 			}
 		}
 	}
-	if st.Marches() {
-		return nil
+	if err := st.checkModes(); err != nil || st.Marches() {
+		return err
 	}
 	if st.BeginsWithPatches() { // They refine only as far as memory allows.
 		return patches.Check(p)

@@ -46,7 +46,7 @@ func newNetwork(b *xla.Backend, st *Stage, s *State) *network {
 // searches says that the stage tries several networks and widens the best. One that patches teach does so where its size
 // is left open, since it has no source to take a good one from.
 func (st *Stage) searches(s *State) bool {
-	return st.Automatic || s.taughtByPatches() && st.Model.Hidden == nil
+	return st.Automatic || st.Kind == Adapt && s.taughtByPatches() && st.Model.Hidden == nil
 }
 
 // abandons says that a search ends once the conditions prove not to determine the solution, since it could not pass.

@@ -6,7 +6,6 @@ import (
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/bands"
 	"github.com/gopinn/gopinn/internal/estimate"
-	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
@@ -35,7 +34,7 @@ func Reopen(ctx context.Context, b *xla.Backend, st *Stage, s *State, outputs []
 	}
 	next := &State{Sizes: s.Sizes, Step: s.Step, Reported: s.Step, Patches: &PatchState{Reviewed: s.Step, Memory: adapt.ReopenedPatchMemory(s.Model, v.EstimatedError)}}
 	err = b.Do(ctx, func(b *xla.Backend) error {
-		solver, err := patches.New(b, st.Problem, s.Sizes)
+		solver, err := newSolver(b, st, s)
 		if err == nil {
 			next.Model, err = solver.Plain(s.Model)
 		}

@@ -44,7 +44,9 @@ func (s *State) beginPatches(st *Stage) (err error) {
 	}
 	s.Sizes = scales.Fields(st.Problem, scales.FirstGuesses(st.Problem))
 	s.Patches = &PatchState{Memory: adapt.NewPatchMemory()}
-	s.Model, err = patches.Start(st.Problem, s.Sizes, st.SecondOpinion)
+	if s.Model, err = patches.Start(st.Problem, s.Sizes, st.SecondOpinion); err == nil && st.seeksModes() {
+		s.Model.Spectrum = &models.Spectrum{}
+	}
 	return err
 }
 
@@ -53,7 +55,7 @@ type refiner struct {
 	*State
 	*PatchState
 	stage  *Stage
-	solver *patches.Solver
+	solver solver
 	policy adapt.Patches
 
 	// What has been measured of the present model, if anything.
@@ -62,12 +64,12 @@ type refiner struct {
 }
 
 func newRefiner(b *xla.Backend, st *Stage, s *State) (learner, error) {
-	solver, err := patches.New(b, st.Problem, s.Sizes)
+	solver, err := newSolver(b, st, s)
 	if err != nil {
 		return nil, err
 	}
 	room, _ := memory.Limit()
-	policy := adapt.Patches{Tolerance: st.Tolerance, MayHandOver: st.mayHandOver(), Abandon: st.abandons(), Order: patches.Order(st.Problem), MostBytes: room / 3, LeastWidths: solver.LeastWidths()}
+	policy := adapt.Patches{Tolerance: st.Tolerance, MayHandOver: st.mayHandOver() && s.Model.Spectrum == nil, Abandon: st.abandons(), Order: patches.Order(st.Problem), MostBytes: room / 3, LeastWidths: solver.LeastWidths()}
 	if st.Problem.HasData() {
 		policy.Problem = st.Problem
 	}

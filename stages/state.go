@@ -27,7 +27,7 @@ type State struct {
 // NetworkState is the part of a State that a network needs while it trains. Its slices are replaced, never written into.
 type NetworkState struct {
 	Source *models.Model // What a finetune stage began from.
-	Lesson expr.Points   // What patches teach each fresh network of an adapt stage, as a Round's Teacher.
+	Lesson expr.Points   // What patches teach each fresh network, as a Round's Teacher.
 	Round  Round
 
 	Optim   optim.State // It has no Theta until the round begins.

@@ -15,6 +15,7 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/xla"
 )
 
 // witness solves a network's problem again with patches, which do not share its blind spots, and says how far apart
@@ -49,17 +50,14 @@ func (n *network) solveAgain(ctx context.Context, p *pde.Problem, accept float64
 			return losses.Predict(n.backend.Host(), m, n.stage.Problem, points, discretise.FieldValues(p)...)
 		}
 	}
-	t := &trainer{stage: st, backend: n.backend, state: &State{}, ctx: ctx, published: &State{}}
-	t.observer = budget{t.state}
+	t := unsaved(ctx, n.backend, st)
 	err := t.state.beginPatches(st)
 	if err == nil && t.state.Patches != nil {
-		t.state.Model.Constants = slices.Clone(n.Model.Constants)
+		t.state.Model.Constants, t.state.Model.Spectrum = slices.Clone(n.Model.Constants), nil
 		t.state.Model, err = patches.Fit(n.backend, p, t.state.Model, fields(n.Model))
 	}
 	if err == nil {
-		if err = t.loop(nil); errors.Is(err, errSpent) {
-			err = t.loop(adapt.End{Why: err.Error()})
-		}
+		err = t.loopWithinBudget()
 	}
 	w := &estimate.Witness{}
 	if err == nil {
@@ -74,6 +72,21 @@ func (n *network) solveAgain(ctx context.Context, p *pde.Problem, accept float64
 		n.Model.Fit = &models.Fit{Deviations: f.Deviations, Witness: t.state.Model.Patches}
 	}
 	return w, w.Compare(p, n.Sizes, fields(n.Model), fields(t.state.Model))
+}
+
+// unsaved returns the trainer of a stage of patches that only serves a network.
+func unsaved(ctx context.Context, b *xla.Backend, st *Stage) *trainer {
+	t := &trainer{stage: st, backend: b, state: &State{}, ctx: ctx, published: &State{}}
+	t.observer = budget{t.state}
+	return t
+}
+
+func (t *trainer) loopWithinBudget() error {
+	err := t.loop(nil)
+	if errors.Is(err, errSpent) {
+		return t.loop(adapt.End{Why: err.Error()})
+	}
+	return err
 }
 
 var errSpent = errors.New("it has spent the work allowed")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/pde"
 )
 
 func predictCommand() *cobra.Command {
@@ -30,7 +31,10 @@ its numerical error.`,
   gopinn predict runs/heat --grid x=101,t=51 --out heat.npz`,
 		Args:              oneArgument("a run directory"),
 		ValidArgsFunction: completeRun,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("mode") && query.Mode < 1 {
+				return pde.Invalid("--mode counts from 1, and is %d", query.Mode)
+			}
 			debug.SetGCPercent(30) // The table is most of the heap, and should not be allowed to double it.
 			if out != "" {
 				if err := gopinn.CheckExport(out, force); err != nil {
@@ -60,6 +64,7 @@ its numerical error.`,
 	cmd.Flags().StringVar(&query.File, "at", "", "a `FILE` with a header and a column for each coordinate; - for standard input")
 	cmd.Flags().StringVar(&query.Grid, "grid", "", "a `GRID` such as x=101,t=51")
 	cmd.Flags().StringVar(&query.Stage, "stage", "", "the stage `NAME` (default the last)")
+	cmd.Flags().IntVar(&query.Mode, "mode", 0, "the `NUMBER` of a mode, in a run that lists them (default the first)")
 	cmd.Flags().StringArrayVar(&query.Expressions, "expr", nil, "an `EXPRESSION` to add as a column, such as u_x; may be repeated")
 	cmd.Flags().BoolVar(&query.Bands, "bands", false, "add a standard error NAME_se for each field and expression")
 	cmd.Flags().StringVar(&out, "out", "", "write a `FILE` ending in .csv, .npz or .vtk, and print nothing")

@@ -50,7 +50,12 @@ func summary(r *gopinn.Result, fresh bool) string {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Unknowns)) {
-		facts = append(facts, []string{name, unknown(r, name)})
+		if r.Modes[name] == nil {
+			facts = append(facts, []string{name, unknown(r, name)})
+		}
+		for i, value := range r.Modes[name] {
+			facts = append(facts, []string{fmt.Sprint(name, " ", i+1), uncertain(value, r.ModeErrors[name][i])})
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Outputs)) {
 		facts = append(facts, []string{name, output(r, name)})

@@ -69,3 +69,35 @@ func Scale(x, factors []float64) {
 		v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7] = f*v[0], f*v[1], f*v[2], f*v[3], f*v[4], f*v[5], f*v[6], f*v[7]
 	}
 }
+
+// Numbers has one for each vector.
+type Numbers = [Width]float64
+
+// Dots returns the product of each vector of x with that of y.
+func Dots(x, y []float64) Numbers {
+	var s0, s1, s2, s3, s4, s5, s6, s7 float64
+	for i := range len(x) / Width {
+		u, v := At(x, i), At(y, i)
+		s0, s1, s2, s3, s4, s5, s6, s7 = s0+u[0]*v[0], s1+u[1]*v[1], s2+u[2]*v[2], s3+u[3]*v[3], s4+u[4]*v[4], s5+u[5]*v[5], s6+u[6]*v[6], s7+u[7]*v[7]
+	}
+	return Numbers{s0, s1, s2, s3, s4, s5, s6, s7}
+}
+
+// AddEach adds to each vector of y that of x, times α and a factor of its own.
+func AddEach(y []float64, alpha float64, f Numbers, x []float64) {
+	for j := range f {
+		f[j] *= alpha
+	}
+	for i := range len(x) / Width {
+		u, v := At(y, i), At(x, i)
+		*u = Numbers{u[0] + f[0]*v[0], u[1] + f[1]*v[1], u[2] + f[2]*v[2], u[3] + f[3]*v[3], u[4] + f[4]*v[4], u[5] + f[5]*v[5], u[6] + f[6]*v[6], u[7] + f[7]*v[7]}
+	}
+}
+
+// ScaleEach multiplies each vector by a factor of its own.
+func ScaleEach(x []float64, f Numbers) {
+	for i := range len(x) / Width {
+		v := At(x, i)
+		*v = Numbers{f[0] * v[0], f[1] * v[1], f[2] * v[2], f[3] * v[3], f[4] * v[4], f[5] * v[5], f[6] * v[6], f[7] * v[7]}
+	}
+}

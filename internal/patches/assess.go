@@ -101,9 +101,7 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	misses := l.misses(x)
 	a.Richer, a.r, a.Unmet = with(rich, x), r, l.unmet(x, misses)
 	a.WorstTerm, a.WorstPoint = l.worst(misses, r)
-	for i := range l.cells {
-		a.Residual = math.Hypot(a.Residual, l.residualOf(&l.cells[i], r)*math.Sqrt(l.cells[i].volume))
-	}
+	a.Residual = l.residualNorm(r)
 	a.floor = max(report.Left, l.norm.rounding(4*0x1p-53))
 	a.Error = max(a.indicate(after), residualShare*a.Residual, a.floor)
 	if s.fitting != nil {
@@ -228,6 +226,14 @@ func (l *linear) residualOf(c *cell, r []float64) (total float64) {
 				total = math.Hypot(total, length(rows))
 			}
 		}
+	}
+	return total
+}
+
+// residualNorm returns the root mean square of residualOf over the domain.
+func (l *linear) residualNorm(r []float64) (total float64) {
+	for i := range l.cells {
+		total = math.Hypot(total, l.residualOf(&l.cells[i], r)*math.Sqrt(l.cells[i].volume))
 	}
 	return total
 }

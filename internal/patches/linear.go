@@ -149,6 +149,11 @@ func within(a blas64.General, row, rows, col, cols int) blas64.General {
 
 // factorise forms the Jacobian, with no column for the unknowns that are held, and factors it.
 func (l *linear) factorise(held []bool) {
+	l.factor = l.plan.Factor(l.backend, l.jacobian(l.slopes, held), nil)
+}
+
+// jacobian returns the weighted matrix of some slopes.
+func (l *linear) jacobian(slopes [][][][][]float64, held []bool) *frontal.Matrix {
 	jacobian := l.pattern
 	jacobian.Elements = slices.Clone(l.pattern.Elements)
 	xla.Parallel(len(l.cells), func(i int) {
@@ -157,7 +162,7 @@ func (l *linear) factorise(held []bool) {
 		for j, s := range c.sites {
 			table := legendre.NewTable(c.Frame, c.Degrees, s.points)
 			for k, p := range s.parts {
-				l.addPart(e.Transposed, c, s, p, table, l.slopes[i][j][k])
+				l.addPart(e.Transposed, c, s, p, table, slopes[i][j][k])
 			}
 		}
 		for k := range held {
@@ -169,7 +174,7 @@ func (l *linear) factorise(held []bool) {
 	if l.fitting != nil {
 		l.detach(&jacobian)
 	}
-	l.factor = l.plan.Factor(l.backend, &jacobian, nil)
+	return &jacobian
 }
 
 // addPart adds a part's derivatives to the transpose of its cell's element, one field or unknown at a time.

@@ -131,30 +131,36 @@ func (y *system) transfer(fields Fields) ([]float64, error) {
 	}
 	xla.Parallel(len(fitted), func(i int) {
 		for _, field := range fitted[i].fields() {
-			copy(fitted[i].of(x, field), y.fit(fitted[i], field, values[field][starts[i]:starts[i+1]]))
+			copy(fitted[i].of(x, field), y.fitter(fitted[i], field)(values[field][starts[i]:starts[i+1]]))
 		}
 	})
 	return x, nil
 }
 
-// fit returns the smoothest polynomial that has nearly these values inside a cell. It overwrites them.
-func (y *system) fit(c *cell, field int, values []float64) []float64 {
+// fitter returns the way to the smoothest polynomial that has nearly some values inside a cell. That overwrites them.
+func (y *system) fitter(c *cell, field int) func(values []float64) []float64 {
 	const highestDamping, steepness = 1e-7, 8
 	terms, roots := c.terms[field], c.roots
-	level := stat.Mean(values, c.Inside.Weight)
-	floats.AddConst(-level, values)
-	floats.Mul(values, c.Inside.Weight)
 	table := legendre.NewTable(c.Frame, c.Degrees, c.Inside)
-	coefficients := table.Moments(terms, values)
+	var factor *frontal.Factor
 	if !c.Whole {
-		e := frontal.Element{Rows: appendRange(nil, 0, len(values)), Columns: appendRange(nil, 0, len(terms)), Transposed: frontal.NewGeneral(len(terms), len(values))}
+		e := frontal.Element{Rows: appendRange(nil, 0, len(roots)), Columns: appendRange(nil, 0, len(terms)), Transposed: frontal.NewGeneral(len(terms), len(roots))}
 		table.Add(func(term int) []float64 { return frontal.Row(e.Transposed, term) }, terms, legendre.Index{}, roots)
-		damping, matrix := make([]float64, len(terms)), &frontal.Matrix{Rows: len(values), Columns: len(terms), Elements: []frontal.Element{e}}
+		damping, matrix := make([]float64, len(terms)), &frontal.Matrix{Rows: len(roots), Columns: len(terms), Elements: []frontal.Element{e}}
 		for k, term := range terms {
 			damping[k] = highestDamping * floats.Dot(roots, roots) * math.Pow(float64(term.Sum())/float64(slices.Max(c.Degrees[:])), steepness)
 		}
-		coefficients = frontal.NewPlan(matrix).Factor(y.backend, matrix, damping).Solve(coefficients)
+		factor = frontal.NewPlan(matrix).Factor(y.backend, matrix, damping)
 	}
-	coefficients[0] += level
-	return coefficients
+	return func(values []float64) []float64 {
+		level := stat.Mean(values, c.Inside.Weight)
+		floats.AddConst(-level, values)
+		floats.Mul(values, c.Inside.Weight)
+		coefficients := table.Moments(terms, values)
+		if factor != nil {
+			coefficients = factor.Solve(coefficients)
+		}
+		coefficients[0] += level
+		return coefficients
+	}
 }

@@ -179,10 +179,7 @@ func (y *system) addPlaces() error {
 func (y *system) addIntegral(forms []*form) {
 	parts, weights, volume := y.newBlocks(forms, 1), make([][]float64, len(y.cells)), 0.0
 	for i, c := range y.cells {
-		weights[i] = slices.Clone(c.Inside.Weight)
-		for _, s := range c.Box {
-			floats.Scale(s.Width(), weights[i])
-		}
+		weights[i] = c.volumes()
 		volume += floats.Sum(weights[i])
 	}
 	for i := range y.cells {
@@ -190,6 +187,15 @@ func (y *system) addIntegral(forms []*form) {
 		points.Measured = [][]float64{slices.Repeat([]float64{1 / volume}, points.Len())}
 		y.cells[i].add(integral(weights[i]), points, 1, parts)
 	}
+}
+
+// volumes returns the weights of a cell's Inside, in the problem's units.
+func (c *cell) volumes() []float64 {
+	weights := slices.Clone(c.Inside.Weight)
+	for _, s := range c.Box {
+		floats.Scale(s.Width(), weights)
+	}
+	return weights
 }
 
 // addElements lists each cell's rows and columns.

@@ -30,6 +30,7 @@ type Query struct {
 	Grid string
 
 	Stage       string   // The run's answer unless given.
+	Mode        int      // Of a run that lists modes, counted from 1. The first unless given.
 	Expressions []string // Wanted beside the fields, such as "u_x".
 	Bands       bool     // Add a standard error NAME_se for each field and expression.
 }

@@ -19,7 +19,7 @@ func (r *runner) result(status Status) *Result {
 	for i := range e.Stages {
 		s := r.stageResult(&e.Stages[i], status)
 		if s.Status != Pending {
-			result.Model, result.Unknowns = s.Model, s.Unknowns
+			result.Model, result.Unknowns, result.Spectrum = s.Model, s.Unknowns, s.Spectrum
 		}
 		result.Stages = append(result.Stages, s)
 	}
@@ -78,10 +78,11 @@ type modelFacts struct {
 	patches   int
 	degrees   []int
 	evolution *Evolution
+	spectrum  Spectrum
 }
 
 func describeModel(m *models.Model, p *pde.Problem) modelFacts {
-	facts := modelFacts{kind: m.Kind(), unknowns: m.Unknowns()}
+	facts := modelFacts{kind: m.Kind(), unknowns: m.Unknowns(), spectrum: spectrumOf(m, p)}
 	if m.Patches != nil {
 		least, greatest := m.Patches.Degrees()
 		facts.patches, facts.degrees = m.Patches.Count(), []int{least, greatest}
@@ -98,7 +99,7 @@ func describeModel(m *models.Model, p *pde.Problem) modelFacts {
 
 func (f modelFacts) enter(r *StageResult) {
 	r.Model, r.Unknowns, r.Patches, r.Degrees = f.kind, f.unknowns, f.patches, f.degrees
-	if f.evolution != nil {
+	if r.Spectrum = f.spectrum; f.evolution != nil {
 		r.Evolution = new(*f.evolution)
 	}
 }

@@ -48,6 +48,7 @@ type Result struct {
 	Verdict
 	*Score                      // The last stage's; nil without a reference.
 	Unknowns map[string]float64 `json:"unknowns"`
+	Spectrum                    // The last stage's.
 
 	ModelChecksum string        `json:"model_sha256,omitempty"` // As model.safetensors gives it in its metadata.
 	Stages        []StageResult `json:"stages"`
@@ -97,6 +98,7 @@ type StageResult struct {
 	*Score                      // On the stage's own domain; nil without a reference.
 	Unknowns map[string]float64 `json:"unknowns,omitempty"`
 	Singular []SingularValues   `json:"singular_values,omitempty"`
+	Spectrum
 
 	// File holds what the stage trained, in Bytes bytes, and SharedFile the rest. They are relative to the run directory.
 	File       string `json:"file,omitempty"`

@@ -163,7 +163,7 @@ func (r *runner) openHistory() (err error) {
 		for _, t := range s.Problem.Terms {
 			add(t.Name)
 		}
-		if s.Kind == stages.Adapt {
+		if s.HasTeacher() {
 			add(stages.Teacher)
 		}
 	}

@@ -94,6 +94,9 @@ func (s *Solution) Predict(q predict.Query) (*predict.Prediction, error) {
 		return nil, err
 	}
 	model, err := s.Model(stage.Name)
+	if err == nil && q.Mode != 0 {
+		model, err = withMode(model, stage.Problem, q.Mode)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -70,6 +70,8 @@ func Verify(ctx context.Context, dir string, o Options) (*Opinion, error) {
 	var why string
 	if unsuited := stages.Unsuited(v.first.Problem); unsuited != "" && v.model.Patches == nil {
 		why = "patches cannot serve, since the problem " + unsuited
+	} else if v.first.Problem.Modes() > 0 {
+		why = "a network finds no list of modes"
 	} else {
 		if other, why, err = v.askOtherKind(ctx, o); err != nil {
 			return nil, err
@@ -238,6 +240,9 @@ func (o *Opinion) compare(ctx context.Context, r *runner, result *Result, m *mod
 	second, err := rundir.ReadModel(r.Out, result.ModelChecksum) // After a time limit the checkpoint has another.
 	if err != nil {
 		return err
+	}
+	if len(second.Modes()) > 0 {
+		return o.compareModes(ctx, r, m, second)
 	}
 	// They agree at times that neither has reached, and differ at those that only one has.
 	points := problem.SampleFields(finalPoints, 1)

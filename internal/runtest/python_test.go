@@ -97,7 +97,7 @@ check("runs/heat", "heat", "xt")
 		"periodic": {"heat", "x=9,t=5", "'xt'", []string{`domain.periodic=["x"]`, "conditions.walls=false", "model.activation=sin"}},
 		"mscale":   {"heat", "x=9,t=5", "'xt'", []string{"model.kind=mscale", "model.scales=[1, 3]", "model.activation=swish"}},
 		"networks": {"conductivity", "x=9,t=5", "'xt'", []string{"model.activation=relu3"}},
-		"features": {"disc-eigenvalue", "x1=9,x2=5", "['x1', 'x2']", []string{`model.features=["norm(x)", "-x1^2"]`, "model.activation=tanh"}},
+		"features": {"disc-eigenvalue", "x1=9,x2=5", "['x1', 'x2']", []string{`model.features=["norm(x)", "-x1^2"]`, "model.activation=tanh", "unknowns.lambda=5"}},
 	} {
 		exportAll(t, runtest.RunBriefly(t, filepath.Join(dir, name), c.source, c.sets...), gopinn.Query{Grid: c.grid}, dir, name+".npz")
 		program += "check('" + name + "', '" + name + "', " + c.axes + ")\n"

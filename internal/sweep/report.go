@@ -33,7 +33,7 @@ func (s *Result) draw() (text []byte, err error) {
 			History: func() (*rundir.History, error) { return rundir.ReadHistory(dir) }}
 		if r := m.Result; m.Status() == run.Finished {
 			member.Passed, member.EstimatedError, member.Seconds = r.Converged, r.EstimatedError, r.Seconds
-			member.Outputs, member.OutputErrors = r.Outputs, r.OutputErrors
+			member.Outputs, member.OutputErrors = r.Numbers()
 			if member.Unknowns, member.StandardErrors = r.Unknowns, r.StandardErrors; r.Score != nil {
 				member.NRMSE, member.RelL2 = r.NRMSE, r.RelL2
 			}

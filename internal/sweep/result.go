@@ -106,9 +106,15 @@ func (s *Result) Unknowns() []string {
 	return s.names(func(r *run.Result) map[string]float64 { return r.Unknowns })
 }
 
-// Outputs returns the names of the members' outputs that are numbers, in order.
+// Outputs returns the names of the members' outputs that are numbers, in order, and then those of their modes.
 func (s *Result) Outputs() []string {
-	return s.names(func(r *run.Result) map[string]float64 { return r.Outputs })
+	outputs := s.names(func(r *run.Result) map[string]float64 { return r.Outputs })
+	modes := slices.DeleteFunc(s.names(func(r *run.Result) map[string]float64 {
+		values, _ := r.Numbers()
+		return values
+	}), func(name string) bool { return slices.Contains(outputs, name) })
+	slices.SortStableFunc(modes, func(a, b string) int { return len(a) - len(b) })
+	return append(outputs, modes...)
 }
 
 func (s *Result) names(of func(*run.Result) map[string]float64) []string {

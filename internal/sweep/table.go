@@ -132,7 +132,7 @@ func (m Member) cells(unknowns, outputs []string) []string {
 		for i, name := range slices.Concat(unknowns, outputs) {
 			pair := []map[string]float64{r.Unknowns, r.StandardErrors}
 			if i >= len(unknowns) {
-				pair = []map[string]float64{r.Outputs, r.OutputErrors}
+				pair[0], pair[1] = r.Numbers()
 			}
 			for j, values := range pair {
 				if v, ok := values[name]; ok {

@@ -19,7 +19,12 @@ func (u *Factor) Entries() (entries int) {
 	for _, rows := range u.rows {
 		entries += rows.Rows * (2*rows.Cols - rows.Rows)
 	}
-	for _, e := range u.Elements {
+	return entries + u.Matrix.Entries()
+}
+
+// Entries returns how many numbers its elements have.
+func (m *Matrix) Entries() (entries int) {
+	for _, e := range m.Elements {
 		entries += len(e.Rows) * len(e.Columns)
 	}
 	return entries
