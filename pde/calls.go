@@ -227,7 +227,7 @@ func (r *reader) norm(s *syntax) *expr.Expr {
 func (r *reader) integral(s *syntax) *expr.Expr {
 	switch e := r.scalar(s.args[0]); {
 	case len(r.space) == 0:
-		return r.fail(s, "integral %s", noTimeIntegral)
+		return r.fail(s, "%s %s", s.text, noTimeIntegral)
 	case e.Has(expr.OpIntegral, expr.OpNormal):
 		return r.fail(s, "an integral over space can hold neither another integral nor the normal")
 	default:

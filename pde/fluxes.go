@@ -70,9 +70,12 @@ func (m *mixer) standIn(r *reader, e *expr.Expr, axes []int) *expr.Expr {
 	if m.shared != nil {
 		var leaves []string
 		for _, leaf := range highest(e) {
+			if r.scope.fields[leaf.Index].Imaginary { // A complex coefficient brings in both parts, and a real one does not.
+				leaf = expr.FieldValue(leaf.Index-1, leaf.Derivative)
+			}
 			leaves = append(leaves, leaf.Key())
 		}
-		key = fmt.Sprint(axes, slices.Sorted(slices.Values(leaves)))
+		key = fmt.Sprint(axes, slices.Compact(slices.Sorted(slices.Values(leaves))))
 		m.counts[key+m.shared.Region().Key()]++
 		key += fmt.Sprint(m.counts[key+m.shared.Region().Key()])
 	}

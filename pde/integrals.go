@@ -56,6 +56,17 @@ func (r *reader) withIntegralFields(key string, e *expr.Expr) *expr.Expr {
 	}, e)[0]
 }
 
+// volume is that of space.
+func volume() *expr.Expr { return expr.Integral(expr.Number(1)) }
+
+// mean reads a mean over space in an equation or a condition.
+func (r *reader) mean(s *syntax) *expr.Expr {
+	if slices.ContainsFunc(r.space, func(axis int) bool { return r.domain.Axes[axis].Infinite() }) {
+		return r.fail(s, "an infinite domain has no mean; use integral(...)")
+	}
+	return expr.Div(r.integral(s), volume())
+}
+
 type integralField struct{ integral, field *expr.Expr }
 
 // local says that a condition varies over space outside its integrals.

@@ -161,8 +161,11 @@ func (r *reader) reducible(s *syntax) *expr.Expr {
 
 // reduction reads a call of maximum, minimum, mean or integral.
 func (r *reader) reduction(s *syntax) *expr.Expr {
+	if r.outputs == nil && s.text == string(Mean) && r.takes(s, 1, "mean(u)") {
+		return r.mean(s)
+	}
 	if r.outputs == nil {
-		return r.fail(s, "%s(...) can be used only in [outputs] and in predict --expr; max and min compare values at a point, and a condition may hold an integral", s.text)
+		return r.fail(s, "%s(...) can be used only in [outputs] and in predict --expr; max and min compare values at a point, and an equation may hold an integral or a mean", s.text)
 	}
 	if len(s.args) > 1 && (s.text == string(Maximum) || s.text == string(Minimum)) {
 		return r.fail(s, "%s takes 1 argument, and is over the whole place; to compare values at a point write %s(a, b)", s.text, s.text[:3])
@@ -264,7 +267,8 @@ func (r *reader) checkReduction(s *syntax, made *Reduction, pieces []*geometry.P
 			}
 		}
 	case len(r.space) == 0:
-		r.fail(s, "%s %s", made.Kind, noTimeIntegral)
+		r.fail(s, `%s is over space, and this problem has none. For the integral of f over time, add a field w with the equation "w_t = f" `+
+			`and the initial value 0, and take w at the end, as in { at = "t = 1", value = "w" }`, made.Kind)
 	case some(func(p *geometry.Piece) bool { return dimension(p) != first }):
 		r.fail(s, "the parts of its place differ in dimension, as a line and an area do; give each an output of its own")
 	case first > 0 && first < len(r.space) && len(r.space) > 3:

@@ -76,7 +76,7 @@ func TestStatementsThatAreRefused(t *testing.T) {
 		{"v appears in no", "field u: x, y", "field v: x"},
 		{"nothing can determine it", "unknown k: 1"},
 		{"not a coordinate", "periodic: z"},
-		{"lower first", "z: 1, 0"},
+		{"lower bound first", "z: 1, 0"},
 		{"limited to 256", "ball z: 1, 1000000000"},
 		{"leave nothing", "inside: x^2 + y^2 <= -1"},
 		{"leave nothing", "inside: x + y > 1", "inside: x + y < 0.5"},

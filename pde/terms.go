@@ -165,6 +165,8 @@ func (r *reader) pointwise(key string, e *expr.Expr) *expr.Expr {
 			out = e.Args[0]
 		case !e.Has(expr.OpIntegral):
 			out = expr.Mul(uniform(e), expr.Measured(0))
+		case e.Op == expr.OpDiv && e.Args[1].ID() == volume().ID():
+			out = expr.Mul(rewrite(e.Args[0]), expr.Measured(0))
 		case e.Op == expr.OpNeg:
 			out = expr.Neg(rewrite(e.Args[0]))
 		case e.Op == expr.OpAdd || e.Op == expr.OpSub:

@@ -20,6 +20,9 @@ func (v *view) data(s *section) error {
 		}
 		points = points.Take(spaced(points.Len(), mostPoints))
 		q := quantity{name: t.Column, expr: t.Measures(), axes: v.Problem.Dependence(t.Measures())}
+		if len(q.axes) == 0 { // It measures the unknowns alone.
+			q.axes = v.domain.All()
+		}
 		values, fit := points.Measured[0], v.values(q, points)
 		if ch := v.traces(q, points, values); ch != nil {
 			s.show(t.Name+": "+q.name+" against "+ch.x.label, "Dots are measurements, lines the solution, and any shading its 95% band.", ch)
