@@ -73,3 +73,23 @@ equations.potential = "laplace(u) = 0"
 conditions.edge = { at = "boundary", equation = "u = exact" }
 reference.u = "exact"`).RelL2, 1e-4)
 }
+
+func TestAComplexFluxIsMatchedBetweenRegions(t *testing.T) {
+	assert.Less(t, runtest.Solve(t, `
+complex = ["V"]
+domain.x = [0, 2]
+equations.lossy = { at = "x < 1", equation = "diff((4 + i)*V_x, x) = 0" }
+equations.clear = { at = "x > 1", equation = "diff(2*V_x, x) = 0" }
+conditions.ends = { at = "boundary", equation = "V = x/2" }
+reference.V = "if(x < 1, 2*x, 2 + (4 + i)*(x - 1))/(6 + i)"`).RelL2, 1e-10)
+}
+
+func TestAMeanStandsInAnEquationAndInACondition(t *testing.T) {
+	assert.Less(t, runtest.Solve(t, `
+domain.x = [0, 2]
+unknowns.c = 1
+equations.flow = "-u_xx = c*mean(u)"
+conditions.walls = { at = "boundary", equation = "u = 0" }
+conditions.rate = { equation = "mean(u) = 2" }
+reference.u = "3*x*(2 - x)"`).RelL2, 1e-10)
+}
