@@ -36,7 +36,8 @@ func (p Patches) descend(o PatchObservation, m PatchMemory) (Decision, PatchMemo
 	}
 	settled := left <= wanted || s.Length < roundedStep && (slow || s.Damping < 1)
 	m.Steps, m.Length, m.Next.Damping, m.Work = m.Steps+1, s.Length, min(1, 2*s.Damping), m.Work+s.Work
-	if !settled && s.Damping > 0 && m.Steps < most && m.Work < mostPatchSeconds*workPerSecond {
+	hard := m.Anchor.Model != nil && m.Stride > 1 && s.Damping < hardStride
+	if !settled && !hard && s.Damping > 0 && m.Steps < most && m.Work < mostPatchSeconds*workPerSecond {
 		return routine(Continue{}, "took %.2g of a step of %.1e", s.Damping, s.Length), m
 	}
 	m.Next.Damping = 1

@@ -148,6 +148,8 @@ const (
 	// Loose equations are only a way to the fit: they are solved to wantedWhileLoose in at most maxLooseSteps, on patches that
 	// are refined to resolvedWhileLoose, or in several coordinates to roughlyResolved, in at most mostRounds.
 	wantedWhileLoose, maxLooseSteps, resolvedWhileLoose, roughlyResolved, mostRounds = 2e-2, 15, 5e-2, 0.5, 5
+	// A stride into the forecast is halved at once if a step must be cut to less than hardStride.
+	hardStride = 0.1
 	// A fit that has not settled in maxFitSteps is given up after mostUnsettled more tries on finer patches.
 	maxFitSteps, mostUnsettled = 50, 3
 	// The data are weighed anew, up to mostReweighs times, if two columns' noise or a function's roughness is off by these

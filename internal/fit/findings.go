@@ -26,8 +26,12 @@ func Find(p *pde.Problem, columns []Column, numerical float64) Findings {
 	for i, level := range Noise(columns) {
 		c := columns[i]
 		f.Noise[c.Name()], f.Rows = level*stat.Mean(c.Points.Measured[1], nil), f.Rows+len(c.Misfit)
-		if misfit := c.misfit(p.Domain); misfit.Share > max(f.Misfit.Share, aboveNumerical*numerical) {
+		misfit := c.misfit(p.Domain)
+		if misfit.Share > max(f.Misfit.Share, aboveNumerical*numerical) {
 			f.Misfit = misfit
+		}
+		if misfit.Share == 0 && level > max(leastNoise, aboveNumerical*numerical)*Spread(c.Points) && c.uneven() {
+			f.Remarks = append(f.Remarks, fmt.Sprintf("the noise of %s is uneven, or has outliers; the standard errors allow for that, and a column of sigma would sharpen the fit", c.Name()))
 		}
 		if times := c.beyondSigma(); times > aboveSigma {
 			f.Remarks = append(f.Remarks, fmt.Sprintf("%s scatters %.2g times as much as its sigma, and the standard errors may be as much too small", c.Name(), times))

@@ -29,10 +29,7 @@ func (c Column) systematic(d *geometry.Domain) (found Misfit) {
 	}
 	// Where a few rows have most of the noise, the others hardly count.
 	effective := min(3*math.Pow(total/floats.Norm(squares, 2), 2)/n, 1)
-	bins := [][]int{make([]int, len(c.Misfit))}
-	for i := range bins[0] {
-		bins[0][i] = i
-	}
+	bins := c.oneBin()
 	for depth, before := 0, 0; len(bins) > before && float64(len(bins)) <= 0.7*n; depth++ {
 		between, peak, at := 0.0, 0.0, 0
 		for _, bin := range bins {
@@ -56,6 +53,14 @@ func (c Column) systematic(d *geometry.Domain) (found Misfit) {
 		before, bins = len(bins), halves(bins, c.Points.X, depth)
 	}
 	return found
+}
+
+func (c Column) oneBin() [][]int {
+	all := make([]int, len(c.Misfit))
+	for i := range all {
+		all[i] = i
+	}
+	return [][]int{all}
 }
 
 // halves splits each bin at its median along an axis, or the next along which it has any width. Measurements at one

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -64,7 +65,7 @@ func Noise(columns []Column) []float64 {
 	levels, worst := make([]float64, len(columns)), math.NaN()
 	for i, c := range columns {
 		set := slices.DeleteFunc(slices.Clone(columns), func(o Column) bool { return o.Term.Name != c.Term.Name || o.Term.Sigma != nil })
-		if differ(set) {
+		if differ(set, differing) {
 			set = columns[i : i+1]
 		}
 		variance, spare := pooled(set...)
@@ -89,8 +90,8 @@ func Noise(columns []Column) []float64 {
 	return levels
 }
 
-// differ says that the columns' levels of noise clearly do, by Bartlett's test.
-func differ(columns []Column) bool {
+// differ says that the columns' levels of noise do, by more than they would with this chance. It is Bartlett's test.
+func differ(columns []Column, chance float64) bool {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c Column) bool { return c.spare() < leastSpare })
 	if len(columns) < 2 {
 		return false
@@ -101,7 +102,29 @@ func differ(columns []Column) bool {
 		own, spare := pooled(c)
 		statistic, inverses = statistic+spare*math.Log(all/own), inverses+1/spare
 	}
-	return statistic/(1+inverses/(3*freedom)) > distuv.ChiSquared{K: freedom}.Quantile(1-differing)
+	return statistic/(1+inverses/(3*freedom)) > distuv.ChiSquared{K: freedom}.Quantile(1-chance)
+}
+
+// uneven says that the column's noise is clearly larger in some places than in others, beyond what any sigma says.
+func (c Column) uneven() bool {
+	bins := c.oneBin()
+	for depth := 0; depth < unevenDepth && len(c.Misfit) >= 2*len(bins)*leastBin; depth++ {
+		bins = halves(bins, c.Points.X, depth)
+	}
+	var parts []Column
+	for _, bin := range bins {
+		parts = append(parts, Column{Misfit: expr.Points{X: [][]float64{c.Misfit}}.Take(bin).X[0], Used: c.Used / float64(len(bins))})
+	}
+	return c.Term.Sigma == nil && differ(parts, unevenByChance)
+}
+
+// NoiseByRow returns the standard deviation of each row of a column that has this Noise. Where that is uneven, each row's
+// own misfit stands for it (White, Econometrica 48, 1980).
+func (c Column) NoiseByRow(noise float64) []float64 {
+	if !c.uneven() {
+		return slices.Repeat([]float64{noise}, len(c.Misfit))
+	}
+	return floats.ScaleTo(make([]float64, len(c.Misfit)), math.Sqrt(float64(len(c.Misfit))/c.spare()), c.Misfit)
 }
 
 // Weights returns the levels by which the columns should be divided, from their Noise. Measurements that are nearly exact

@@ -6,6 +6,9 @@ const (
 	leastSpare, fewSpare = 0.5, 4.5
 	// Columns differ in it if chance would part them so far less often than differing.
 	differing = 0.01
+	// A column's is uneven if chance would part its bins so far less often than unevenByChance. It is halved up to
+	// unevenDepth times, into bins of about leastBin rows or more.
+	unevenByChance, unevenDepth, leastBin = 1e-4, 3, 8
 	// As a share of its spread, a column's counts for at least leastNoise, and for widestNoise of the worst column's.
 	leastNoise, widestNoise = 1e-7, 1e-3
 )

@@ -18,9 +18,9 @@ import (
 // the measurements and the equations only smooth them, which is nearly a linear problem whatever the first guesses.
 // As the slack falls the equations come to hold, and the soft rows move only what those leave free.
 type fitting struct {
-	*models.Fit           // That of the model in hand.
-	columns     []int     // The data terms.
-	smoothers   [][]*form // By field; none but for an unknown function.
+	*models.Fit       // That of the model in hand.
+	columns     []int // The data terms.
+	functions   []int // The fields that no equation determines.
 }
 
 // newFitting returns that of the solver's problem, or nil if it has no data.
@@ -28,14 +28,11 @@ func (s *Solver) newFitting() *fitting {
 	if !s.problem.HasData() {
 		return nil
 	}
-	f := &fitting{smoothers: make([][]*form, len(s.problem.Fields))}
+	f := &fitting{functions: unknownFunctions(s.problem)}
 	for t, term := range s.problem.Terms {
 		if term.Kind == pde.Data {
 			f.columns = append(f.columns, t)
 		}
-	}
-	for _, field := range unknownFunctions(s.problem) {
-		f.smoothers[field] = s.smooth(field)
 	}
 	s.tiles = tilesToFit(s.problem, s.tiles)
 	s.tree = expr.NewBoxTree(s.tiles)
@@ -43,12 +40,12 @@ func (s *Solver) newFitting() *fitting {
 	return f
 }
 
-// firstFit returns how a problem's first patches are fitted, or nil if it has no data.
-func firstFit(p *pde.Problem, prior []models.Output, first *models.Patches) *models.Fit {
+// beginFit says how a problem's first patches are fitted, if it has data.
+func beginFit(p *pde.Problem, prior []models.Output, first *models.Model) error {
 	if !p.HasData() {
 		return nil
 	}
-	f := &models.Fit{Slack: firstSlack * math.Sqrt(float64(len(first.List))), Held: len(p.Unknowns) > 0, Roughness: make([]float64, len(p.Fields))}
+	f := &models.Fit{Slack: firstSlack * math.Sqrt(float64(len(first.Patches.List))), Held: len(p.Unknowns) > 0, Roughness: make([]float64, len(p.Fields))}
 	if len(p.Domain.Axes) > 1 {
 		f.Slack = firstSpatialSlack
 	}
@@ -57,11 +54,18 @@ func firstFit(p *pde.Problem, prior []models.Output, first *models.Patches) *mod
 			f.Noise = append(f.Noise, firstNoise*fit.Spread(fit.Readings(p, term)))
 		}
 	}
-	for _, field := range unknownFunctions(p) {
+	functions := unknownFunctions(p)
+	for _, field := range functions {
 		f.Roughness[field] = firstRoughness * max(prior[field].Scale, math.Abs(prior[field].Shift))
 	}
-	f.Left = unmeasuredTime(p, first)
-	return f
+	first.Fit, f.Left = f, unmeasuredTime(p, first.Patches)
+	open, err := hasOpenWall(p, prior, first)
+	for field, size := range prior {
+		if open && !slices.Contains(functions, field) {
+			f.Roughness[field] = size.Scale
+		}
+	}
+	return err
 }
 
 // use makes a model's Fit the one in hand.
@@ -83,16 +87,11 @@ func softWeight(slack float64) float64 { return slack * momentWeight * momentSha
 
 // addFit loosens the equations, and adds the rows that smooth.
 func (y *system) addFit() {
-	for i := range y.cells {
-		c := &y.cells[i]
+	for _, c := range y.cells {
 		c.sites[0].scaleMoments(momentShare(y.fitting.Slack))
-		for field, forms := range y.fitting.smoothers {
-			if forms != nil && c.has[field] {
-				q := projection(c.Collocation, c.Degrees.Only(y.problem.Fields[field].Axes), -1)
-				q.scaleMoments(1.0 / momentWeight)
-				c.add(q, c.Collocation, 1, y.newBlocks(forms, q.rows()))
-			}
-		}
+	}
+	if slices.Max(y.fitting.Roughness) > 0 {
+		y.addSmoothing()
 	}
 }
 
@@ -100,12 +99,11 @@ func (q *quadrature) scaleMoments(by float64) {
 	floats.Scale(by, q.tests.Data[:q.moments*q.tests.Stride])
 }
 
-// soft is a block of soft rows. It measures a column or smooths a field, and has -1 for the other.
+// soft is a block of soft rows. It measures a column, or has -1 for that and smooths the field of its leaf.
 type soft struct {
 	part
-	cell          *cell
-	site          *site
-	column, field int
+	site   *site
+	column int
 }
 
 func (y *system) softBlocks() (blocks []soft) {
@@ -114,9 +112,7 @@ func (y *system) softBlocks() (blocks []soft) {
 		for _, s := range c.sites {
 			for _, p := range s.parts {
 				if p.is(pde.Data) {
-					blocks = append(blocks, soft{p, c, s,
-						slices.IndexFunc(y.fitting.columns, func(t int) bool { return p.term == &y.problem.Terms[t] }),
-						slices.IndexFunc(y.fitting.smoothers, func(forms []*form) bool { return slices.Contains(forms, p.form) })})
+					blocks = append(blocks, soft{p, s, slices.IndexFunc(y.fitting.columns, func(t int) bool { return p.term == &y.problem.Terms[t] })})
 				}
 			}
 		}
@@ -138,8 +134,10 @@ func (l *linear) weighFit() {
 	for _, b := range blocks {
 		if b.column >= 0 {
 			l.weights[b.block] = l.deviation / l.fitting.Noise[b.column]
+		} else if w, bare := l.bare[b.site]; bare && !l.open(w) {
+			l.weights[b.block] = 0
 		} else {
-			l.weights[b.block] = l.deviation * math.Sqrt(b.cell.volume) / l.fitting.Roughness[b.field]
+			l.weights[b.block] = l.deviation * math.Sqrt(b.site.measure) / l.fitting.Roughness[b.leaves[0].field]
 		}
 	}
 	l.idle()

@@ -79,6 +79,7 @@ type spread struct {
 
 	columns []fit.Column
 	noise   []float64 // By column.
+	excess  []float64 // By row: its standard deviation over that which its weight assumes, or 0 for a hard one.
 }
 
 // spread finds the directions: those of the unknowns, and then those that random soft rows move the fields in, such as a
@@ -101,8 +102,11 @@ func (p *reduced) spread(r []float64, draws int, earlier *spread) *spread {
 		w := make([]float64, len(r))
 		for _, b := range blocks {
 			for j, rows := 0, p.rowsOf(w, b.part); j < len(rows); j++ {
-				rows[j] = rng.NormFloat64() * earlier.excess(b) / math.Sqrt(float64(draws))
+				rows[j] = rng.NormFloat64() / math.Sqrt(float64(draws))
 			}
+		}
+		if earlier != nil {
+			floats.Mul(w, earlier.excess)
 		}
 		sample := p.cancel(w)
 		if s.samples = append(s.samples, sample); slices.Max(p.fitting.Roughness) == 0 && !s.extend(sample, 0.5) {
@@ -112,7 +116,18 @@ func (p *reduced) spread(r []float64, draws int, earlier *spread) *spread {
 		}
 	}
 	s.columns = s.measure(r, blocks)
-	s.noise = fit.Noise(s.columns)
+	s.noise, s.excess = fit.Noise(s.columns), make([]float64, len(r))
+	var byRow [][]float64
+	for k, c := range s.columns {
+		byRow = append(byRow, c.NoiseByRow(s.noise[k]))
+	}
+	for _, b := range blocks {
+		rows := p.rowsOf(s.excess, b.part)
+		if floats.AddConst(1, rows); b.column >= 0 && !math.IsNaN(s.noise[b.column]) {
+			floats.ScaleTo(rows, 1/p.fitting.Noise[b.column], byRow[b.column][:len(rows)])
+			byRow[b.column] = byRow[b.column][len(rows):]
+		}
+	}
 	return s
 }
 
@@ -155,14 +170,6 @@ func (s *spread) measure(r []float64, blocks []soft) (columns []fit.Column) {
 	return columns
 }
 
-// excess returns a block's standard deviation over that which its weight assumes.
-func (s *spread) excess(b soft) float64 {
-	if s == nil || b.column < 0 || math.IsNaN(s.noise[b.column]) {
-		return 1
-	}
-	return s.noise[b.column] / s.fitting.Noise[b.column]
-}
-
 // deviations returns those of a models.Fit. They allow for weights that are not quite the noise's.
 func (s *spread) deviations() (deviations [][]float64) {
 	if slices.ContainsFunc(s.noise, math.IsNaN) {
@@ -170,11 +177,11 @@ func (s *spread) deviations() (deviations [][]float64) {
 	}
 	if n := len(s.basis); n > 0 {
 		variance := mat.NewSymDense(n, nil)
-		for _, b := range s.softBlocks() {
-			for i := range n {
-				for j := range i + 1 {
-					variance.SetSym(j, i, variance.At(j, i)+math.Pow(s.excess(b), 2)*dense.Dot(s.rowsOf(s.basis[i].r, b.part), s.rowsOf(s.basis[j].r, b.part)))
-				}
+		for i, d := range s.basis {
+			weighed := floats.MulTo(make([]float64, len(d.r)), d.r, s.excess)
+			floats.Mul(weighed, s.excess)
+			for j, other := range s.basis[:i+1] {
+				variance.SetSym(j, i, dense.Dot(weighed, other.r))
 			}
 		}
 		var eigen mat.EigenSym
@@ -206,8 +213,8 @@ func (p *reduced) better(s *spread, r []float64) *models.Fit {
 		used += c.Used
 	}
 	for _, b := range p.softBlocks() {
-		if b.field >= 0 {
-			squares[b.field] += math.Pow(length(p.rowsOf(r, b.part))/p.deviation, 2)
+		if b.column < 0 {
+			squares[b.leaves[0].field] += math.Pow(length(p.rowsOf(r, b.part))/p.deviation, 2)
 		}
 	}
 	for _, square := range squares {

@@ -121,8 +121,7 @@ func Start(p *pde.Problem, prior []models.Output, secondOpinion bool) (*models.M
 		first.List[i].Degrees = degrees
 	}
 	m := newGuess(p, prior).on(p, first)
-	m.Fit = firstFit(p, prior, first)
-	return m, nil
+	return m, beginFit(p, prior, m)
 }
 
 // Order returns that of the equations along any one axis, or 2 if that is more.

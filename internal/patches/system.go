@@ -25,7 +25,8 @@ type system struct {
 	borders []border
 	pattern frontal.Matrix // With an element for each cell, and no entries.
 	plan    *frontal.Plan
-	instant *Instant // Nil but in a Section.
+	bare    map[*site]wall // Those that have no condition, and that a fit smooths.
+	instant *Instant       // Nil but in a Section.
 }
 
 // cell is a patch with its columns, and the sites of its rows.

@@ -100,8 +100,9 @@ const (
 	shortStep, mostPasses, slowPass, stalledPass = 0.3, 10, 0.2, 0.95
 	// Coarse patches seem to yield too, so the bending must be clearBending times their change.
 	clearBending = 100
-	// An unknown function's roughness is its derivatives of the order smoothness, with slopeShare of its slopes.
-	smoothness, slopeShare = 3, 0.1
+	// An unknown function's roughness is its derivatives of the order smoothness, with slopeShare of its slopes. On a wall
+	// it is of the order wallSmoothness, since the patches may be no smoother than that where they meet.
+	smoothness, wallSmoothness, slopeShare = 3, 2, 0.1
 	// Conjugate gradients go on to fitTolerance, since the data's rows are far smaller than the equations'.
 	fitTolerance = 1e-4
 	// The data do not see an unknown whose whole size moves them by less than unseen of theirs.

@@ -18,17 +18,21 @@ func (l *linear) walls(visit func(w wall)) {
 		return
 	}
 	for i := range l.cells {
-		c := &l.cells[i]
-		for _, surface := range c.Boundary {
-			w := wall{cell: i, Surface: surface, point: surface.Len() / 2, measure: floats.Sum(surface.Weight) * l.side(c.Box, surface.Axis)}
-			for t, place := range l.places {
-				if place.holds(l.problem.Domain, surface.Points, true)[w.point] {
-					w.given += l.inForce(c, t)
-				}
-			}
-			visit(w)
+		for _, surface := range l.cells[i].Boundary {
+			visit(l.wallOf(i, surface))
 		}
 	}
+}
+
+func (y *system) wallOf(cell int, surface mesh.Surface) wall {
+	c := &y.cells[cell]
+	w := wall{cell: cell, Surface: surface, point: surface.Len() / 2, measure: floats.Sum(surface.Weight) * y.side(c.Box, surface.Axis)}
+	for t, place := range y.places {
+		if place.holds(y.problem.Domain, surface.Points, true)[w.point] {
+			w.given += y.inForce(c, t)
+		}
+	}
+	return w
 }
 
 // wall is a point of a cell's boundary.
@@ -52,7 +56,7 @@ func (l *linear) lackingWall() (fault string, partly bool) {
 		most += slices.Max(orders[:])
 	}
 	l.walls(func(w wall) {
-		if w.measure <= largest || len(l.whole) > 1 && w.given >= max(most/2, 1) {
+		if w.measure <= largest || len(l.whole) > 1 && w.given >= max(most/2, 1) || w.given == 0 && len(l.bare) > 0 {
 			return
 		}
 		if needed, _ := l.needed(w); w.given < needed {
@@ -147,11 +151,11 @@ func (l *linear) name(w wall) string {
 }
 
 // inForce returns how many of a term's residuals hold on a cell.
-func (l *linear) inForce(c *cell, term int) int {
-	if l.instant != nil && l.instant.Idle[term] {
+func (y *system) inForce(c *cell, term int) int {
+	if y.instant != nil && y.instant.Idle[term] {
 		return 0
 	}
-	return len(c.served(l.forms[term]))
+	return len(c.served(y.forms[term]))
 }
 
 // needed returns how many conditions a wall needs, and how many it can take. A layer far thinner than shortWave moves
