@@ -62,6 +62,7 @@ type Bound struct {
 	Out            [][]float64 // By expression and point. Each run overwrites it.
 	columns, slots [][]float64 // By step.
 	points, block  int
+	feet           map[ID]*feet // By distance from a shape.
 }
 
 // Bind returns the program on these values. It works through the points in blocks small enough for all the steps'
@@ -85,6 +86,7 @@ func (p *Program) Bind(v Values) *Bound {
 
 // Run returns Out.
 func (b *Bound) Run() [][]float64 {
+	b.feet = nil
 	for from := 0; from < b.points; from += b.block {
 		size := min(b.block, b.points-from)
 		for i := range b.Steps {
@@ -92,6 +94,10 @@ func (b *Bound) Run() [][]float64 {
 				b.slots[i] = b.columns[i][from : from+size]
 			} else if b.slots[i] = b.slots[i][:size]; b.Steps[i].apply != nil {
 				s := &b.Steps[i]
+				if s.Op == OpShape {
+					b.fillShape(s, b.slots[i], from)
+					continue
+				}
 				s.fill(b.slots[i], b.slots[s.args[0]], b.slots[s.args[1]], b.slots[s.args[2]])
 			}
 		}

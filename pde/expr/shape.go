@@ -17,16 +17,39 @@ func Shapes(es ...*Expr) []*Expr {
 	return slices.DeleteFunc(Leaves(OpShape, es...), func(e *Expr) bool { return e.Index != 0 })
 }
 
-func (e *Expr) shapeAt(x, y, z float64) float64 {
+// distanceAt returns the distance of a point and then its slopes, as Index counts them.
+func (e *Expr) distanceAt(x, y, z float64) [4]float64 {
 	point := shapes.Vector{x, y}
 	if len(e.Args) == 3 {
 		point[2] = z
 	}
 	distance, gradient := e.Shape.Distance(point)
-	if e.Index == 0 {
-		return distance
+	return [4]float64{distance, gradient[0], gradient[1], gradient[2]}
+}
+
+func (e *Expr) shapeAt(x, y, z float64) float64 { return e.distanceAt(x, y, z)[e.Index] }
+
+// feet is distanceAt for the block of points that begins at from.
+type feet struct {
+	from   int
+	values [][4]float64
+}
+
+// fillShape searches the facets once for a distance and all of its slopes.
+func (b *Bound) fillShape(s *step, out []float64, from int) {
+	id := Distance(s.Shape, s.Args...).id
+	if b.feet == nil {
+		b.feet = map[ID]*feet{}
 	}
-	return gradient[e.Index-1]
+	if b.feet[id] == nil || b.feet[id].from != from {
+		b.feet[id] = &feet{from, make([][4]float64, len(out))}
+		for i := range out {
+			b.feet[id].values[i] = s.distanceAt(b.slots[s.args[0]][i], b.slots[s.args[1]][i], b.slots[s.args[len(s.Args)-1]][i])
+		}
+	}
+	for i := range out {
+		out[i] = b.feet[id].values[i][s.Index]
+	}
 }
 
 // shapeSlope takes a distance's gradient for constant, as it is beside each facet.

@@ -23,8 +23,9 @@ type Surface struct {
 	Bounds    Bounds
 	ID        [16]byte // Equal for equal surfaces.
 
-	tree  func() *tree
-	edges func() *edges
+	normals []Vector
+	tree    func() *tree
+	edges   func() *edges
 }
 
 // Surfaces returns the shape's boundary under a name, and then its groups.
@@ -58,6 +59,14 @@ func (s *Surface) complete() {
 	text, _ := s.MarshalJSON() // It cannot fail.
 	sum := sha256.Sum256(text)
 	s.ID, s.Bounds = [16]byte(sum[:16]), Polygon(s.Vertices).Bounds()
+	for i := range s.Facets {
+		c := s.corners(i)
+		across := c[2].Minus(c[0])
+		if s.Dimension == 2 {
+			across = Vector{2: 1}
+		}
+		s.normals = append(s.normals, c[1].Minus(c[0]).Cross(across).Unit())
+	}
 	s.tree, s.edges = sync.OnceValue(s.newTree), sync.OnceValue(s.newEdges)
 }
 
@@ -83,13 +92,7 @@ func (s *Surface) Polygon(facet int) Polygon {
 }
 
 // Normal returns a facet's outward unit normal.
-func (s *Surface) Normal(facet int) Vector {
-	c := s.corners(facet)
-	if s.Dimension == 2 {
-		return c[1].Minus(c[0]).Cross(Vector{2: 1}).Unit()
-	}
-	return c[1].Minus(c[0]).Cross(c[2].Minus(c[0])).Unit()
-}
+func (s *Surface) Normal(facet int) Vector { return s.normals[facet] }
 
 // Measures returns the surface's length or area, and the area or volume that it encloses.
 func (s *Surface) Measures() (own, enclosed float64) {

@@ -92,6 +92,9 @@ func (b *Bounds) squaredDistance(x Vector) (sum float64) {
 
 func (s *Surface) approach(t *tree, x Vector, best *foot) {
 	for _, f := range t.facets {
+		if height := x.Minus(s.Vertices[s.Facets[f][0]]).Dot(s.normals[f]); height*height >= best.square {
+			continue
+		}
 		corners := s.corners(int(f))
 		point, below := Polygon(corners[:s.Dimension]).nearest(x)
 		if gap := x.Minus(point); gap.Dot(gap) < best.square {
