@@ -17,7 +17,8 @@ import (
 type moments struct {
 	values    func(expr.Points) [][]float64 // By function and point.
 	integrals []float64
-	degrees   []int // math.MaxInt for one that is to be left out.
+	degrees   []int   // math.MaxInt for one that is to be left out.
+	rounding  float64 // Of the integrals, as a share of the first.
 }
 
 // thinned returns about so many of a rule's points, with weights that give the same integrals of the polynomials up to a
@@ -127,7 +128,7 @@ func stratified(points expr.Points, enough int) expr.Points {
 // calibrated changes a rule's weights as little as it can, so that it gives the moments up to a degree. It drops the
 // points whose weights would be negative, and says whether it has succeeded.
 func calibrated(points expr.Points, m moments, degree int) (_ expr.Points, met bool) {
-	const rounds, dependent, tolerance = 4, 1e-6, 1e-6
+	const rounds, dependent, tolerance = 4, 1e-10, 1e-9
 	var order []int
 	for k, own := range m.degrees {
 		if own <= degree {
@@ -143,7 +144,7 @@ func calibrated(points expr.Points, m moments, degree int) (_ expr.Points, met b
 			}
 			return miss
 		}
-		if worst(points.Weight) < 1e-13 {
+		if worst(points.Weight) < 1e-14+m.rounding {
 			return points, true
 		}
 		roots := make([]float64, points.Len())
@@ -163,7 +164,9 @@ func calibrated(points expr.Points, m moments, degree int) (_ expr.Points, met b
 			if length := math.Sqrt(dense.Dot(v, v)); length > dependent*math.Sqrt(total) {
 				floats.Scale(1/length, v)
 				basis = append(basis, v)
-				dense.AddScaled(weights, (m.integrals[k]-dense.Dot(values[k], weights))/length, floats.MulTo(make([]float64, len(v)), v, roots))
+				if miss := m.integrals[k] - dense.Dot(values[k], weights); math.Abs(miss) > (1e-15+m.rounding)*total {
+					dense.AddScaled(weights, miss/length, floats.MulTo(make([]float64, len(v)), v, roots))
+				}
 			}
 		}
 		positive, count := make([]bool, len(weights)), 0
@@ -174,7 +177,7 @@ func calibrated(points expr.Points, m moments, degree int) (_ expr.Points, met b
 		}
 		if count == len(weights) {
 			points.Weight = weights
-			return points, worst(weights) < tolerance
+			return points, worst(weights) < tolerance+2*m.rounding
 		} else if 4*count < 3*len(weights) {
 			break
 		}

@@ -13,20 +13,20 @@ import (
 )
 
 // exactDegree returns the degree of the polynomials that a rule among facets integrates exactly, for a patch of these degrees.
+// It is that of a flux, since least squares would use any higher one to let the flux leak.
 func exactDegree(degrees legendre.Index) int {
+	const mostInThreeAxes = 8
+	degree := max(slices.Max(degrees[:])-1, 4)
 	if degrees[2] > 0 {
-		return 5
+		return min(degree, mostInThreeAxes)
 	}
-	return min(max(degrees[0], degrees[1], 5), 12)
+	return degree
 }
-
-// leastOrder is the number of Gauss points on a short part of an axis, in a rule among facets.
-const leastOrder = 4
 
 // facetedRule is rule with the facets too. On a side of the box it is parted at every vertex. Inside, that would take far
 // too many points, so it may be parted only where a sheet begins or ends, and then needs to be calibrated.
 func (r *region) facetedRule(b expr.Box, orders legendre.Index) *rule {
-	const mostFragments = 64 // In three axes, beside a smooth cut.
+	const many = 64 // Fragments.
 	q := r.rule(b, r.cuts, orders)
 	if !r.faceted() {
 		return q
@@ -44,10 +44,10 @@ func (r *region) facetedRule(b expr.Box, orders legendre.Index) *rule {
 		}
 	}
 	if len(r.passing(r.cuts)) > 0 {
-		q.coarse = len(b) == 3 && len(q.slices[0]) > mostFragments
+		q.coarse = len(b) == 3 && len(q.slices[0]) > many
 		return q
 	}
-	q.coarse, q.traces = true, make([][]trace, len(q.axes))
+	q.coarse, q.traces = len(b) == 3 || len(q.slices[0]) > many, make([][]trace, len(q.axes))
 	slices.SortStableFunc(q.axes, func(a, b int) int { return cmp.Compare(facing[a], facing[b]) })
 	return q
 }
@@ -105,7 +105,7 @@ func (c *builder) addSheets(cell *Cell, coarse bool) {
 		if side < 0 {
 			continue
 		}
-		points := c.points(s, (degree+4)/2, slices.Max(orders[:])+1)
+		points := c.points(s, (degree+1+len(c.box))/2, slices.Max(orders[:])+1)
 		for axis := range points.Normal {
 			floats.Scale(float64(1-2*side), points.Normal[axis])
 		}
@@ -124,7 +124,7 @@ func (c *builder) addSheets(cell *Cell, coarse bool) {
 	case cell.Inside.Len() == 0:
 	case coarse && !smooth:
 		cell.Inside = compressed(cell.Inside, enough, c.enclosed(outward, degree))
-	default:
+	case cell.Inside.Len() > 2*enough:
 		cell.Inside = thinned(cell.Inside, -1, enough, degree)
 	}
 	cell.Collocation, cell.Whole = cell.Inside, cell.Whole && outward == nil && !coarse
@@ -147,7 +147,7 @@ func (c *builder) thinnedSide(s Surface, degrees legendre.Index) Surface {
 	for axis, own := range c.patches[c.index].Degrees {
 		degrees[axis] = max(degrees[axis], own)
 	}
-	s.Points = thinned(s.Points, s.Axis, enoughOnSurface(degrees), exactDegree(degrees)+2)
+	s.Points = thinned(s.Points, s.Axis, enoughOnSurface(degrees), exactDegree(degrees)+1)
 	return s
 }
 
@@ -157,7 +157,7 @@ func enoughOnSurface(degrees legendre.Index) int {
 	if degrees[2] > 0 {
 		return max(250, 3*order*order)
 	}
-	return 200
+	return max(200, 16*order)
 }
 
 // enclosed returns the integrals of polynomials over a cell, as shares of its box, from its boundary by the divergence
@@ -176,7 +176,7 @@ func (c *builder) enclosed(outward []expr.Points, degree int) moments {
 	}
 	for k, at := range []float64{c.box[0].Low, c.box[0].High} {
 		var points expr.Points
-		direction, order := float64(2*k-1), degree/2+2
+		direction, order := float64(2*k-1), degree+2
 		q := c.facetedRule(with(c.box, 0, at, at), legendre.Index{order, order, order})
 		q.where(func(x []float64) bool { return c.owns(c.beside(x, 0, -direction)) }, func(x []float64, weight float64) { add(&points, x, nil, weight) })
 		flow(points, direction/c.box[0].Width(), points.Weight)
@@ -186,6 +186,9 @@ func (c *builder) enclosed(outward []expr.Points, degree int) moments {
 		legendre.NewTable(frame, degrees, points).Add(func(term int) []float64 { return rows[term] }, terms, legendre.Index{1}, slices.Repeat([]float64{scale}, points.Len()))
 		return rows
 	}, integrals: integrals}
+	for _, s := range frame {
+		m.rounding = max(m.rounding, 1e-15*float64(degree)*max(-s.Low, s.High)/s.Width())
+	}
 	for _, term := range terms {
 		if m.degrees = append(m.degrees, term.Sum()-1); term[0] == 0 {
 			m.degrees[len(m.degrees)-1] = math.MaxInt

@@ -208,7 +208,7 @@ func (q *rule) nodes(depth, end int, weight float64, visit func(weight float64))
 	}
 	least, innermost := 3, depth+1 == len(q.axes)
 	if q.slices != nil {
-		ends, least = q.withVertices(depth, ends), leastOrder
+		ends, least = q.withVertices(depth, ends), max(4, (q.orders[axis]+1)/2)
 	}
 	for i := range len(ends) - 1 {
 		part, order := expr.Span{Low: ends[i], High: ends[i+1]}, q.orders[axis]
