@@ -17,12 +17,13 @@ import (
 // linear is a system linearised about some columns x, with the weights that hold there.
 type linear struct {
 	*system
-	x       []float64
-	load    float64
-	slopes  [][][][][]float64 // By cell, site, part, the form's slope and point.
-	weights []float64         // By block.
-	local   [][]float64       // By cell and field: the size that the weights assume.
-	norm    *norm
+	x        []float64
+	load     float64
+	slopes   [][][][][]float64 // By cell, site, part, the form's slope and point.
+	weights  []float64         // By block.
+	contrast []float64         // By block, a further weight of its mean; nil at an instant.
+	local    [][]float64       // By cell and field: the size that the weights assume.
+	norm     *norm
 
 	weighable bool // The slopes are finite.
 
@@ -107,6 +108,7 @@ func (y *system) linearise(x []float64, load float64) *linear {
 	if l.fitting != nil {
 		l.weighFit()
 	}
+	l.contrast = l.contrasts()
 	l.norm.discount(x, l.local)
 	l.r = l.residual(x)
 	return l
@@ -129,8 +131,9 @@ func (l *linear) residual(x []float64) []float64 {
 					floats.AddScaled(rows[:len(values)], weight, values)
 					rows = rows[len(values):]
 				}
+				tests := l.tests(s, p)
 				for t := range rows {
-					rows[t] += weight * dense.Dot(frontal.Row(s.tests, t), values)
+					rows[t] += weight * dense.Dot(frontal.Row(tests, t), values)
 				}
 			}
 		}
@@ -191,7 +194,7 @@ func (l *linear) addPart(transposed blas64.General, c *cell, s *site, p part, ta
 			atPoints, tested = frontal.NewGeneral(count, n), p.offset
 		}
 		fill(atPoints)
-		l.backend.Gemm(blas.NoTrans, blas.Trans, 1, atPoints, s.tests, within(transposed, first, count, tested, s.tests.Rows))
+		l.backend.Gemm(blas.NoTrans, blas.Trans, 1, atPoints, l.tests(s, p), within(transposed, first, count, tested, s.tests.Rows))
 	}
 	for field, terms := range c.terms {
 		if !c.has[field] || !slices.ContainsFunc(p.leaves, func(f leaf) bool { return f.field == field }) {
