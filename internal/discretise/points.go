@@ -51,6 +51,9 @@ func (s Sampler) Fixed(term int) bool {
 func (s Sampler) draw(term, n int, seed uint64) expr.Points {
 	t := &s.Terms[term]
 	points := s.Sample(t, n, Seed(seed, term))
+	if t.Sigma != nil {
+		points.Weight = rowWeights(s.Problem, t)
+	}
 	if s.Fixed(term) {
 		return points
 	}

@@ -26,6 +26,7 @@ func Weights(p *pde.Problem, m *models.Model, sizes []models.Output) [][]float64
 		fineness = 4
 	}
 	weights := scales.Weights(p, m.Constants, sizes, fineness)
+	weighBySigma(p, weights)
 	if !m.HasWaves() {
 		return weights
 	}
