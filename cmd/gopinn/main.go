@@ -66,7 +66,7 @@ Exit status: 0 done; 1 could not run, read or write; 2 bad input; 3 finished, bu
 	}
 	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(runCommand(), predictCommand(), reportCommand(), verifyCommand(), sweepCommand(), sweepTaskCommand(),
-		listCommand(), newCommand(), checkCommand(), backendsCommand())
+		listCommand(), newCommand(), checkCommand(), backendsCommand(), pipeCommand())
 	return root
 }
 
