@@ -8,9 +8,9 @@ require (
 	github.com/gomlx/compute v0.1.47
 	github.com/gomlx/go-xla v0.4.47
 	github.com/gomlx/gomlx v0.28.52
-	github.com/google/renameio/v2 v2.0.2
 	github.com/nlpodyssey/safetensors v0.0.0-20250209183917-bfb01cc25f7c
 	github.com/pelletier/go-toml/v2 v2.4.3
+	github.com/pkg/xattr v0.4.12
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.10
 	github.com/stretchr/testify v1.12.1

@@ -18,6 +18,10 @@ run *args:
 test *args:
     exec {{ scripts }}/test "$@"
 
+# Test the Python package; arguments go to pytest
+test-python *args:
+    exec {{ scripts }}/test-python "$@"
+
 # Write bin/gopinn
 build:
     exec {{ scripts }}/build
@@ -36,6 +40,6 @@ verify *args:
 bench *args:
     exec {{ scripts }}/bench "$@"
 
-# Write a release archive into dist/
+# Write a release archive and a Python wheel into dist/
 dist:
     exec {{ scripts }}/dist

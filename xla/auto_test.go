@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 )
 
 var (
@@ -40,6 +42,7 @@ func chosen(t *testing.T, work Work, cardBytes int) *Backend {
 }
 
 func TestAutoTakesAGPUOnlyForWorkThatRepaysItAndFits(t *testing.T) {
+	platform.NeedXLA(t)
 	installBrokenGPU(t)
 	b := chosen(t, large, 8e9)
 	assert.Equal(t, "gpu", b.Name)
@@ -62,6 +65,7 @@ func TestManyCoresOrManySmallStepsLeaveAGPUNothingToGain(t *testing.T) {
 }
 
 func TestAutoSaysWhyAnInstalledGPUFails(t *testing.T) {
+	platform.NeedXLA(t)
 	installBrokenGPU(t)
 	b := chosen(t, large, 0)
 	assert.Equal(t, "cpu", b.Name)
@@ -69,6 +73,7 @@ func TestAutoSaysWhyAnInstalledGPUFails(t *testing.T) {
 }
 
 func TestAutoStartsNoPluginUntilANetworkNeedsOne(t *testing.T) {
+	platform.NeedXLA(t)
 	var p Pool
 	defer p.Close()
 	b, err := p.Auto(small)

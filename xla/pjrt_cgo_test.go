@@ -10,10 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn/internal/plugins"
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 )
 
 // The CPU plugin stands in for the GPU's.
 func TestLoadingAGPUPluginLeavesTheFlagsAsTheyWere(t *testing.T) {
+	platform.NeedXLA(t)
 	cpu, err := Open("cpu")
 	require.NoError(t, err)
 	defer cpu.Close()
@@ -28,6 +30,7 @@ func TestLoadingAGPUPluginLeavesTheFlagsAsTheyWere(t *testing.T) {
 }
 
 func TestXLAsErrorsAreNotSilenced(t *testing.T) {
+	platform.NeedXLA(t)
 	const level = "TF_CPP_MIN_LOG_LEVEL"
 	for given, want := range map[string]string{"": "2", "0": "0"} {
 		t.Setenv(level, given)

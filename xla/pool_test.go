@@ -9,6 +9,8 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 )
 
 // square returns the squares of n threes.
@@ -20,6 +22,7 @@ func square(d *Device, n int) []float64 {
 }
 
 func TestAPoolKeepsWhatWasCompiledUpToALimit(t *testing.T) {
+	platform.NeedXLA(t)
 	var p Pool
 	open := func() *Backend {
 		b, err := p.Open("cpu")

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 )
 
 var (
@@ -58,6 +60,9 @@ func TestKills(t *testing.T) {
 		{"run", "inclusion.toml"}, {"run", "layer.toml"}, {"run", "hand-over.toml"},
 		// Windows: with tests that switch, with boxes that change, and in a second pass.
 		{"run", "swings.toml"}, {"run", "front.toml"}, {"run", "unstable.toml"},
+	}
+	if !platform.HasXLA() {
+		jobs = slices.DeleteFunc(jobs, func(job []string) bool { return slices.Contains(job, "cpu") })
 	}
 	count := 0
 	for round := 0; count < *kills || round < len(jobs); round++ {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 )
 
 // TestMain lets the test binary stand in for gopinn, so that tests run the real main in a process of its own.
@@ -149,6 +151,7 @@ func TestBadInputExitsTwo(t *testing.T) {
 }
 
 func TestWithoutAPlugin(t *testing.T) {
+	platform.NeedXLA(t)
 	dir := workspace(t, "heat.toml")
 	bare := func(args ...string) outcome {
 		cmd := process(t, dir, args...)

@@ -11,10 +11,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 )
 
 // TestRunScript uses scripts/run, through just where there is one, from a folder outside the checkout.
 func TestRunScript(t *testing.T) {
+	platform.NeedXLA(t)
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	dir := workspace(t, "heat.toml")

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopinn/gopinn/internal/plugins"
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -23,8 +24,11 @@ func algebras(tb testing.TB) map[string]*xla.Backend {
 		tb.Cleanup(b.Close)
 		return b
 	}
-	all := map[string]*xla.Backend{"host": open("go"), "resident": open("cpu")}
-	all["resident"].Resident = true
+	all := map[string]*xla.Backend{"host": open("go")}
+	if platform.HasXLA() {
+		all["resident"] = open("cpu")
+		all["resident"].Resident = true
+	}
 	if _, err := plugins.Find("gpu"); err == nil {
 		all["gpu"] = open("gpu")
 	}

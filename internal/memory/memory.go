@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"syscall"
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -21,11 +20,8 @@ const usable = 0.75
 // arena is the step by which the heap takes addresses.
 const arena = 64 << 20
 
-// The limits that ulimit sets.
-const (
-	addresses = "ulimit -v"
-	segments  = "ulimit -d"
-)
+// addresses is the limit that ulimit sets on them.
+const addresses = "ulimit -v"
 
 // Limit returns how large the heap may grow, and what bounds it: the machine, its container, or ulimit.
 func Limit() (bytes int, bound string) {
@@ -42,29 +38,6 @@ func Limit() (bytes int, bound string) {
 		}
 	}
 	return int(usable * float64(room)), bound
-}
-
-// Unmapped returns how much more the process may map under ulimit, and which limit says so. With none it is math.MaxInt.
-func Unmapped() (bytes int, bound string) {
-	var size, data, other int
-	statm, _ := os.ReadFile("/proc/self/statm")
-	if _, err := fmt.Sscan(string(statm), &size, &other, &other, &other, &other, &data); err != nil {
-		return math.MaxInt, "" // This is not Linux, and others do not hold a process to these limits.
-	}
-	bytes = math.MaxInt
-	for _, l := range []struct {
-		name            string
-		resource, pages int
-	}{{addresses, syscall.RLIMIT_AS, size}, {segments, syscall.RLIMIT_DATA, data}} {
-		var limit syscall.Rlimit
-		if err := syscall.Getrlimit(l.resource, &limit); err != nil || limit.Cur >= math.MaxInt {
-			continue
-		}
-		if left := max(0, int(limit.Cur)-l.pages*os.Getpagesize()); left < bytes {
-			bytes, bound = left, l.name
-		}
-	}
-	return bytes, bound
 }
 
 // Tight reports whether ulimit leaves so few addresses that nothing but the heap should take any.

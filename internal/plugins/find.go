@@ -55,7 +55,7 @@ func pluginFolders(kind string) []string {
 		folders = append(folders, filepath.Join(home, kind))
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		folders = append(folders, filepath.Join(home, ".local", "lib", "go-xla"))
+		folders = append(folders, filepath.Join(home, ".local", "lib", "go-xla"), filepath.Join(home, "Library", "Application Support", "go-xla"))
 	}
 	return append(folders, "/usr/local/lib/go-xla")
 }

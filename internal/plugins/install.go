@@ -9,11 +9,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 )
+
+// Published says that the plugins' makers publish them for this system.
+const Published = runtime.GOOS == "linux"
 
 // Install puts the PJRT plugin for kind, "cpu" or "gpu", where Find finds it, unless one is there. It needs pip.
 // The plugin appears whole or not at all, and installations may run side by side.
@@ -33,6 +37,9 @@ func Install(ctx context.Context, kind string, cuda int, log io.Writer) error {
 	}
 	if present() {
 		return nil
+	}
+	if !Published {
+		return errors.New("XLA's plugins are published only for Linux; the Go backend needs none")
 	}
 	home, err := pluginHome()
 	if err != nil {

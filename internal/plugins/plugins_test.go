@@ -12,6 +12,9 @@ import (
 
 // bareMachine gives the test a home with no plugin, and a PATH that holds only these shell scripts.
 func bareMachine(t *testing.T, programs map[string]string) (home string) {
+	if !Published {
+		t.Skip("the plugins are published only for Linux")
+	}
 	home, err := os.MkdirTemp("", "home") // t.TempDir would put the test's name, and words that go-xla reads, in the path.
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })

@@ -3,15 +3,14 @@ package predict
 import (
 	"bytes"
 	"crypto/sha256"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-	"golang.org/x/sys/unix"
+	"github.com/pkg/xattr"
 
+	"github.com/gopinn/gopinn/internal/rundir"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/report"
 )
@@ -26,20 +25,12 @@ func Export(p *Prediction, path string, force bool) error {
 	if err := CheckExport(path, force); err != nil {
 		return err
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	defer func() { _ = file.Cleanup() }()
-	sum := sha256.New()
-	if err = exporter(path)(p, io.MultiWriter(file, sum)); err == nil {
-		_ = unix.Fsetxattr(int(file.Fd()), exportMark, sum.Sum(nil), 0) // Where this fails, the next export needs force.
-		err = file.CloseAtomicallyReplace()
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
+	return rundir.FillFile(path, func(file *os.File) error {
+		sum := sha256.New()
+		err := exporter(path)(p, io.MultiWriter(file, sum))
+		_ = xattr.FSet(file, exportMark, sum.Sum(nil)) // Where this fails, the next export needs force.
+		return err
+	})
 }
 
 // CheckExport makes the checks that Export makes of its path, so that a refusal can come before a long prediction.
@@ -68,8 +59,8 @@ func exporter(path string) func(*Prediction, io.Writer) error {
 }
 
 func exported(path string) bool {
-	mark := make([]byte, sha256.Size)
-	if _, err := unix.Getxattr(path, exportMark, mark); err != nil {
+	mark, err := xattr.Get(path, exportMark)
+	if err != nil {
 		return false
 	}
 	file, err := os.Open(path)

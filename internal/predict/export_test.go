@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pkg/xattr"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/internal/runtest"
@@ -27,7 +27,7 @@ func TestExportReplacesOnlyItsOwnFiles(t *testing.T) {
 
 	require.NoError(t, gopinn.Export(exportOf(1.0/3), path, true))
 	assert.Equal(t, "x,u\n0.1,0.3333333333333333\n", runtest.Read(t, path))
-	noAttributes := unix.Setxattr(dir, "user.test", []byte{1}, 0) != nil
+	noAttributes := xattr.Set(dir, "user.test", []byte{1}) != nil
 	require.NoError(t, gopinn.Export(exportOf(2), path, noAttributes))
 
 	runtest.Write(t, "x,u\n0.1,2\n0.2,3\n", path)

@@ -8,10 +8,12 @@ import (
 
 	"github.com/gopinn/gopinn/internal/run"
 	"github.com/gopinn/gopinn/internal/runtest"
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 	"github.com/gopinn/gopinn/xla"
 )
 
 func TestRunsOnOnePoolCompileOnceAndEndAsTheyWouldAlone(t *testing.T) {
+	platform.NeedXLA(t)
 	var pool xla.Pool
 	defer pool.Close()
 	b, err := pool.Open("cpu")

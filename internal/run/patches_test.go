@@ -10,6 +10,7 @@ import (
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/internal/runtest"
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 )
 
 // patchRuns has, for files of testdata, words of the log that show the path which each is there to take.
@@ -88,6 +89,7 @@ func TestPatchesAreJudgedAgainWhenAcceptChanges(t *testing.T) {
 }
 
 func TestAutoStartsXLAOnlyOnceANetworkTakesOver(t *testing.T) {
+	platform.NeedXLA(t)
 	done := runtest.Attempt(t, runtest.Testdata(t, "layer"), gopinn.Options{Out: t.TempDir(), Backend: "auto"}, nil)
 	require.NoError(t, done.Outcome)
 	assert.Equal(t, []string{"patches", "go"}, []string{done.Model, done.Backend})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/internal/runtest"
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 )
 
 func TestResumeFromEveryRow(t *testing.T) {
@@ -45,6 +46,7 @@ func TestResumeFromEveryRow(t *testing.T) {
 }
 
 func TestResumeOnAnotherBackend(t *testing.T) {
+	platform.NeedXLA(t)
 	for _, backends := range [][2]string{{"cpu", "go"}, {"go", "cpu"}} {
 		dir := t.TempDir()
 		runtest.InterruptAt(t, runtest.Heat(t, ""), gopinn.Options{Out: dir, Backend: backends[0]}, "whole", 5)

@@ -20,6 +20,16 @@ const (
 // WriteFile gives a file this content, whole or not at all. One that has it already is not touched.
 func WriteFile(path string, data []byte) error { return writeFile(path, unlockedPrefix, data) }
 
+// FillFile gives a file what a function writes to it, whole or not at all.
+func FillFile(path string, fill func(*os.File) error) error {
+	file, err := fillPending(path, unlockedPrefix, fill)
+	if err != nil {
+		return err
+	}
+	defer file.discard()
+	return file.commit()
+}
+
 func writeFile(path, prefix string, data []byte) error {
 	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
 		return nil
@@ -47,13 +57,19 @@ func KeepCopy(path string, data []byte) (string, error) {
 type pending struct{ path, temp string }
 
 func newPending(path, prefix string, data []byte) (pending, error) {
+	return fillPending(path, prefix, func(file *os.File) error {
+		_, err := file.Write(data)
+		return err
+	})
+}
+
+func fillPending(path, prefix string, fill func(*os.File) error) (pending, error) {
 	p := pending{path, filepath.Join(filepath.Dir(path), prefix+rand.Text())}
 	file, err := os.OpenFile(p.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return p, cannotWrite(path, err)
 	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err = errors.Join(fill(file), file.Sync(), file.Close()); err != nil {
 		p.discard()
 	}
 	return p, cannotWrite(path, err)

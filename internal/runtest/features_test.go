@@ -13,6 +13,7 @@ import (
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/internal/runtest"
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/stages"
 )
@@ -55,6 +56,9 @@ func features() map[string]string {
 func TestEveryFeatureTrainsAndResumes(t *testing.T) {
 	chain := func(backend string, first, length int, names ...string) {
 		t.Run(fmt.Sprint(backend, "/", strings.Join(names, "+"), "/from ", methods()[first]), func(t *testing.T) {
+			if backend != "go" {
+				platform.NeedXLA(t)
+			}
 			trainAndResume(t, backend, names, slices.Repeat(methods(), 2)[first:first+length])
 		})
 	}

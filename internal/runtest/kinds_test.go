@@ -16,6 +16,7 @@ import (
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/internal/runtest"
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 	"github.com/gopinn/gopinn/stages"
 )
 
@@ -205,6 +206,7 @@ func TestPredictGivesDerivativesOfPatches(t *testing.T) {
 }
 
 func TestASweepOverBothKinds(t *testing.T) {
+	platform.NeedXLA(t)
 	dir := t.TempDir()
 	s, err := gopinn.Sweep(t.Context(), runtest.Write(t, rod, dir, "rod.toml"),
 		gopinn.SweepOptions{Out: filepath.Join(dir, "sweep"), Over: []string{"model.kind=patches,mlp"}, Jobs: 2})

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/gopinn/gopinn/pde"
 )
@@ -94,7 +93,7 @@ func (a Array) Active(ctx context.Context) (map[int]string, error) {
 // Slurm then stops it with SIGTERM, as it does to pre-empt it. The watch ends with ctx.
 func RequeueOnWarning(ctx context.Context, note func(string)) {
 	warnings := make(chan os.Signal, 1)
-	signal.Notify(warnings, syscall.SIGUSR1)
+	signal.Notify(warnings, warning)
 	go func() {
 		defer signal.Stop(warnings)
 		select {

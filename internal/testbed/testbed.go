@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gopinn/gopinn/internal/plugins"
+	"github.com/gopinn/gopinn/internal/testbed/platform"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -15,16 +16,22 @@ import (
 // Open returns a backend that lasts as long as the test. A missing plugin fails the test.
 func Open(tb testing.TB, name string) *xla.Backend {
 	tb.Helper()
+	if name != "go" {
+		platform.NeedXLA(tb)
+	}
 	b, err := xla.Open(name)
 	require.NoError(tb, err)
 	tb.Cleanup(b.Close)
 	return b
 }
 
-// Backends names those that tests run on: cpu and go, and gpu where there is one.
+// Backends names those that tests run on: go, and cpu and gpu where they can be had.
 func Backends() []string {
 	if _, err := plugins.Find("gpu"); err == nil {
 		return []string{"cpu", "go", "gpu"}
+	}
+	if !platform.HasXLA() {
+		return []string{"go"}
 	}
 	return []string{"cpu", "go"}
 }

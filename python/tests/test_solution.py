@@ -60,10 +60,10 @@ def test_a_solution_does_not_answer_for_a_run_that_replaced_it(heat):
 
 
 def test_outputs_are_numbers_and_curves(heat):
-    heat["outputs"] = {"peak": "maximum(u)", "probe": {"at": "x = 0.5 and t = 1", "value": "u"}}
+    heat["outputs"] = {"energy": "integral(u^2)", "probe": {"at": "x = 0.5 and t = 1", "value": "u"}}
     s = gopinn.open(gopinn.solve(heat).path)
     assert s.outputs["probe"] == pytest.approx(exact(0.5, 1))
-    assert_allclose(s.outputs["peak"], exact(0.5, s.curves["t"]), atol=1e-9)
+    assert_allclose(s.outputs["energy"], exact(0.5, s.curves["t"]) ** 2, atol=1e-9)
 
 
 def test_a_complex_field_is_a_complex_array():
