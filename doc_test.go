@@ -35,7 +35,9 @@ func TestAnAliasIsDocumentedWhole(t *testing.T) {
 		"SweepOptions": gopinn.SweepOptions{}, "Slurm": gopinn.Slurm{}, "SweepResult": gopinn.SweepResult{}, "Member": gopinn.Member{},
 	} {
 		for field := range reflect.TypeOf(value).Fields() {
-			assert.Regexp(t, `\b`+field.Name+`\b`, comments[name], name)
+			if field.IsExported() {
+				assert.Regexp(t, `\b`+field.Name+`\b`, comments[name], name)
+			}
 		}
 		for method := range reflect.PointerTo(reflect.TypeOf(value)).Methods() {
 			assert.Regexp(t, `\b`+method.Name+`\b`, comments[name], name)

@@ -1,6 +1,8 @@
 package pipe
 
 import (
+	"fmt"
+
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/pde/geometry"
 )
@@ -13,10 +15,10 @@ type description struct {
 }
 
 type coordinate struct {
-	Name  string  `json:"name"`
-	Low   float64 `json:"low"`
-	High  float64 `json:"high"`
-	Space bool    `json:"space"`
+	Name  string `json:"name"`
+	Low   string `json:"low"` // JSON has no infinite number.
+	High  string `json:"high"`
+	Space bool   `json:"space"`
 }
 
 // open describes a run, and gives its curves as the columns.
@@ -30,9 +32,9 @@ func (s *server) open(dir string) (r reply, err error) {
 	}
 	r.Description = &description{Checksum: s.solution.Result.ModelChecksum}
 	for _, a := range stage.Problem.Domain.Axes {
-		r.Description.Coordinates = append(r.Description.Coordinates, coordinate{a.Name, a.Low, a.High, a.Role == geometry.Space})
+		r.Description.Coordinates = append(r.Description.Coordinates, coordinate{a.Name, fmt.Sprint(a.Tails.Position(a.Low)), fmt.Sprint(a.Tails.Position(a.High)), a.Role == geometry.Space})
 	}
-	for _, f := range stage.Problem.Fields {
+	for _, f := range stage.Problem.Declared() {
 		r.Description.Fields = append(r.Description.Fields, f.Name)
 	}
 	curves, err := s.solution.Curves()

@@ -27,9 +27,15 @@ func (p *Prediction) nameBands() error {
 
 // errors returns the model of the numerical error, which is refined if its bands are wanted.
 func (s source) errors(refined bool) (*bands.Errors, error) {
+	if e := s.numerical[refined]; e != nil {
+		return e, nil
+	}
 	e, err := bands.New(s.host, s.Model, s.Problem, s.EstimatedError)
 	if err == nil && refined {
 		err = e.Refine()
+	}
+	if err == nil {
+		s.numerical[refined] = e
 	}
 	return e, err
 }
@@ -52,7 +58,8 @@ func (p *Prediction) remarks(s source, e *bands.Errors, es []*expr.Expr) (remark
 	const sampled, mostNamed = 512, 5
 	var rows []int
 	for _, i := range sampleRows(p.Len(), 8*sampled) {
-		if !math.IsNaN(p.Columns[p.Axes][i]) && len(rows) < sampled { // The first field is NaN where there is no solution.
+		solved := slices.ContainsFunc(p.Columns[p.Axes:], func(column []float64) bool { return !math.IsNaN(column[i]) })
+		if solved && len(rows) < sampled {
 			rows = append(rows, i)
 		}
 	}

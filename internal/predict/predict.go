@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gopinn/gopinn/internal/bands"
 	"github.com/gopinn/gopinn/internal/outputs"
@@ -43,10 +44,29 @@ type Answer struct {
 	Units          units.System
 }
 
-// source is an answer, and the backend that evaluates it.
+// Predictor evaluates an answer. It keeps what it has compiled, and what it has found of the errors, for the next query.
+// It is safe for concurrent use.
+type Predictor struct {
+	mutex  sync.Mutex
+	source source
+}
+
+// source is an answer, the backend that evaluates it, and the models of its error, by whether they are refined.
 type source struct {
 	Answer
-	host *xla.Backend
+	host      *xla.Backend
+	numerical map[bool]*bands.Errors
+}
+
+// New returns the predictor of an answer.
+func New(a Answer) (*Predictor, error) {
+	host, err := xla.Open("go")
+	if err != nil {
+		return nil, err
+	}
+	p := &Predictor{source: source{a, host, map[bool]*bands.Errors{}}}
+	runtime.AddCleanup(p, (*xla.Backend).Close, host)
+	return p, nil
 }
 
 // Prediction is a table: the coordinates, then the fields, then the expressions, then any standard errors of both.
@@ -72,9 +92,12 @@ func (p *Prediction) Column(name string) []float64 {
 	return nil
 }
 
-// Evaluate returns a model's fields, and any expressions of them, where the query asks. It ignores q.Stage.
-func Evaluate(a Answer, q Query) (*Prediction, error) {
-	m, problem := a.Model, a.Problem
+// Evaluate returns a model's fields, and any expressions of them, where the query asks. It ignores q.Stage and q.Mode.
+func (r *Predictor) Evaluate(q Query) (*Prediction, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	s := r.source
+	m, problem := s.Model, s.Problem
 	p := &Prediction{Axes: len(problem.Domain.Axes)}
 	for _, axis := range problem.Domain.Axes {
 		p.Names = append(p.Names, axis.Name)
@@ -88,15 +111,10 @@ func Evaluate(a Answer, q Query) (*Prediction, error) {
 			return nil, err
 		}
 	}
-	if err := p.place(a, q); err != nil {
+	if err := p.place(s.Answer, q); err != nil {
 		return nil, err
 	}
-	s := source{Answer: a}
 	s.Problem = problem
-	if s.host, err = xla.Open("go"); err != nil {
-		return nil, err
-	}
-	defer s.host.Close()
 	var numerical *bands.Errors
 	if q.Bands {
 		if numerical, err = s.errors(true); err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gopinn/gopinn/experiments"
 	"github.com/gopinn/gopinn/internal/predict"
@@ -21,6 +22,15 @@ type Solution struct {
 	Dir        string
 	Experiment *experiments.Experiment
 	Result     *Result // Its Stages match the Experiment's, one for one.
+
+	latest atomic.Pointer[predictor] // That of the last query, if its stage had finished.
+}
+
+// predictor is that of one stage and mode.
+type predictor struct {
+	*predict.Predictor
+	stage string
+	mode  int
 }
 
 // Open reads a run directory. It takes no lock and writes nothing.
@@ -93,18 +103,11 @@ func (s *Solution) Predict(q predict.Query) (*predict.Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := s.Model(stage.Name)
-	if err == nil && q.Mode != 0 {
-		model, err = withMode(model, stage.Problem, q.Mode)
-	}
+	predictor, err := s.predictor(stage, result, q.Mode)
 	if err != nil {
 		return nil, err
 	}
-	answer := predict.Answer{Model: model, Problem: stage.Problem, EstimatedError: math.NaN(), Units: s.Experiment.Units}
-	if result.Verdict != nil {
-		answer.EstimatedError = result.EstimatedError
-	}
-	p, err := predict.Evaluate(answer, q)
+	p, err := predictor.Evaluate(q)
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +120,28 @@ func (s *Solution) Predict(q predict.Query) (*predict.Prediction, error) {
 	}
 	p.Warnings = append(doubts, p.Warnings...)
 	return p, nil
+}
+
+func (s *Solution) predictor(stage *experiments.Stage, result *StageResult, mode int) (*predict.Predictor, error) {
+	if p := s.latest.Load(); p != nil && p.stage == stage.Name && p.mode == mode {
+		return p.Predictor, nil
+	}
+	model, err := s.Model(stage.Name)
+	if err == nil && mode != 0 {
+		model, err = withMode(model, stage.Problem, mode)
+	}
+	if err != nil {
+		return nil, err
+	}
+	answer := predict.Answer{Model: model, Problem: stage.Problem, EstimatedError: math.NaN(), Units: s.Experiment.Units}
+	if result.Verdict != nil {
+		answer.EstimatedError = result.EstimatedError
+	}
+	p, err := predict.New(answer)
+	if err == nil && result.Status == Finished {
+		s.latest.Store(&predictor{p, stage.Name, mode})
+	}
+	return p, err
 }
 
 // History returns the record of the run's training.

@@ -76,6 +76,15 @@ def test_a_complex_field_is_a_complex_array():
     assert s(t=1)["u"] == pytest.approx(np.exp(-1 + 2j))
 
 
+def test_modes_on_an_infinite_interval():
+    well = {"domain": {"x": [-np.inf, np.inf]}, "equations": {"e": "-u_xx + x^2*u = E*u"}}
+    s = gopinn.solve(well | {"unknowns": {"E": {"modes": 2}}, "tolerance": 1e-7})
+    assert s.domain == {"x": (-np.inf, np.inf)}
+    assert_allclose(s.modes["E"], [1, 3], rtol=1e-6)
+    u = s(x=[1, 2], mode=2)["u"]
+    assert u[1] / u[0] == pytest.approx(2 * np.exp(-1.5), rel=1e-5)
+
+
 def test_it_draws_lines_and_maps(heat):
     s = gopinn.solve(heat)
     line = s.plot(t=1, bands=True, ax=Figure().subplots())
