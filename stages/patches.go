@@ -121,7 +121,7 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 	case adapt.EstimateError:
 		if r.assessed == nil {
 			if r.assessed, err = r.solver.Assess(r.Model, r.Memory.Next.Load); err == nil && r.Memory.Next.Load == 1 {
-				err = r.assessed.Aim()
+				err = r.assessed.Aim(adapt.OutputWeight(r.stage.Tolerance))
 			}
 		}
 		if c.Thorough && err == nil {

@@ -48,6 +48,8 @@ type marcher struct {
 	march   *windows.March
 	policy  adapt.Windows
 	name    string // Of the first equation, which the history gives the loss to.
+
+	outputs []estimate.Output // Those of the present pass, if it has ended and they have been asked for.
 }
 
 func newMarcher(b *xla.Backend, st *Stage, s *State) (_ learner, err error) {
@@ -97,8 +99,11 @@ func (m *marcher) review() (d adapt.Decision, _ error) {
 	d, m.Memory = m.policy.Next(adapt.WindowObservation{
 		Present: m.Model.Clone(), Measured: m.march.Measurements(s), Accuracy: s.Accuracy, Finished: m.march.Finished(s), Defeated: s.Defeated,
 		Windows: s.Windows, Roughness: s.Truncation.Ratio(), Work: s.Work, Left: s.Left, Bytes: s.Bytes, Stored: s.Stored,
+		OutputError: estimate.WorstOutput(m.outputs), OutputsPending: len(m.outputs) < len(m.problem.Outputs),
 	}, m.Memory)
-	m.Reviewed = m.Step
+	if _, asks := d.Change.(adapt.Request); !asks {
+		m.Reviewed = m.Step
+	}
 	return d, nil
 }
 
@@ -106,14 +111,19 @@ func (m *marcher) apply(change adapt.Change) error {
 	switch c := change.(type) {
 	case adapt.Loosen:
 		m.March.Accuracy = c.Accuracy
+	case adapt.EstimateError:
+		measured, err := withOutputs(m.march.Measurements(&m.March), nil, m.Model, m.problem)
+		m.outputs = measured.Outputs
+		return err
 	case adapt.MarchAgain:
+		m.outputs = nil
 		m.Model, m.March = m.march.Model(m.Model.Evolution().Pass+1), m.march.Start(c.Accuracy)
 	case adapt.End:
 		m.Memory.Why = c.Why
 	case adapt.Finish:
 		measured := m.march.Measurements(&m.March)
 		if m.Model = cmp.Or(c.With.Model, m.Model); c.With.Model != nil {
-			measured = m.Memory.Measured
+			measured, m.outputs = m.Memory.Measured, nil
 		}
 		m.finish(Outcome{Loss: math.Pow(min(measured.Error, 1), 2), Stopped: c.Why, Abandoned: c.Abandoned, Measured: &measured})
 	default:
@@ -123,7 +133,11 @@ func (m *marcher) apply(change adapt.Change) error {
 }
 
 func (m *marcher) examine(context.Context, estimate.Criteria) (estimate.Measurements, error) {
-	return withOutputs(*m.Outcome.Measured, nil, m.Model, m.problem)
+	measured := *m.Outcome.Measured
+	if measured.Outputs = m.outputs; m.outputs != nil {
+		return measured, nil
+	}
+	return withOutputs(measured, nil, m.Model, m.problem)
 }
 
 func (m *marcher) close() {}

@@ -92,7 +92,7 @@ func ReopenedPatchMemory(solution *models.Model, score float64) PatchMemory {
 
 // Reopens says that a search which has ended with this error of the fields should go on, for an output with that one.
 func (p Patches) Reopens(fields, output float64) bool {
-	return fields <= failedPatches && output > max(cmp.Or(p.Tolerance, sixDigits), goalMargin*fields)
+	return fields <= failedPatches && OutputWeight(p.Tolerance)*output > max(cmp.Or(p.Tolerance, sixDigits), goalMargin*fields)
 }
 
 // What the Patches policy changes.
@@ -160,8 +160,9 @@ func (p Patches) record(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 		m.FirstWork = e.Cost.Work
 	}
 	if m.Stalls++; m.Next.Load == 1 {
-		if m.Least == 0 || e.aimed() < m.Least/leastCycleGain {
-			m.Stalls, m.Least = 0, e.aimed()
+		// It falls if either the fields or the outputs gain.
+		if mean := math.Sqrt(e.Score * e.aimed()); m.Least == 0 || mean < m.Least/leastCycleGain {
+			m.Stalls, m.Least = 0, mean
 		}
 		m.Latest = Candidate{Model: e.Richer, Score: e.Score}
 	}

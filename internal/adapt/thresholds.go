@@ -182,6 +182,15 @@ const (
 	gradedNesting, smoothPatience = 4, 1.7
 )
 
+// OutputWeight is what an output's relative error counts for, beside the fields'. Its estimate errs on the safe side, and
+// so it is held to the same goal only if that was asked for.
+func OutputWeight(tolerance float64) float64 {
+	if tolerance > 0 {
+		return 1
+	}
+	return 0.1
+}
+
 // goalStep is an error that is good enough once a search would take more than so many seconds.
 type goalStep struct{ seconds, error float64 }
 
@@ -253,6 +262,8 @@ const (
 	rough, roughWindows, roughHaste = 0.3, 80, 7
 	// A march that has taken under cheapSeconds starts again if it is short of cheapError.
 	cheapSeconds, cheapError = 0.2, 2e-10
+	// For an output's sake, which may be unbounded, the fields are taken at most mostOutputLead beyond their goal.
+	mostOutputLead = 1e4
 	// An estimate above lostError no longer grows with the error.
 	lostError = 0.03
 	// Without a tolerance, a march stops after mostMarchSeconds, or after triedSeconds if even its loosest windows would

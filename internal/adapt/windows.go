@@ -20,16 +20,19 @@ type Windows struct {
 
 // WindowObservation is what has been measured of a march after a step.
 type WindowObservation struct {
-	Present    *models.Model
-	Measured   estimate.Measurements // Of the windows so far.
-	Accuracy   float64
-	Windows    int
-	Roughness  float64 // The share of the error that two more degrees leave.
-	Finished   bool    // It has reached the end, or cannot.
-	Defeated   bool    // It cannot, though another method might.
-	Work, Left float64 // Of this pass: done, and estimated to come.
-	Bytes      int     // Of the next factor,
-	Stored     int     // and of the windows so far.
+	Present  *models.Model
+	Measured estimate.Measurements // Of the windows so far.
+	// OutputError is the worst output's relative error. While OutputsPending, it must be asked for.
+	OutputError    float64
+	OutputsPending bool
+	Accuracy       float64
+	Windows        int
+	Roughness      float64 // The share of the error that two more degrees leave.
+	Finished       bool    // It has reached the end, or cannot.
+	Defeated       bool    // It cannot, though another method might.
+	Work, Left     float64 // Of this pass: done, and estimated to come.
+	Bytes          int     // Of the next factor,
+	Stored         int     // and of the windows so far.
 }
 
 // WindowMemory is what the Windows policy remembers.
@@ -108,14 +111,21 @@ func (p Windows) conclude(o WindowObservation, m WindowMemory) (Decision, Window
 			goal = cheapError
 		}
 	}
-	accuracy := max(o.Accuracy*max(goal/score/marchMargin, mostTightening), bestAccuracy)
+	aimed := score
+	if o.Measured.Ended == "" && mostOutputLead*score > goal {
+		if o.OutputsPending {
+			return ask(EstimateError{}), m
+		}
+		aimed = max(score, min(OutputWeight(p.Tolerance)*o.OutputError, mostOutputLead*score))
+	}
+	accuracy := max(o.Accuracy*max(goal/aimed/marchMargin, mostTightening), bestAccuracy)
 	work := m.Spent + o.Work*(1+math.Pow(o.Accuracy/accuracy, accuracyCost*float64(p.Axes+1)))
 	switch {
 	case o.Measured.Ended != "":
 		return p.finish(o, m, "it can go no further"), m
-	case score <= goal && p.Tolerance > 0:
+	case aimed <= goal && p.Tolerance > 0:
 		return p.finish(o, m, fmt.Sprintf("the estimated error is below %g", goal)), m
-	case score <= goal:
+	case aimed <= goal:
 		return p.finish(o, m, "it has reached the end"), m
 	case o.Measured.Error < score || o.Measured.Mode.Free:
 		return p.finish(o, m, "no windows would meet the equations and conditions together"), m
@@ -127,7 +137,7 @@ func (p Windows) conclude(o WindowObservation, m WindowMemory) (Decision, Window
 		return p.finish(o, m, "more digits would take much longer; set a tolerance to ask for them"), m
 	}
 	m = WindowMemory{Spent: m.Spent + o.Work, Earlier: Candidate{Model: o.Present, Score: score}, Measured: o.Measured}
-	return announce(MarchAgain{Accuracy: accuracy}, "the error has grown to an estimated %.1e; starting again with windows good to %.0e", score, accuracy), m
+	return announce(MarchAgain{Accuracy: accuracy}, "the error has grown to an estimated %.1e; starting again with windows good to %.0e", aimed, accuracy), m
 }
 
 // afford loosens a march that would take too long, or too much memory.

@@ -13,6 +13,8 @@ const (
 	significant = 2
 	// Until the errors are refined, each derivative may make the true one roughness times larger than it seems.
 	roughness = 4
+	// An output is to be within three of its errors, and a value may be a good many standard errors off.
+	outputMargin = 3
 	// quickWork takes a second or two.
 	quickWork = 1.5e10
 )

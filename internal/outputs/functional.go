@@ -68,7 +68,7 @@ func (s *Solution) linearise(v *Value, k int, x []float64, factor float64) {
 func (s *Solution) naturalSize(v *Value, variations []float64) (size float64) {
 	for _, t := range v.Functional {
 		for k, leaf := range t.Leaves {
-			size += floats.Norm(t.Slopes[k], 1) * s.sizeOf(leaf, variations)
+			size += floats.Norm(t.Slopes[k], 1) * s.SizeOf(leaf, variations)
 		}
 	}
 	if size == 0 {
@@ -77,7 +77,8 @@ func (s *Solution) naturalSize(v *Value, variations []float64) (size float64) {
 	return size
 }
 
-func (s *Solution) sizeOf(leaf *expr.Expr, variations []float64) float64 {
+// SizeOf returns a leaf's natural size, if the fields vary by so much.
+func (s *Solution) SizeOf(leaf *expr.Expr, variations []float64) float64 {
 	const points = 256
 	d := s.problem.Domain
 	switch size, known := s.sizes[leaf.ID()]; {

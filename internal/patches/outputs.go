@@ -58,11 +58,14 @@ func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
 		for i := range l.cells {
 			c := &l.cells[i]
 			parts[i] = math.Abs(floats.Dot(z[c.first[0]:][:c.size()], pulled[c.first[0]:][:c.size()]))
+			// Where a patch is cut, or the coefficients differ widely, large parts may only cancel their neighbours'.
+			most := l.residualOf(c, mended) * l.residualOf(c, dual)
+			parts[i] = min(max(parts[i], leastAlignment*most), most)
 			left[i] = parts[i] * max(a.Indicators[i].remainder(), a.Indicators[i].Corner)
 		}
 		change := math.Abs(floats.Dot(g, a.step))
 		if total := length(parts); total > 0 {
-			e.Numerical = length(left) / total * max(change, total)
+			e.Numerical = outputMargin * length(left) / total * max(change, total)
 		}
 		floats.Scale(e.Numerical/max(length(left), math.SmallestNonzeroFloat64), left)
 		for i, part := range left {
@@ -89,8 +92,8 @@ func (s *Solver) smallest(b expr.Box) bool {
 	return slices.ContainsFunc(appendRange(nil, 0, len(b)), func(axis int) bool { return b[axis].Width() < 4*s.geometry.LeastWidth(axis) })
 }
 
-// Aim measures the outputs, and has the indicators count each one's error beside the fields'.
-func (a *Assessment) Aim() error {
+// Aim measures the outputs, and has the indicators count each one's error beside the fields', times a weight.
+func (a *Assessment) Aim(weight float64) error {
 	const curvePoints = 5
 	shares, err := a.measureOutputs(min(curvePoints, outputs.Side(a.rich.problem)))
 	if shares == nil || err != nil {
@@ -101,7 +104,9 @@ func (a *Assessment) Aim() error {
 		total = math.Hypot(total, in.Error)
 	}
 	for _, share := range shares {
-		a.OutputError = max(a.OutputError, length(share))
+		own := weight * length(share)
+		a.OutputError = max(a.OutputError, own)
+		floats.Scale(weight*min(1, mostLead*a.Score()/max(own, math.SmallestNonzeroFloat64)), share)
 	}
 	for i := range a.Indicators {
 		in := &a.Indicators[i]

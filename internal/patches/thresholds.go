@@ -57,6 +57,17 @@ const (
 	cornerRemainder, leastExponent, mostExponent = 1.6, 0.015, 0.6
 )
 
+// The outputs.
+const (
+	// An output's error is taken for outputMargin times what the step foretells, since that may be small by chance.
+	outputMargin = 2
+	// For the same reason, the step's residual and the dual's count as at least leastAlignment of parallel in each patch.
+	leastAlignment = 0.02
+	// An output marks patches as if its error were at most mostLead times the fields', so that one which is unbounded
+	// leaves the rest their turn.
+	mostLead = 20
+)
+
 // Counting a wall's conditions.
 const (
 	// It is done for waves of these wavenumbers, in units of the domain. The second shows the principal part alone.
