@@ -21,7 +21,7 @@ func withOutputs(m estimate.Measurements, host *xla.Backend, model *models.Model
 		return m, err
 	}
 	_ = errors.Refine() // Where it fails, the verdict does too, and the rough errors will do.
-	m.Outputs, err = errors.Outputs()
+	m.Outputs, err = errors.Outputs(m.Profile)
 	return m, err
 }
 

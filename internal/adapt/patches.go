@@ -160,8 +160,8 @@ func (p Patches) record(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 		m.FirstWork = e.Cost.Work
 	}
 	if m.Stalls++; m.Next.Load == 1 {
-		// It falls if either the fields or the outputs gain.
-		if mean := math.Sqrt(e.Score * e.aimed()); m.Least == 0 || mean < m.Least/leastCycleGain {
+		// It falls if the outputs gain, or fields that lack six digits.
+		if mean := math.Sqrt(max(e.Score, min(e.aimed(), sixDigits)) * e.aimed()); m.Least == 0 || mean < m.Least/leastCycleGain {
 			m.Stalls, m.Least = 0, mean
 		}
 		m.Latest = Candidate{Model: e.Richer, Score: e.Score}
@@ -209,6 +209,8 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 		return p.end(o, m, "the error is far below that of the data's noise"), m
 	case m.Contradicted && e.contradicted():
 		return p.end(o, m, "no patches would meet the equations and conditions together"), m
+	case m.Stalls > 0 && p.Tolerance == 0 && cycleGain*e.Score < e.OutputError && e.OutputError < fairOutput:
+		return p.end(o, m, "finer patches no longer lower the outputs' estimated error"), m
 	case m.Stalls >= mostStalls || m.Stalls >= maxStalls && m.Work > patientSeconds*workPerSecond || m.Stalls > 0 && e.aimed() < nearRounding:
 		return p.end(o, m, "finer patches no longer lower the estimated error"), m
 	}

@@ -169,6 +169,8 @@ const (
 	// A cycle that gains less than leastCycleGain is a stall. Closing in on a front takes several before it shows, so the
 	// search ends at maxStalls only once it has taken patientSeconds, and else at mostStalls.
 	leastCycleGain, maxStalls, mostStalls, patientSeconds = 1.5, 6, 25, 1.0
+	// Outputs that lag far behind the fields get no such patience once their weighted error is below fairOutput.
+	fairOutput = 1e-4
 	// A solution whose error is below contradicted of what it leaves unmet is as near as any can come.
 	contradicted = 1e-2
 	// Patches whose error stays above failedPatches give way to a network.

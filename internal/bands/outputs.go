@@ -9,8 +9,9 @@ import (
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
-// Outputs returns the problem's outputs. The error of each is as if those of all its points added up.
-func (e *Errors) Outputs() ([]estimate.Output, error) {
+// Outputs returns the problem's outputs. The error of each is as if those of all its points added up. A march
+// gives the Profile of its Measurements.
+func (e *Errors) Outputs(profile [][]float64) ([]estimate.Output, error) {
 	solution := outputs.New(e.host, e.problem).On(e.model)
 	ofLeaves := func(points expr.Points, leaves ...*expr.Expr) ([][]float64, error) {
 		all := slices.Clone(leaves)
@@ -21,19 +22,41 @@ func (e *Errors) Outputs() ([]estimate.Output, error) {
 			all = append(all, leaf)
 		}
 		errors, err := e.Of(points, all...)
+		if err != nil {
+			return nil, err
+		}
+		e.raiseTo(profile, points, all, errors)
 		// The error that is carried from elsewhere varies at least as fast as its field does.
-		for k := 0; k < len(leaves) && err == nil; k++ {
-			if leaf := leaves[k]; leaf.Derivative != "" {
+		for k, leaf := range leaves {
+			if leaf.Derivative != "" {
 				wavenumber := solution.SizeOf(leaf, e.variations) / e.variations[leaf.Index]
 				for i, carried := range errors[len(leaves)+k] {
 					errors[k][i] = math.Hypot(errors[k][i], wavenumber*carried)
 				}
 			}
 		}
-		return errors, err
+		return errors, nil
 	}
 	return solution.Outputs(outputs.Side(e.problem), e.variations, func(_ int, f outputs.Functional) (outputs.Error, error) {
 		bound, err := f.Bound(ofLeaves)
 		return outputs.Error{Numerical: outputMargin * bound}, err
 	})
+}
+
+// raiseTo raises the errors of the fields among some leaves to what a march has found at the points' times. Its first
+// part is left out, since the error of an abrupt start fades within that.
+func (e *Errors) raiseTo(profile [][]float64, points expr.Points, leaves []*expr.Expr, errors [][]float64) {
+	if profile == nil {
+		return
+	}
+	axis := e.model.Evolution().Axis
+	time := e.problem.Domain.Axes[axis]
+	for i, t := range points.X[axis] {
+		part := min(int(float64(len(profile))*(t-time.Low)/(time.High-time.Low)), len(profile)-1)
+		for k, leaf := range leaves {
+			if leaf.Op == expr.OpField && leaf.Derivative == "" && part > 0 && leaf.Index < len(profile[part]) {
+				errors[k][i] = max(errors[k][i], profile[part][leaf.Index])
+			}
+		}
+	}
 }

@@ -33,6 +33,8 @@ type Measurements struct {
 	Noise float64
 	// Findings are nil with no data.
 	Findings *fit.Findings
+	// Profile is for a march: by equal part of its time and by field, the largest root mean square error there.
+	Profile [][]float64
 
 	Mode     Mode
 	Unknowns []Unknown

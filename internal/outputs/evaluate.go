@@ -157,15 +157,13 @@ func (s *Solution) sameMoment(k int, points expr.Points, i int) bool {
 }
 
 // evaluate returns an expression's values, the points as it took them, and whether all that it holds exists at each.
-// On a surface where the formulas switch it takes the side behind the normal, or else the one that has the fields.
+// On a surface where the formulas switch it takes the side that has its fields, or else the one behind the normal.
 func (s *Solution) evaluate(of *expr.Expr, points expr.Points) (at expr.Points, values []float64, exists []bool) {
 	if points.Len() == 0 {
 		return points, nil, nil
 	}
-	d := s.problem.Domain
-	points = s.measured(points, of)
-	if at = points; s.switches {
-		at = moved(d, points, -nudge)
+	if at = s.measured(points, of); s.switches {
+		at = nudged(s.problem.Domain, s.intoRegion(of, at))
 	}
 	values, exists = s.predict(at, of)[0], slices.Repeat([]bool{true}, points.Len())
 	var missing []int
@@ -174,18 +172,11 @@ func (s *Solution) evaluate(of *expr.Expr, points expr.Points) (at expr.Points, 
 			missing = append(missing, i)
 		}
 	}
-	if missing == nil {
-		return at, values, exists
-	}
-	other := points.Take(missing)
-	if s.switches {
-		other = moved(d, other, nudge)
-		put(at, missing, other)
-	}
-	again := s.predict(other, slices.Concat([]*expr.Expr{of}, expr.Leaves(expr.OpField, of), expr.Leaves(expr.OpMeasured, of))...)
-	for k, i := range missing {
-		values[i] = again[0][k]
-		exists[i] = !slices.ContainsFunc(again[1:], func(leaf []float64) bool { return math.IsNaN(leaf[k]) })
+	if missing != nil {
+		leaves := s.predict(at.Take(missing), slices.Concat(expr.Leaves(expr.OpField, of), expr.Leaves(expr.OpMeasured, of))...)
+		for k, i := range missing {
+			exists[i] = !slices.ContainsFunc(leaves, func(leaf []float64) bool { return math.IsNaN(leaf[k]) })
+		}
 	}
 	return at, values, exists
 }

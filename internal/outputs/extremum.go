@@ -42,8 +42,14 @@ func (s *Solution) extremum(r *pde.Reduction) (best sum) {
 	for _, b := range d.Balls {
 		walls = append(walls, geometry.NewLevel(b.Wall()))
 	}
+	if region := s.regionOf(r.Of); region != nil {
+		walls = append(walls, region)
+	}
 	for _, piece := range r.Pieces(d) {
 		q := &search{Solution: s, projector: newProjector(d, piece, walls), of: r.Of, sign: 1}
+		if s.switches {
+			q.margin = 2 * nudge * reach(d)
+		}
 		if r.Kind == pde.Minimum {
 			q.sign = -1
 		}

@@ -16,13 +16,15 @@ func sizeOf(d *geometry.Domain) geometry.Metric {
 // on says that a point at this distance from a surface is on it.
 func on(distance float64) bool { return math.Abs(distance) <= 2*geometry.Tolerance }
 
-// holds says which points of one smooth part of a rule are in a clause. An equation must hold at all of them, so that no
-// part of a wall is taken for another that it touches.
+// holds says which points of one smooth part of a rule are in a clause. An equation must hold at all of them, and
+// not across them, so that no speck of a wall is taken for another that it touches.
 func holds(d *geometry.Domain, c *geometry.Clause, equations []*geometry.Level, points expr.Points) []bool {
 	all := func(distances []float64) bool {
 		return !slices.ContainsFunc(distances, func(v float64) bool { return !on(v) })
 	}
-	met := !slices.ContainsFunc(equations, func(l *geometry.Level) bool { return !all(l.Distances(points, sizeOf(d))) || crosses(l, points) })
+	met := !slices.ContainsFunc(equations, func(l *geometry.Level) bool {
+		return !all(l.Distances(points, sizeOf(d))) || math.Abs(alignment(l, points, 0)) < 0.1
+	})
 	held := slices.Repeat([]bool{met}, points.Len())
 	for _, limit := range c.Limits {
 		distances := limit.Distances(points, sizeOf(d))
@@ -34,14 +36,14 @@ func holds(d *geometry.Domain, c *geometry.Clause, equations []*geometry.Level, 
 	return held
 }
 
-// crosses says that a surface, which may be a mere speck, lies across a level's zeros and not along them.
-func crosses(l *geometry.Level, surface expr.Points) bool {
-	_, gradient := l.Slopes(surface.Slice(0, 1))
+// alignment returns the cosine between a level's gradient and the normal at one of some points.
+func alignment(l *geometry.Level, surface expr.Points, i int) float64 {
+	_, gradient := l.Slopes(surface.Slice(i, i+1))
 	var along, length float64
 	for k, axis := range l.Axes {
-		along, length = along+gradient[k][0]*surface.Normal[axis][0], math.Hypot(length, gradient[k][0])
+		along, length = along+gradient[k][0]*surface.Normal[axis][i], math.Hypot(length, gradient[k][0])
 	}
-	return math.Abs(along) < length/10
+	return along / length
 }
 
 // withNormals gives normals to points of a piece. On the boundary they point out of the domain. On an inner surface
@@ -68,13 +70,28 @@ func withNormals(d *geometry.Domain, piece *geometry.Piece, points expr.Points) 
 	return points
 }
 
-// moved returns points that are moved along their normals, and a little askew, by a share of the coordinates' size.
-func moved(d *geometry.Domain, points expr.Points, share float64) expr.Points {
-	points.X = slices.Clone(points.X)
-	size := 0.0
+// reach returns how large the coordinates of space are, which their rounding goes by.
+func reach(d *geometry.Domain) (size float64) {
 	for _, axis := range d.Space() {
 		size = max(size, math.Abs(d.Axes[axis].Low), math.Abs(d.Axes[axis].High))
 	}
+	return size
+}
+
+// inSpace is the metric of true lengths, in which time and the parameters do not move.
+func inSpace(d *geometry.Domain) geometry.Metric {
+	return func(_, axis int) float64 {
+		if d.Axes[axis].Role == geometry.Space {
+			return 1
+		}
+		return 0
+	}
+}
+
+// nudged returns points that are moved back along their normals, and a little askew, and so lie on no joint.
+func nudged(d *geometry.Domain, points expr.Points) expr.Points {
+	points.X = slices.Clone(points.X)
+	by := nudge * reach(d)
 	for k, axis := range d.Space() {
 		a, askew := d.Axes[axis], 0.2/math.Sqrt(float64(k+1))
 		points.X[axis] = slices.Clone(points.X[axis])
@@ -83,91 +100,57 @@ func moved(d *geometry.Domain, points expr.Points, share float64) expr.Points {
 			if points.Normal != nil {
 				direction += points.Normal[axis][i]
 			}
-			points.X[axis][i] = min(max(x+share*size*direction, a.Low), a.High)
+			points.X[axis][i] = min(max(x-by*direction, a.Low), a.High)
 		}
 	}
 	return points
 }
 
-// projector moves points onto a piece.
-type projector struct {
-	*geometry.Piece
-	domain   *geometry.Domain
-	surfaces []*geometry.Level
-	walls    []*geometry.Level // Each is at most zero on the piece.
-}
-
-func newProjector(d *geometry.Domain, piece *geometry.Piece, walls []*geometry.Level) *projector {
-	p := &projector{Piece: piece, domain: d, surfaces: slices.Clone(piece.Surfaces), walls: slices.Clone(walls)}
-	if piece.Sphere != nil {
-		p.surfaces = append(p.surfaces, geometry.NewLevel(piece.Sphere.Wall()))
-	}
-	for _, limit := range piece.Limits {
-		p.walls = append(p.walls, limit.Level)
-	}
-	return p
-}
-
-// project moves points onto the piece by turns onto each surface and into each wall, and says which have arrived.
-func (p *projector) project(points expr.Points) []bool {
-	const turns = 12
-	metric := func(_, axis int) float64 {
-		if _, fixed := p.Fixed[axis]; fixed {
-			return 0
+// regionOf returns the level of the one region in which an expression has a value, or nil.
+func (e *Evaluator) regionOf(of *expr.Expr) *geometry.Level {
+	var region *expr.Expr
+	for _, field := range e.problem.Needs(of) {
+		if own := e.problem.Fields[field].Region; region == nil {
+			region = own
+		} else if own.ID() != region.ID() {
+			return nil
 		}
-		return sizeOf(p.domain)(0, axis)
 	}
-	arrived, moving := make([]bool, points.Len()), make([]int, points.Len())
-	for i := range moving {
-		moving[i] = i
+	if region == nil {
+		return nil
 	}
-	for turn := 0; turn < turns && len(moving) > 0; turn++ {
-		some := points.Take(moving)
-		p.clamp(some)
-		off := make([]bool, some.Len())
-		for k, level := range slices.Concat(p.surfaces, p.walls) {
-			var outside []int
-			for i, distance := range level.Distances(some, sizeOf(p.domain)) {
-				if distance > closest || k < len(p.surfaces) && distance < -closest {
-					outside, off[i] = append(outside, i), true
-				}
-			}
-			if outside != nil {
-				back := some.Take(outside)
-				level.Project(back, metric)
-				put(some, outside, back)
+	return geometry.NewLevel(region)
+}
+
+// intoRegion moves the points that are on the edge of an expression's region into it, and turns their normals out of it.
+func (e *Evaluator) intoRegion(of *expr.Expr, points expr.Points) expr.Points {
+	region, d := e.regionOf(of), e.problem.Domain
+	if region == nil {
+		return points
+	}
+	points = expr.Join(points)
+	edge := indicesWhere(region.Distances(points, sizeOf(d)), on)
+	if edge == nil {
+		return points
+	}
+	some := points.Take(edge)
+	region.Project(some, inSpace(d))
+	put(points, edge, region.Shifted(some, -2*nudge*reach(d), inSpace(d)))
+	for k, i := range edge {
+		if points.Normal != nil && alignment(region, some, k) < -0.9 {
+			for _, component := range points.Normal {
+				component[i] = -component[i]
 			}
 		}
-		put(points, moving, some)
-		var still []int
-		for i, point := range moving {
-			if arrived[point] = !off[i]; off[i] {
-				still = append(still, point)
-			}
-		}
-		moving = still
 	}
-	return arrived
+	return points
 }
 
-// clamp moves points into the domain's box, and gives them the piece's fixed coordinates.
-func (p *projector) clamp(points expr.Points) {
-	for axis, a := range p.domain.Axes {
-		low, high := a.Low, a.High
-		if at, fixed := p.Fixed[axis]; fixed {
-			low, high = at, at
-		}
-		for i, x := range points.X[axis] {
-			points.X[axis][i] = min(max(x, low), high)
+func indicesWhere(values []float64, test func(float64) bool) (indices []int) {
+	for i, v := range values {
+		if test(v) {
+			indices = append(indices, i)
 		}
 	}
-}
-
-// put replaces the points at some indices.
-func put(points expr.Points, indices []int, with expr.Points) {
-	for axis, column := range with.X {
-		for k, i := range indices {
-			points.X[axis][i] = column[k]
-		}
-	}
+	return indices
 }

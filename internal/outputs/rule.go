@@ -49,7 +49,7 @@ func (s *section) divide(p *pde.Problem) error {
 			for k := range axes {
 				axes[k].Periodic = axes[k].Periodic && cut == nil
 			}
-			own := &pde.Problem{Domain: geometry.NewDomain(axes, s.domain.Balls, append(s.domain.Inside(), cut...)), Fields: p.Fields, Unknowns: p.Unknowns,
+			own := &pde.Problem{Domain: geometry.NewDomain(axes, s.domain.Balls, append(s.domain.Inside(), cut...)), Fields: p.Extended().Fields, Unknowns: p.Unknowns,
 				Terms: []pde.Term{{Kind: pde.Equation, Residuals: slices.Concat(s.formulas, switchesAt(s.clauses[:i+1]))},
 					{Kind: pde.Condition, Place: geometry.Place{Clauses: s.clauses[:i+1]}}}}
 			q := &part{section: s, clause: i, equations: equations, surface: surface, beyond: side == 1, geometry: mesh.NewGeometry(own)}

@@ -30,6 +30,7 @@ type Assessment struct {
 	step  []float64
 	r     []float64 // After the step.
 	floor float64   // The part of the error that is not the patches', but the iteration's or rounding's.
+	apart []float64 // From the richer solution to a stored one that stands for it, if one does.
 }
 
 // Indicator says what one patch adds to the error, and what kind of error that is.
@@ -143,8 +144,9 @@ func (s *Solver) Reassess(m *models.Model) (*Assessment, error) {
 	a, err := s.Assess(plain, 1)
 	if err == nil && a.step != nil {
 		own := columnsOf(m)
-		apart := slices.Max(a.rich.norm.byField(floats.SubTo(make([]float64, len(own)), own, columnsOf(a.Richer))))
-		if a.Richer, a.Error, a.floor = m, max(a.Error, apart), max(a.floor, apart); apart > a.Unmet { // It is unfinished, and its conditions are not to blame.
+		a.apart = floats.SubTo(own, own, columnsOf(a.Richer))
+		apart := slices.Max(a.rich.norm.byField(a.apart))
+		if a.Richer, a.Error = m, max(a.Error, apart); apart > a.Unmet { // It is unfinished, and its conditions are not to blame.
 			a.Unmet = 0
 		}
 	}

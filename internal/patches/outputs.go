@@ -16,24 +16,22 @@ import (
 func (y *system) gradient(f outputs.Functional) []float64 {
 	g := make([]float64, y.pattern.Columns)
 	for _, t := range f {
+		found := map[int][][]int{} // By field.
 		for k, leaf := range t.Leaves {
 			if leaf.Op == expr.OpUnknown {
 				g[y.firstUnknown()+leaf.Index] += floats.Sum(t.Slopes[k])
+				continue
 			}
-		}
-		found := y.patches.Locate(t.Points)
-		xla.Parallel(len(found), func(i int) {
-			if len(found[i]) == 0 {
-				return
+			if found[leaf.Index] == nil {
+				found[leaf.Index] = y.patches.Locate(t.Points, leaf.Index)
 			}
-			c, slopes := &y.cells[i], expr.Points{X: t.Slopes}.Take(found[i]).X
-			table := legendre.NewTable(c.Frame, c.Degrees, t.Points.Take(found[i]))
-			for k, leaf := range t.Leaves {
-				if leaf.Op == expr.OpField {
-					floats.Add(c.of(g, leaf.Index), table.MomentsOf(c.terms[leaf.Index], legendre.Orders(leaf.Derivative), slopes[k]))
+			xla.Parallel(len(y.cells), func(i int) {
+				if c, own := &y.cells[i], found[leaf.Index][i]; len(own) > 0 {
+					table, slopes := legendre.NewTable(c.Frame, c.Degrees, t.Points.Take(own)), expr.Points{X: t.Slopes[k : k+1]}.Take(own).X[0]
+					floats.Add(c.of(g, leaf.Index), table.MomentsOf(c.terms[leaf.Index], legendre.Orders(leaf.Derivative), slopes))
 				}
-			}
-		})
+			})
+		}
 	}
 	return g
 }
@@ -52,6 +50,9 @@ func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
 	pulled := l.factor.Pull(mended)
 	shares = expr.Zeros(len(l.problem.Outputs), len(l.cells))
 	a.Outputs, err = l.outputs.On(a.Richer).Outputs(side, l.norm.sizes, func(output int, f outputs.Functional) (e outputs.Error, _ error) {
+		if f == nil {
+			return e, nil
+		}
 		g := l.gradient(f)
 		z := l.factor.Solve(l.attached(g))
 		parts, left := make([]float64, len(l.cells)), make([]float64, len(l.cells))
@@ -66,6 +67,9 @@ func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
 		change := math.Abs(floats.Dot(g, a.step))
 		if total := length(parts); total > 0 {
 			e.Numerical = outputMargin * length(left) / total * max(change, total)
+		}
+		if a.apart != nil {
+			e.Numerical += math.Abs(floats.Dot(g, a.apart))
 		}
 		floats.Scale(e.Numerical/max(length(left), math.SmallestNonzeroFloat64), left)
 		for i, part := range left {
@@ -105,7 +109,7 @@ func (a *Assessment) Aim(weight float64) error {
 	}
 	for _, share := range shares {
 		own := weight * length(share)
-		a.OutputError = max(a.OutputError, own)
+		a.OutputError = max(a.OutputError, min(own, mostAimedLead*a.Score()))
 		floats.Scale(weight*min(1, mostLead*a.Score()/max(own, math.SmallestNonzeroFloat64)), share)
 	}
 	for i := range a.Indicators {

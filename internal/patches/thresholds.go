@@ -66,6 +66,8 @@ const (
 	// An output marks patches as if its error were at most mostLead times the fields', so that one which is unbounded
 	// leaves the rest their turn.
 	mostLead = 20
+	// Nor are the fields taken more than mostAimedLead beyond their own goal for its sake.
+	mostAimedLead = 1e5
 )
 
 // Counting a wall's conditions.

@@ -15,6 +15,7 @@ type march2 struct {
 	Accuracy, Time, Since, Stop                                 float64
 	Patches, Next                                               []tensor2
 	Values, Trend, Sides, Rising, Peaks, Drift                  []float64
+	Profile                                                     [][]float64
 	Turned                                                      []int
 	Last, Length, Refused, RefusedLength, Lead                  float64
 	Levels, Sums, Squares, Errors, Lost                         []float64
@@ -46,6 +47,7 @@ type measured2 struct {
 	Settled, Impassable                        bool
 	Free, Bounded, Unresolved                  bool
 	Wall, Field, Point                         string
+	Profile                                    [][]float64
 	Unknowns                                   []found2
 }
 
@@ -58,7 +60,7 @@ type found2 struct {
 
 func storeMeasured(m estimate.Measurements) measured2 {
 	return measured2{
-		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise,
+		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise, Profile: m.Profile,
 		Sensitivity: m.Mode.Sensitivity, Free: m.Mode.Free, Bounded: m.Mode.Bounded, Wall: m.Mode.Wall, Field: m.Mode.Field, Point: m.Mode.Point,
 		Unresolved: m.Mode.Unresolved, Unknowns: each(m.Unknowns, func(u estimate.Unknown) found2 { return found2(u) }),
 	}
@@ -66,7 +68,7 @@ func storeMeasured(m estimate.Measurements) measured2 {
 
 func loadMeasured(m measured2) estimate.Measurements {
 	return estimate.Measurements{
-		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise,
+		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise, Profile: m.Profile,
 		Mode:     estimate.Mode{Sensitivity: m.Sensitivity, Free: m.Free, Bounded: m.Bounded, Unresolved: m.Unresolved, Wall: m.Wall, Field: m.Field, Point: m.Point},
 		Unknowns: each(m.Unknowns, func(u found2) estimate.Unknown { return estimate.Unknown(u) }),
 	}
@@ -95,7 +97,7 @@ func (w *storer) march(state stages.WindowState) march2 {
 		Values: s.Values, Trend: s.Trend, Sides: s.Sides, Rising: s.Rising, Peaks: s.Peaks, Drift: s.Drift, Turned: s.Turned,
 		Last: s.Last, Length: s.Length, Refused: s.Refused, RefusedLength: s.RefusedLength, Lead: s.Lead,
 		TwinTruncation: s.Truncation.Twin, OwnTruncation: s.Truncation.Own, Coarseness: s.Coarseness, Ceiling: s.Ceiling, Doubted: s.Doubted,
-		Levels: s.Levels, Sums: s.Sums, Squares: s.Squares, Errors: s.Errors, Lost: s.Lost, Examined: s.Examined, ExaminedWork: s.ExaminedWork, Unmet: s.Unmet, Worst: storeMeasured(s.Worst), Pace: pace2(s.Pace),
+		Levels: s.Levels, Sums: s.Sums, Squares: s.Squares, Errors: s.Errors, Lost: s.Lost, Profile: s.Profile, Examined: s.Examined, ExaminedWork: s.ExaminedWork, Unmet: s.Unmet, Worst: storeMeasured(s.Worst), Pace: pace2(s.Pace),
 		Work: s.Work, Left: s.Left, Windows: s.Windows, Count: s.Count, Bytes: s.Bytes, Stored: s.Stored, Defeated: s.Defeated, Natural: s.Natural, Steep: s.Steep, Ended: s.Ended, Advice: s.Advice,
 		Reviewed: state.Reviewed, Spent: m.Spent, Loosened: m.Loosened, Earlier: w.candidate(m.Earlier), Measured: storeMeasured(m.Measured), Why: m.Why,
 	}
@@ -108,7 +110,7 @@ func (l *loader) march(s march2) stages.WindowState {
 			Values: s.Values, Trend: s.Trend, Sides: s.Sides, Rising: s.Rising, Peaks: s.Peaks, Drift: s.Drift, Turned: s.Turned,
 			Last: s.Last, Length: s.Length, Refused: s.Refused, RefusedLength: s.RefusedLength, Lead: s.Lead,
 			Truncation: windows.Truncation{Twin: s.TwinTruncation, Own: s.OwnTruncation}, Coarseness: s.Coarseness, Ceiling: s.Ceiling,
-			Tally:    windows.Tally{Levels: s.Levels, Sums: s.Sums, Squares: s.Squares, Errors: s.Errors, Lost: s.Lost, Doubted: s.Doubted},
+			Tally:    windows.Tally{Levels: s.Levels, Sums: s.Sums, Squares: s.Squares, Errors: s.Errors, Lost: s.Lost, Doubted: s.Doubted, Profile: s.Profile},
 			Examined: s.Examined, ExaminedWork: s.ExaminedWork, Unmet: s.Unmet, Worst: loadMeasured(s.Worst), Pace: windows.Pace(s.Pace),
 			Work: s.Work, Left: s.Left, Windows: s.Windows, Count: s.Count, Bytes: s.Bytes, Stored: s.Stored, Defeated: s.Defeated, Natural: s.Natural, Steep: s.Steep, Ended: s.Ended, Advice: s.Advice,
 		},

@@ -49,6 +49,7 @@ func (m *March) examine(s *State) {
 func (m *March) Measurements(s *State) estimate.Measurements {
 	found := s.Worst
 	found.Error, found.Unmet = m.Error(s), ratio(s.Unmet, s.Examined-m.span.Low, 1)
+	found.Profile = s.Profile
 	found.Mode.Bounded, found.Ended, found.Advice = !found.Mode.Free, s.Ended, s.Advice
 	if found.Settled, found.Impassable = true, s.Ended != "" && !s.Defeated; !m.Finished(s) {
 		found.Ended, found.Advice = "the solution has reached only "+m.when(s.Time), "Give it more time, or shorten its own."

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde/expr"
 )
 
 // State is all that the next window depends on. Its slices are replaced, never written into.
@@ -68,6 +69,8 @@ type Tally struct {
 	Lost []float64
 	// Doubted is the time at which the error first passed doubtfulError, or else the start.
 	Doubted float64
+	// Profile is Measurements.Profile so far.
+	Profile [][]float64
 }
 
 // Error returns the estimated error of the worst field so far, relative to how much it has varied.
@@ -119,5 +122,22 @@ func (t *Tally) add(length float64, weights [width]float64, means, variances, er
 			t.Squares[field] += length * weight * (rise*rise + variances[field][j])
 			t.Errors[field] += length * weight * errors[field][j]
 		}
+	}
+}
+
+// profile counts a window that takes this share of the whole time, with each field's squared error at its nodes.
+func (t *Tally) profile(share expr.Span, errors [][width]float64) {
+	const parts = 128
+	if t.Profile == nil {
+		t.Profile = make([][]float64, parts)
+	}
+	t.Profile = slices.Clone(t.Profile)
+	for part := max(int(share.Low*parts), 0); part < parts && float64(part) < share.High*parts; part++ {
+		largest := make([]float64, len(errors))
+		copy(largest, t.Profile[part])
+		for field, squares := range errors {
+			largest[field] = max(largest[field], math.Sqrt(slices.Max(squares[:])))
+		}
+		t.Profile[part] = largest
 	}
 }
