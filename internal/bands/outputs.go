@@ -13,6 +13,9 @@ import (
 // gives the Profile of its Measurements.
 func (e *Errors) Outputs(profile [][]float64) ([]estimate.Output, error) {
 	solution := outputs.New(e.host, e.problem).On(e.model)
+	if e.model.Evolution() != nil {
+		solution.Doubt = e.doubt
+	}
 	ofLeaves := func(points expr.Points, leaves ...*expr.Expr) ([][]float64, error) {
 		all := slices.Clone(leaves)
 		for _, leaf := range leaves {
@@ -59,4 +62,25 @@ func (e *Errors) raiseTo(profile [][]float64, points expr.Points, leaves []*expr
 			}
 		}
 	}
+}
+
+// doubt implements outputs.Solution.Doubt. A march leaves the first instants after a jump unresolved on purpose.
+func (e *Errors) doubt(points expr.Points, of *expr.Expr) ([]float64, error) {
+	es := []*expr.Expr{of}
+	for _, leaf := range expr.Leaves(expr.OpField, of) {
+		es = append(es, expr.FieldValue(leaf.Index, ""))
+	}
+	errors, err := e.Of(points, es...)
+	if err != nil {
+		return nil, err
+	}
+	doubts := make([]float64, points.Len())
+	for k, field := range es[1:] {
+		for i, own := range errors[1+k] {
+			if own > unresolved*e.relative*e.variations[field.Index] {
+				doubts[i] = overshoot * errors[0][i]
+			}
+		}
+	}
+	return doubts, nil
 }

@@ -15,6 +15,8 @@ const (
 	roughness = 4
 	// An output is to be within three of its errors, and a value may be a good many standard errors off.
 	outputMargin = 3
+	// Where a field's error is unresolved times its usual one, it may be overshoot standard errors off.
+	unresolved, overshoot = 100, 10
 	// quickWork takes a second or two.
 	quickWork = 1.5e10
 )

@@ -18,14 +18,15 @@ type Output struct {
 	Stuck, Unbounded bool
 }
 
-// Judge sets all that follows from a numerical error and the size that it counts against.
-func (o *Output) Judge(size, numerical float64, stuck bool) {
+// Judge sets all that follows from a numerical error and the size that it counts against. One that is large is
+// beyond its natural size.
+func (o *Output) Judge(size, numerical float64, stuck, large bool) {
 	// A value that is this far off on the smallest boxes changes by as much with each halving.
 	const unbounded = 1e-3
 	if o.Size, o.Relative, o.Stuck = size, numerical/size, stuck; numerical == 0 {
 		o.Relative = 0
 	}
-	if o.Unbounded = stuck && o.Relative > unbounded && !o.Curve; o.Unbounded {
+	if o.Unbounded = stuck && large && o.Relative > unbounded && !o.Curve; o.Unbounded {
 		o.Values, o.Errors = []float64{math.NaN()}, []float64{math.Inf(1)}
 	}
 }

@@ -37,6 +37,10 @@ func New(host *xla.Backend, p *pde.Problem) *Evaluator {
 // Solution is a model whose reductions are being evaluated.
 type Solution struct {
 	*Evaluator
+	// Doubt, if it is set, bounds an expression's error at those points at which the model is known to be unresolved.
+	// It is zero at the others.
+	Doubt func(expr.Points, *expr.Expr) ([]float64, error)
+
 	model  *models.Model
 	values map[string]float64 // By reduction and moment.
 	latest []keyed            // By reduction. A sum's points are too many to keep for every moment.
@@ -162,7 +166,8 @@ func (s *Solution) evaluate(of *expr.Expr, points expr.Points) (at expr.Points, 
 	if points.Len() == 0 {
 		return points, nil, nil
 	}
-	if at = s.measured(points, of); s.switches {
+	// Fields of two regions meet on their joint, and each has its own side.
+	if at = s.measured(points, of); s.switches && (s.problem.Needs(of) == nil || s.regionOf(of) != nil) {
 		at = nudged(s.problem.Domain, s.intoRegion(of, at))
 	}
 	values, exists = s.predict(at, of)[0], slices.Repeat([]bool{true}, points.Len())

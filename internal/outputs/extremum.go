@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/pde/geometry"
@@ -20,6 +22,7 @@ type search struct {
 	axes []int // Those along which it moves.
 	// dear says that each value takes an integral, so that it must make do with few.
 	dear bool
+	wary bool // It takes from each value its Doubt.
 }
 
 // climb is a local search. It draws points about the best so far, spread as the better of the last ones were, and so
@@ -32,21 +35,33 @@ type climb struct {
 	ended  bool
 }
 
-// extremum returns a maximum or a minimum, as the sum over its one point.
-func (s *Solution) extremum(r *pde.Reduction) (best sum) {
+// extremum returns a maximum or a minimum, as the sum over its one point. If that is in doubt, as an overshoot at an
+// abrupt start is, it returns the furthest that the solution surely goes.
+func (s *Solution) extremum(r *pde.Reduction) sum {
+	found := s.furthest(r, false)
+	if s.Doubt != nil && len(found.values) > 0 && s.doubt(found.points, r.Of)[0] > 0 {
+		return s.furthest(r, true)
+	}
+	return found
+}
+
+func (s *Solution) doubt(points expr.Points, of *expr.Expr) []float64 {
+	doubts, err := s.Doubt(points, of)
+	check(err)
+	return doubts
+}
+
+func (s *Solution) furthest(r *pde.Reduction, wary bool) (best sum) {
 	d, depends := s.problem.Domain, s.problem.Varies(r.Of)
 	var walls []*geometry.Level
-	for _, e := range d.Inside() {
+	for _, e := range wallsOf(d) {
 		walls = append(walls, geometry.NewLevel(e))
-	}
-	for _, b := range d.Balls {
-		walls = append(walls, geometry.NewLevel(b.Wall()))
 	}
 	if region := s.regionOf(r.Of); region != nil {
 		walls = append(walls, region)
 	}
 	for _, piece := range r.Pieces(d) {
-		q := &search{Solution: s, projector: newProjector(d, piece, walls), of: r.Of, sign: 1}
+		q := &search{Solution: s, projector: newProjector(d, piece, walls), of: r.Of, sign: 1, wary: wary}
 		if s.switches {
 			q.margin = 2 * nudge * reach(d)
 		}
@@ -72,7 +87,10 @@ func (s *Solution) extremum(r *pde.Reduction) (best sum) {
 // expression is not a number.
 func (q *search) heights(points expr.Points) []float64 {
 	arrived := q.project(points)
-	_, values, exists := q.evaluate(q.of, withNormals(q.domain, q.Piece, points.Keep(arrived)))
+	at, values, exists := q.evaluate(q.of, withNormals(q.domain, q.Piece, points.Keep(arrived)))
+	if q.wary && at.Len() > 0 {
+		floats.AddScaled(values, -q.sign, q.doubt(at, q.of))
+	}
 	heights, k := slices.Repeat([]float64{math.Inf(-1)}, len(arrived)), 0
 	for i := range arrived {
 		if !arrived[i] {
@@ -212,6 +230,9 @@ func (q *search) starts() (climbs []*climb) {
 // sample of it, and a grid on each of the model's boxes, however small.
 func (q *search) candidates() (points expr.Points, spacings [][]float64) {
 	count, most := sampled*max(1, len(q.axes)-1), mostGridPoints
+	if q.wary {
+		most /= 8
+	}
 	if q.dear {
 		count, most = count/32, sampled/4
 	}

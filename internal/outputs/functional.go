@@ -40,6 +40,7 @@ func (s *Solution) linearise(v *Value, k int, x []float64, factor float64) {
 	}
 	v.Error, v.terms = v.Error+math.Abs(factor)*found.error, v.terms+math.Abs(factor)*found.absolute()
 	of := models.Partials(s.problem, s.problem.Reductions[k].Of)[0]
+	of = s.smoothed(of, found.points)
 	leaves, inner := slices.Concat(expr.Leaves(expr.OpField, of), expr.Leaves(expr.OpUnknown, of)), expr.Leaves(expr.OpMeasured, of)
 	var partials []*expr.Expr
 	for _, leaf := range slices.Concat(leaves, inner) {
@@ -61,6 +62,26 @@ func (s *Solution) linearise(v *Value, k int, x []float64, factor float64) {
 			s.linearise(v, leaf.Index, found.points.At(0), total)
 		}
 	}
+}
+
+// smoothed spreads each step that the solution decides over a little of its test's range at some points. The slopes then
+// show how far the step would move.
+func (s *Solution) smoothed(of *expr.Expr, points expr.Points) *expr.Expr {
+	const share = 0.03
+	return expr.Replace(func(e *expr.Expr) *expr.Expr {
+		test, choices := e.Switch()
+		if test == nil || test.OfCoordinates() || e.Op != expr.OpIf && e.Name != "sign" {
+			return nil
+		}
+		values := s.predict(points, test)[0]
+		width := share * (slices.Max(values) - slices.Min(values))
+		if !(width > 0) {
+			return nil
+		}
+		below, above := s.smoothed(choices[0], points), s.smoothed(choices[1], points)
+		step := expr.Div(expr.Add(expr.Number(1), expr.Call("tanh", expr.Div(test, expr.Number(width)))), expr.Number(2))
+		return expr.Add(below, expr.Mul(step, expr.Sub(above, below)))
+	}, of)[0]
 }
 
 // naturalSize returns how far a value would move if each leaf changed by its own size, in the worst way. The fields vary

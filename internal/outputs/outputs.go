@@ -72,7 +72,7 @@ func (s *Solution) Outputs(side int, variations []float64, errors Errors) (all [
 		}
 		switch {
 		case values != nil:
-			out.Judge(sizeAgainst(values, numerical, natural), typical(numerical), stuck)
+			out.Judge(sizeAgainst(values, numerical, natural), typical(numerical), stuck, math.Abs(values[0]) > natural[0])
 		case !s.outsideStage(r):
 			out.Relative = math.NaN()
 		}

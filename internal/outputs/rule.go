@@ -164,25 +164,42 @@ func (p *part) selected(points expr.Points) expr.Points {
 		return points
 	}
 	kept := holds(p.domain, p.clauses[p.clause], p.equations[p.clause], points)
-	for earlier := range p.clause {
-		for i, held := range holds(p.domain, p.clauses[earlier], p.equations[earlier], points) {
-			kept[i] = kept[i] && !(held && (!p.clauses[earlier].Boundary || p.onBoundary(points, i)))
+	var outer []bool
+	if p.surface && (p.beyond || p.clause > 0) {
+		outer = onBoundary(p.domain, points)
+	}
+	for earlier, c := range p.clauses[:p.clause] {
+		for i, held := range holds(p.domain, c, p.equations[earlier], points) {
+			kept[i] = kept[i] && (!held || c.Boundary && !outer[i])
 		}
 	}
 	for i := range kept {
-		kept[i] = kept[i] && (!p.beyond || p.onBoundary(points, i))
+		kept[i] = kept[i] && (!p.beyond || outer[i])
 	}
 	return points.Keep(kept)
 }
 
-// onBoundary says that the section's domain ends in front of a point. Its box's periodic sides count too.
-func (p *part) onBoundary(points expr.Points, i int) bool {
-	x, size := points.At(i), 0.0
-	for _, a := range p.domain.Axes {
-		size = max(size, a.High-a.Low)
+// onBoundary says for each point of a surface whether a domain ends in front of it. Periodic sides count too.
+func onBoundary(d *geometry.Domain, surface expr.Points) []bool {
+	outer, ahead := make([]bool, surface.Len()), expr.Points{X: expr.Zeros(len(d.Axes), surface.Len())}
+	for axis, a := range d.Axes {
+		for i, x := range floats.AddScaledTo(ahead.X[axis], surface.X[axis], 100*nudge*reach(d), surface.Normal[axis]) {
+			outer[i] = outer[i] || x < a.Low || x > a.High
+		}
 	}
-	for axis := range x {
-		x[axis] += 10 * geometry.Tolerance * size * points.Normal[axis][i]
+	for _, wall := range expr.Evaluate(expr.Values{Points: ahead}, wallsOf(d)...) {
+		for i, v := range wall {
+			outer[i] = outer[i] || v > 0
+		}
 	}
-	return !p.domain.Contains(expr.PointsOf(len(x), x))[0]
+	return outer
+}
+
+// wallsOf returns what is at most zero in a domain, apart from its box.
+func wallsOf(d *geometry.Domain) []*expr.Expr {
+	walls := d.Inside()
+	for _, b := range d.Balls {
+		walls = append(walls, b.Wall())
+	}
+	return walls
 }

@@ -55,7 +55,7 @@ func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
 		}
 		g := l.gradient(f)
 		z := l.factor.Solve(l.attached(g))
-		parts, left := make([]float64, len(l.cells)), make([]float64, len(l.cells))
+		dual, parts, left := l.factor.Push(z), make([]float64, len(l.cells)), make([]float64, len(l.cells))
 		for i := range l.cells {
 			c := &l.cells[i]
 			parts[i] = math.Abs(floats.Dot(z[c.first[0]:][:c.size()], pulled[c.first[0]:][:c.size()]))
