@@ -25,7 +25,8 @@ type Errors struct {
 	relative   float64     // The worst field's error over its variation: that, or else what the deviations have.
 
 	layout *layout     // Nil for a network.
-	sizes  [][]float64 // By window and field: the root mean square there.
+	sizes  [][]float64 // By window and field: the root mean square there,
+	worst  [][]float64 // and the error of the worst patch.
 
 	local   []deviation // What the model cannot resolve. The errors that are carried from elsewhere are smooth.
 	refined bool

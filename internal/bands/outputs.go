@@ -64,7 +64,8 @@ func (e *Errors) raiseTo(profile [][]float64, points expr.Points, leaves []*expr
 	}
 }
 
-// doubt implements outputs.Solution.Doubt. A march leaves the first instants after a jump unresolved on purpose.
+// doubt implements outputs.Solution.Doubt. A march leaves the first instants after a jump unresolved on purpose. Their
+// error spreads, so all of such a window is as doubtful as its worst patch.
 func (e *Errors) doubt(points expr.Points, of *expr.Expr) ([]float64, error) {
 	es := []*expr.Expr{of}
 	for _, leaf := range expr.Leaves(expr.OpField, of) {
@@ -74,11 +75,16 @@ func (e *Errors) doubt(points expr.Points, of *expr.Expr) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	doubts := make([]float64, points.Len())
-	for k, field := range es[1:] {
-		for i, own := range errors[1+k] {
-			if own > unresolved*e.relative*e.variations[field.Index] {
-				doubts[i] = overshoot * errors[0][i]
+	doubts, evolution := make([]float64, points.Len()), e.model.Evolution()
+	time := e.problem.Domain.Axes[evolution.Axis]
+	for i, t := range evolution.Times(e.problem, points) {
+		w := evolution.At(t)
+		if w < 0 || evolution.Windows[w].Span.Width() > instant*(time.High-time.Low) {
+			continue
+		}
+		for k, field := range es[1:] {
+			if worst := e.worst[w][field.Index]; worst > unresolved*e.relative*e.variations[field.Index] && errors[1+k][i] > 0 {
+				doubts[i] = max(doubts[i], overshoot*worst*errors[0][i]/errors[1+k][i])
 			}
 		}
 	}

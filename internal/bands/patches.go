@@ -21,6 +21,7 @@ func (e *Errors) tails() []deviation {
 		relative = min(scale*foretold, 1)
 	}
 	e.relative = relative
+	e.worst = expr.Zeros(len(l.windows), len(e.problem.Fields))
 	tails, lowered, rng := l.zeros(), l.zeros(), rand.New(rand.NewPCG(0, 0))
 	for i, w := range l.windows {
 		for _, p := range l.pieces[i] {
@@ -36,6 +37,7 @@ func (e *Errors) tails() []deviation {
 					tail[k] *= by * float64(2*rng.IntN(2)-1)
 				}
 			}
+			e.worst[i][p.field] = max(e.worst[i][p.field], floats.Norm(tail, 2))
 			if p.lower(lower, tail); p.cut != nil && !p.rough() {
 				copy(tail, times(p.cut.from, tail))
 				copy(lower, times(p.cut.from, lower))

@@ -15,8 +15,9 @@ const (
 	roughness = 4
 	// An output is to be within three of its errors, and a value may be a good many standard errors off.
 	outputMargin = 3
-	// Where a field's error is unresolved times its usual one, it may be overshoot standard errors off.
-	unresolved, overshoot = 100, 10
+	// A window of under instant of the time, whose worst patch has unresolved times the usual error, follows a jump.
+	// It may be off by overshoot times that patch's error.
+	instant, unresolved, overshoot = 1e-4, 100, 1e4
 	// quickWork takes a second or two.
 	quickWork = 1.5e10
 )

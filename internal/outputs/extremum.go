@@ -40,7 +40,9 @@ type climb struct {
 func (s *Solution) extremum(r *pde.Reduction) sum {
 	found := s.furthest(r, false)
 	if s.Doubt != nil && len(found.values) > 0 && s.doubt(found.points, r.Of)[0] > 0 {
-		return s.furthest(r, true)
+		if found = s.furthest(r, true); len(found.values) > 0 {
+			found.error += s.doubt(found.points, r.Of)[0]
+		}
 	}
 	return found
 }
@@ -135,7 +137,11 @@ func (q *search) run() sum {
 			}
 		}
 	}
-	at := withNormals(q.domain, q.Piece, expr.PointsOf(len(best.x), best.x))
+	at := expr.PointsOf(len(best.x), best.x)
+	for range 8 { // It has made the most of any slack at a corner.
+		q.project(at)
+	}
+	at = withNormals(q.domain, q.Piece, at)
 	at.Weight = []float64{1}
 	found := q.sums(q.of, []expr.Points{at})[0]
 	if expr.Finite(best.spread) {

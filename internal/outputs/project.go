@@ -1,6 +1,7 @@
 package outputs
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gopinn/gopinn/pde/expr"
@@ -48,8 +49,8 @@ func (p *projector) project(points expr.Points) []bool {
 		for k, level := range slices.Concat(p.surfaces, p.walls) {
 			var outside []int
 			for i, distance := range level.Distances(some, sizeOf(p.domain)) {
-				if distance > closest || k < len(p.surfaces) && distance < -closest {
-					outside, off[i] = append(outside, i), true
+				if distance > 0 || k < len(p.surfaces) && distance < 0 {
+					outside, off[i] = append(outside, i), off[i] || math.Abs(distance) > closest
 				}
 			}
 			if outside != nil {

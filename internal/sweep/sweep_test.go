@@ -283,3 +283,28 @@ func TestLaterMembersFitAJobArray(t *testing.T) {
 	}
 	assert.Equal(t, []string{"1", "7", "1000", "1001", "1002", "0", "1003"}, members)
 }
+
+func TestASweepHasItsMembersOutputs(t *testing.T) {
+	dir := t.TempDir()
+	file := runtest.Write(t, `
+		domain.t = [0, 1]
+		constants.k = 1
+		equations.decay = "u_t = -k*u"
+		conditions.start = { at = "t = 0", equation = "u = 1" }
+		outputs = { left = "minimum(u)", seconds = "1/k", curve = "u" }`, dir, "decay.toml")
+	o := gopinn.SweepOptions{Over: []string{"constants.k=1,2"}, Out: filepath.Join(dir, "sweep")}
+	_, err := gopinn.Sweep(t.Context(), file, o)
+	require.NoError(t, err)
+	table := sweepColumns(t, o.Out)
+	assert.Equal(t, []string{"1", "0.5"}, table["output seconds"])
+	assert.Regexp(t, `^0\.1353352832`, table["left"][1])
+	assert.Len(t, table["left_error"], 2)
+	assert.NotContains(t, table, "curve")
+	_, titles := runtest.ReadReport(t, o.Out)
+	assert.Contains(t, titles, "left against constants.k")
+
+	o.Sets = []string{"outputs.left=false"}
+	_, err = gopinn.Sweep(t.Context(), file, o)
+	require.NoError(t, err)
+	assert.NotContains(t, sweepColumns(t, o.Out), "left")
+}
