@@ -178,6 +178,12 @@ func (r *reader) mapTerms(p *Problem) {
 	for i := range p.Terms {
 		t := &p.Terms[i]
 		t.unmapped, t.Residuals, t.Mixed = t.Residuals, all(t.Residuals), all(t.Mixed)
+		for k := 0; k < len(t.Residuals) && t.Kind == Equation; k++ {
+			factor := r.evenness(p, t.Residuals[k])
+			if t.Residuals[k] = expr.Mul(factor, t.Residuals[k]); t.Mixed != nil {
+				t.Mixed[k] = expr.Mul(factor, t.Mixed[k])
+			}
+		}
 		for k := 0; k < len(t.Residuals) && t.Integral; k++ {
 			integrand, outside := substituted(t.Residuals[k], expr.Measured(0), r.zero), expr.PartialBy(t.Residuals[k], expr.Measured(0))
 			t.Residuals[k] = expr.Add(r.perCoordinates(integrand, r.space), expr.Mul(outside, expr.Measured(0)))

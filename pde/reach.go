@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/pde/geometry"
 )
@@ -29,12 +27,13 @@ type survey struct {
 	residuals []*expr.Expr // Those of conditions too.
 	levels    []*expr.Expr // Of walls, places and regions.
 	unknowns  []float64
+	fields    int
 }
 
 // addTails makes a domain's infinite intervals finite.
 func (r *reader) addTails(s Statement) {
 	d := r.domain
-	v := &survey{box: d.Box(), axes: slices.Clone(d.Axes)}
+	v := &survey{box: d.Box(), axes: slices.Clone(d.Axes), fields: len(r.scope.fields)}
 	if r.err != nil || !slices.ContainsFunc(v.box, func(s expr.Span) bool { return !expr.Finite(s.Width()) }) {
 		return
 	}
@@ -158,88 +157,4 @@ func (v *survey) reach(e *expr.Expr, axis int) int {
 		}
 	}
 	return noOctave
-}
-
-// balance returns the farthest octave at which an equation's derivatives along an axis give way to its other terms in the same
-// field, as at the depth that heat reaches. Failing that, it is where the highest of them gives way to the rest.
-func (v *survey) balance(axis int) int {
-	farthest := noOctave
-	for _, side := range []float64{-1, 1} {
-		if expr.Finite(v.axes[axis].End(side)) {
-			continue
-		}
-		for _, equation := range v.equations {
-			for _, gains := range v.gains(equation, axis, side) {
-				k := crossover(gains[1:], gains[:1])
-				if k == noOctave {
-					k = crossover(gains[len(gains)-1:], gains[:len(gains)-1])
-				}
-				farthest = max(farthest, k)
-			}
-		}
-	}
-	return farthest
-}
-
-// crossover returns the last octave in which some gains together exceed others, if those win in the end.
-func crossover(these, those [][]float64) int {
-	const margin = 1.01 // Terms that keep in proportion give no length, whatever rounding does.
-	beaten := false
-	for i := 2 * farthestOctave; i >= 0; i-- {
-		lead := 0.0
-		for _, gains := range these {
-			lead += margin * gains[i]
-		}
-		for _, gains := range those {
-			lead -= gains[i]
-		}
-		if lead > 0 && beaten {
-			return i - farthestOctave
-		}
-		beaten = beaten || lead < 0
-	}
-	return noOctave
-}
-
-// gains returns, by field, order of derivative along an axis and octave, how far an equation moves if that field varies by 1
-// over the octave's distance, and over the whole of each finite axis.
-func (v *survey) gains(equation *expr.Expr, axis int, side float64) map[int][][]float64 {
-	const n, typical = 2*farthestOctave + 1, 0.618
-	at, lengths := expr.Points{X: expr.Zeros(len(v.axes), n)}, expr.Zeros(len(v.axes), n)
-	var space []int
-	for other, a := range v.axes {
-		for i := range n {
-			at.X[other][i], lengths[other][i] = a.Low+typical*(a.High-a.Low), a.High-a.Low
-			if !expr.Finite(a.High - a.Low) {
-				lengths[other][i] = math.Ldexp(1, i-farthestOctave)
-				at.X[other][i] = a.Origin() + side*lengths[other][i]
-			}
-		}
-		if a.Role == geometry.Space {
-			space = append(space, other)
-		}
-	}
-	values := expr.Values{Points: at, Unknowns: v.unknowns, Field: func(int, expr.Derivative) []float64 { return slices.Repeat([]float64{typical}, n) }}
-	equation = expr.Replace(func(e *expr.Expr) *expr.Expr {
-		if e.Op == expr.OpIntegral {
-			return expr.Number(typical)
-		} else if e.Derivative == expr.Laplacian {
-			return expr.SumOver(space, func(axis int) *expr.Expr { return expr.FieldValue(e.Index, expr.Partial(axis, axis)) })
-		}
-		return nil
-	}, equation)[0]
-	gains := map[int][][]float64{}
-	for _, leaf := range expr.Leaves(expr.OpField, equation) {
-		slopes, order := expr.Evaluate(values, expr.PartialBy(equation, leaf))[0], 0
-		for _, along := range leaf.Derivative.Axes() {
-			if floats.Div(slopes, lengths[along]); along == axis {
-				order++
-			}
-		}
-		gains[leaf.Index] = append(gains[leaf.Index], expr.Zeros(max(0, order+1-len(gains[leaf.Index])), n)...)
-		for i, slope := range slopes {
-			gains[leaf.Index][order][i] += math.Abs(slope)
-		}
-	}
-	return gains
 }

@@ -34,7 +34,7 @@ func Grid(p *pde.Problem, axes []int, side int) expr.Points {
 	count := int(math.Pow(float64(side), float64(len(axes))))
 	points, stride := expr.Points{X: expr.Zeros(len(p.Domain.Axes), count)}, count
 	for _, axis := range axes {
-		a := p.Domain.Axes[axis]
+		a := p.Domain.Core().Axes[axis]
 		stride /= side
 		for i := range count {
 			k := float64(i / stride % side)

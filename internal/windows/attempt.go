@@ -58,7 +58,7 @@ func (m *March) predict(y *system, trend []float64, ratio float64) []float64 {
 			}
 		}
 		if degree < width {
-			degree -= 2
+			degree = max(degree-2, 0)
 		}
 		if matrices[degree] == nil {
 			matrices[degree] = fromTrend(degree, 1, times)

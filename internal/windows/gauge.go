@@ -117,6 +117,9 @@ func (s *solver) measureNoise(w *window) {
 		if w.gauge.noise[field] = (0x1p-51 + late) * rounding[field]; expr.Finite(noise) {
 			w.gauge.noise[field] += noise
 		}
+		if s.whole.Integrals() > 0 { // A level and its integral may cancel, so that moving either shows none of their rounding.
+			w.gauge.noise[field] += 0x1p-55 * math.Abs(w.means[field])
+		}
 		if expr.Finite(induced) {
 			w.gauge.induced[field] = induced
 		}

@@ -83,6 +83,9 @@ func gap(t *expr.Expr) *expr.Expr {
 	return expr.Add(expr.Sub(expr.Number(1), fourth(t)), expr.Number(nearlyZero))
 }
 
+// Nearness falls from 1 at an edge of the core as the inverse of the distance.
+func (a Axis) Nearness(s *expr.Expr, side float64) *expr.Expr { return gap(a.share(s, side)) }
+
 // Excess returns by how much a position exceeds its coordinate s in one tail. It is zero elsewhere.
 func (a Axis) Excess(s *expr.Expr, side float64) *expr.Expr {
 	t := a.share(s, side)
