@@ -1,6 +1,7 @@
 package pde
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -86,7 +87,7 @@ func (s Statement) Problem() (*Problem, error) {
 	if r.mapTerms(p); r.err != nil {
 		return nil, r.err
 	}
-	if err := p.checkUse(); err != nil {
+	if err := cmp.Or(p.checkUse(), p.checkFittedJumps()); err != nil {
 		return nil, err
 	}
 	if err := p.readOutputs(s.Outputs); err != nil {

@@ -69,6 +69,12 @@ func (s Statement) declareComplex(names *scope) error {
 		return invalidAt(other.source.key, "with complex at the top of the file, i is the imaginary unit; rename this i, or leave it out")
 	}
 	symbols := []symbol{{kind: constantSymbol, name: "i", source: at, value: new(fromComplex(expr.Complex{Re: expr.Number(0), Im: expr.Number(1)}))}}
+	for _, u := range s.Unknowns {
+		if name, ok := strings.CutSuffix(u.Name, "_re"); ok && u.Modes > 0 && slices.Contains(s.Complex, name) {
+			return invalidAt("unknowns."+name, "modes lists real eigenvalues; for a complex one give a first guess in its place, "+
+				`as in %s = "10 + i", and a condition such as "integral(u^2) = 1"`, name)
+		}
+	}
 	for _, name := range s.Complex {
 		re, im := names.find(name+"_re"), names.find(name+"_im")
 		if !slices.ContainsFunc(s.typedFields(), func(f FieldStatement) bool { return f.Name == name }) && (re == nil || im == nil || re.kind != unknownSymbol) {

@@ -33,7 +33,9 @@ func (r *reader) checkJumps(unknowns []Unknown) {
 		followed := func(s *expr.Expr) bool {
 			return slices.ContainsFunc(tests, func(test *expr.Expr) bool { return test.ID() == s.ID() })
 		}
-		if where := r.jump(f, unknowns, func(s *expr.Expr) bool { return !s.OfCoordinates() }); where != "" {
+		if where := r.jump(f, unknowns, movesWithUnknown); where != "" {
+			refuse("what is differentiated here jumps %s, and %s", where, noFittedJump)
+		} else if where := r.jump(f, unknowns, func(s *expr.Expr) bool { return !s.OfCoordinates() }); where != "" {
 			refuse("what is differentiated here jumps %s, and that place is itself to be found; smooth the jump, as with tanh, or add a field q "+
 				`for the flux, and write for example "q = k*u_x" and "q_x = 0" in place of "diff(k*u_x, x) = 0"`, where)
 		} else if where := r.jump(f, unknowns, func(s *expr.Expr) bool { return s.OfCoordinates() && !followed(s) }); where != "" {

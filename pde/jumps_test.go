@@ -32,9 +32,10 @@ func TestAJumpUnderADerivativeIsAFluxOrIsRefused(t *testing.T) {
 		}
 	}
 	for cause, texts := range map[string][]string{
-		"is a spike":          {"k_x", "diff(abs(x), x, x)", "laplace(max(x, 0.1))", "diff(ramp(x), x, x, x)"},
-		"itself to be found":  {"diff(min(u, 1), x, x)", "diff(abs(u), x, x)", "div(if(u > 273.15, 1, 2)*grad(u))", "diff(if(x < k1/2, 1, 2)*u_x, x)"},
-		"write the jump with": {"diff(x/sqrt(x^2), x)", "diff(atan(1/x)*u, x)"},
+		"is a spike":           {"k_x", "diff(abs(x), x, x)", "laplace(max(x, 0.1))", "diff(ramp(x), x, x, x)"},
+		"itself to be found":   {"diff(min(u, 1), x, x)", "diff(abs(u), x, x)", "div(if(u > 273.15, 1, 2)*grad(u))"},
+		"cannot fit the place": {"diff(if(x < k1/2, 1, 2)*u_x, x)"},
+		"write the jump with":  {"diff(x/sqrt(x^2), x)", "diff(atan(1/x)*u, x)"},
 	} {
 		for _, text := range texts {
 			assert.Contains(t, pdetest.Refusal(t, with(text)), cause, text)

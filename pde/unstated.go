@@ -41,6 +41,9 @@ const (
 		`in [domain] with parameters = ["k"], and add the cost J and best = "minimum(J)" to [outputs]; outputs.csv then has J against k. ` +
 		`For several numbers use gopinn sweep. To choose a function, add the adjoint equation as another field`
 
+	noFittedJump = `gopinn cannot fit the place of a jump, since it has no slope to follow. Smooth the jump over a small width w: ` +
+		`write a + (b - a)*(1 + tanh((x - c)/w))/2 for if(x < c, a, b)`
+
 	noPointSource = `gopinn cannot state a point source. Spread it over a small width w, as in if(abs(x - 0.5) < w/2, 1/w, 0)`
 )
 
@@ -115,3 +118,24 @@ func notANumber(key, text string, e *expr.Expr) string {
 	}
 	return fmt.Sprintf("%q must be a number, or an expression of constants", text)
 }
+
+// checkFittedJumps refuses a fit in which an unknown moves a jump.
+func (p *Problem) checkFittedJumps() error {
+	if !slices.ContainsFunc(p.Terms, func(t Term) bool { return t.Kind == Data }) {
+		return nil
+	}
+	r := newReader(p.scope)
+	for _, t := range p.Terms {
+		for _, residual := range t.Residuals {
+			if t.Kind == Data || t.Integral || !residual.Has(expr.OpUnknown) {
+				continue
+			}
+			if where := r.jump(flux{axes: p.Domain.All(), scalar: residual}, p.Unknowns, movesWithUnknown); where != "" {
+				return invalidAt(t.key(), "it jumps %s, which an unknown decides, and %s", where, noFittedJump)
+			}
+		}
+	}
+	return nil
+}
+
+func movesWithUnknown(surface *expr.Expr) bool { return surface.Has(expr.OpUnknown) }

@@ -67,6 +67,16 @@ conditions.start = { at = "t = 0", equation = ["u = 1", "w = 0"] }
 conditions.end = { at = "t = 3", equation = "w = c" }
 reference.u = "1 - 6*t/11"`},
 
+		{"cannot fit the place of a jump", []string{
+			anODE + `unknowns.c = 1` + "\n" + `equations.e = "u_t = if(t < c, 0, 1)"` + "\n" + `data.d = { u = "t", points = 9 }`,
+			aRod + `unknowns.c = 0.5` + "\n" + `equations.e = "u_t = diff(if(x < c, 1, 2)*u_x, x)"`,
+		}, anODE + `
+unknowns.c = 1
+equations.e = "u_t = (1 + tanh((t - c)/0.002))/2"
+conditions.start = { at = "t = 0", equation = "u = 0" }
+data.d = { u = "max(t - 2, 0)", points = 20 }
+reference.u = "max(t - 2, 0) + 0.001*log(1 + exp(-abs(t - 2)/0.001))"`},
+
 		{"cannot state a field's value at another point", []string{aRod + `equations.e = "u_t = u_xx - u(0.5, t)"`}, aRod + `
 fields = { u = ["x", "t"], m = ["t"] }
 equations.heat = "u_t = u_xx/pi^2 - m*sin(pi*x)"
