@@ -42,7 +42,8 @@ type Row = rundir.Row
 //	Bands       bool                 // Add a standard error NAME_se for each field and expression.
 //
 // Grid has an entry for each coordinate: "x=101" for 101 values from end to end, "x=0:0.5:11" for 11 from 0 to 0.5,
-// "t=@0.5" for that value alone. Commas separate them. A ball's coordinates are 0 where they are left out.
+// "t=@0.5" for that value alone. Commas separate them. The name of a box or a ball stands for all of its
+// coordinates that have no entry. Without that, a ball's are 0.
 type Query = predict.Query
 
 // MaxGridNumbers limits a prediction on a grid: its points times its columns.

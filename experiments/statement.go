@@ -3,6 +3,7 @@ package experiments
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -23,7 +24,7 @@ func (l *loader) statement(seed uint64) pde.Statement {
 	l.declareUnits(s)
 	l.shapes(&s)
 	s.Fields = l.fields(s.Complex)
-	s.Constants = l.named(l.root.get("constants"), l.expression)
+	s.Constants = l.constants(l.root.get("constants"))
 	s.Defines = l.named(l.root.get("define"), l.expression)
 	for _, n := range l.entries(l.root.get("equations")) {
 		if n.isTable() {
@@ -50,6 +51,20 @@ func (l *loader) statement(seed uint64) pde.Statement {
 	return s
 }
 
+// constants reads a table of them. A list c stands for c1, c2 and so on.
+func (l *loader) constants(table *node) (all []pde.Named) {
+	for _, n := range l.entries(table) {
+		if !n.isList() {
+			all = append(all, pde.Named{Name: n.key, Text: l.expression(n)})
+			continue
+		}
+		for i, item := range n.children {
+			all = append(all, pde.Named{Name: n.key + strconv.Itoa(i+1), Text: l.expression(item)})
+		}
+	}
+	return all
+}
+
 func (l *loader) named(table *node, read func(*node) string) []pde.Named {
 	var all []pde.Named
 	for _, n := range l.entries(table) {
@@ -72,9 +87,13 @@ func (l *loader) domain(s *pde.Statement, domain *node) {
 		}
 		c := pde.CoordinateStatement{Name: n.key}
 		switch hint := pde.Suggest(n.key, domainKeys()); {
+		case n.get("box") != nil:
+			l.only(n, "box", "dim")
+			c.Low, c.High = l.interval(n.get("box"))
+			c.Dim = l.count(l.need(n, "dim", "{ box = [0, 1], dim = 10 }"), pde.MaxAxes)
 		case n.isTable():
 			const example = "{ ball = 1, dim = 10 }"
-			l.only(n, "ball", "dim", "sampling")
+			l.only(n, "ball", "box", "dim", "sampling")
 			c.Ball = l.expression(l.need(n, "ball", example))
 			c.Dim = l.count(l.need(n, "dim", example), pde.MaxAxes)
 			c.Sampling = l.choice(n.ensure("sampling", "volume"), "volume", "radius")

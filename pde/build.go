@@ -20,7 +20,7 @@ func (s Statement) AxisNames() []string {
 }
 
 func (c CoordinateStatement) axisNames() []string {
-	if c.Ball == "" {
+	if c.Ball == "" && c.Dim == 0 {
 		return []string{c.Name}
 	}
 	var names []string
@@ -122,7 +122,7 @@ func (s Statement) declareAxes(names *scope) error {
 			}
 			d.Axes, axes = append(d.Axes, geometry.Axis{Name: name}), append(axes, i)
 		}
-		if c.Ball != "" {
+		if c.Dim > 0 {
 			if err := names.declare(symbol{kind: ballSymbol, name: c.Name, source: at, axes: axes}); err != nil {
 				return err
 			}
@@ -140,7 +140,7 @@ func (s Statement) assignRoles(names *scope) error {
 		}
 		axis := &names.domain.Axes[axes[0]]
 		if !slices.ContainsFunc(s.Coordinates, func(c CoordinateStatement) bool { return c.Ball == "" && c.Name == axis.Name }) {
-			return nil, invalidAt(key, "%q belongs to a ball; only an interval can be time, a parameter or periodic", name)
+			return nil, invalidAt(key, "%q belongs to a ball or a box; only an interval can be time, a parameter or periodic", name)
 		}
 		return axis, nil
 	}
@@ -152,6 +152,12 @@ func (s Statement) assignRoles(names *scope) error {
 		axis.Role = geometry.Parameter
 	}
 	for _, name := range s.Periodic {
+		if i := slices.IndexFunc(s.Coordinates, func(c CoordinateStatement) bool { return c.Name == name }); i >= 0 && s.Coordinates[i].Ball == "" {
+			for _, axis := range names.find(name).axes {
+				names.domain.Axes[axis].Periodic = true
+			}
+			continue
+		}
 		axis, err := interval("domain.periodic", name)
 		if err != nil {
 			return err
@@ -234,7 +240,9 @@ func (r *reader) readDomain(s Statement) {
 		key, axes := "domain."+c.Name, r.find(c.Name).axes
 		var low, high float64
 		if c.Ball == "" {
-			low, high = r.bound(key, c.Low), r.bound(key, c.High)
+			if low, high = r.bound(key, c.Low), r.bound(key, c.High); c.Dim > 0 && !expr.Finite(high-low) {
+				r.refuse(key, "a box is finite; give an infinite coordinate a line of its own")
+			}
 		} else {
 			high = r.number(key, c.Ball)
 			if low = -high; high <= 0 {

@@ -29,7 +29,7 @@ var groupPattern = regexp.MustCompile(`^\.[\pL\pN_]+\(?`)
 // spellings maps the ways to type an operator to its plain one, longest first.
 var spellings = [][2]string{
 	{"**", "^"}, {"==", "="}, {"<=", "<="}, {">=", ">="}, {"&&", "and"}, {"||", "or"},
-	{"+", "+"}, {"-", "-"}, {"*", "*"}, {"/", "/"}, {"^", "^"}, {"(", "("}, {")", ")"}, {",", ","},
+	{"+", "+"}, {"-", "-"}, {"*", "*"}, {"/", "/"}, {"^", "^"}, {"(", "("}, {")", ")"}, {",", ","}, {"[", "["}, {"]", "]"},
 	{"=", "="}, {"<", "<"}, {">", ">"}, {"&", "and"}, {"≤", "<="}, {"≥", ">="},
 	{"−", "-"}, {"–", "-"}, {"×", "*"}, {"·", "*"}, {"⋅", "*"}, {"∗", "*"}, {"÷", "/"},
 }
@@ -107,7 +107,7 @@ func characterHint(r rune) string {
 		return "; only a name takes a subscript: write diff(u^2, x) for (u^2)_x"
 	case '∇', '∆':
 		return "; write laplace(u), or div(a*grad(u))"
-	case '[', ']', '{', '}':
+	case '{', '}':
 		return "; use round brackets, and none in a derivative such as u_xx"
 	case '|':
 		return "; write abs(u) for an absolute value, and \"or\" between comparisons"

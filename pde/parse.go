@@ -2,7 +2,7 @@ package pde
 
 import "slices"
 
-// syntax is a parsed text: a token and its operands. A name with brackets after it has the kind "call".
+// syntax is a parsed text: a token and its operands. A name with brackets after it has the kind "call" or "index".
 type syntax struct {
 	token
 	args  []*syntax
@@ -52,7 +52,7 @@ func (s source) parse() (*syntax, error) {
 	switch t := p.rest[0]; t.kind {
 	case "":
 		return tree, nil
-	case ")":
+	case ")", "]":
 		return nil, p.errorAt(t.column, "this bracket closes nothing")
 	default:
 		return nil, p.errorAt(t.column, "a comma belongs between a function's arguments; write decimals with a point, and join places with \"and\"")
@@ -119,14 +119,22 @@ func (p *parser) operand() (tree *syntax, err error) {
 		} else if p.rest[0].kind == "(" {
 			tree.kind = "call"
 			tree.args, err = p.arguments()
+		} else if p.rest[0].kind == "[" && !isFunction(t.text) {
+			tree.kind = "index"
+			tree.args, err = p.index()
 		} else if r := p.rest; isFunction(t.text) && r[0].kind == "^" && r[1].kind == "number" && r[2].kind == "(" {
 			return nil, p.errorAt(r[0].column, "a function's power comes after its brackets: write %s(x)^%s", t.text, r[1].text)
 		}
 	case "number":
+	case "[":
+		return nil, p.errorAt(t.column, squareBracket)
 	case "":
 		return nil, p.errorAt(t.column, "the text ends where a number, a name or a bracket should come")
 	default:
 		return nil, p.errorAt(t.column, "%q stands where a number, a name or a bracket should come", t.text)
+	}
+	if next := p.rest[0]; err == nil && next.kind == "[" {
+		return nil, p.errorAt(next.column, squareBracket)
 	}
 	if next := p.rest[0]; err == nil && slices.Contains([]string{"number", "name", "("}, next.kind) {
 		return nil, p.missingOperator(tree, next)
@@ -161,6 +169,17 @@ func (p *parser) arguments() ([]*syntax, error) {
 		}
 		p.take()
 	}
+}
+
+const squareBracket = "square brackets hold only an index, as in x[k]; use round brackets"
+
+func (p *parser) index() ([]*syntax, error) {
+	open := p.take()
+	arg, err := p.expression(0)
+	if err == nil && p.take().kind != "]" {
+		err = p.errorAt(open.column, "this bracket is never closed; an index is one number, as in x[k + 1]")
+	}
+	return []*syntax{arg}, err
 }
 
 func (p *parser) close(open token) error {

@@ -55,7 +55,9 @@ func (r *reader) within(s source, use func(*syntax)) {
 	tree, err := s.parse()
 	if r.note(err); err == nil {
 		outer := r.source
-		r.source = s
+		if r.source = s; tree.indexed() {
+			tree = r.expand(tree, nil)
+		}
 		use(tree)
 		r.source = outer
 	}
@@ -216,7 +218,7 @@ func (r *reader) resolve(at *syntax, sym *symbol) value {
 	case sym.value != nil:
 		return *sym.value
 	case sym.kind == ballSymbol:
-		r.fail(at, "%s is a ball: use its coordinates %[1]s1 to %[1]s%d, or norm(%[1]s)", sym.name, len(sym.axes))
+		r.fail(at, "%s is several coordinates: use %[1]s1 to %[1]s%d, norm(%[1]s), or sum(%[1]s[k], k)", sym.name, len(sym.axes))
 	case sym.kind == shapeSymbol:
 		r.fail(at, "%s is a shape, and has no value: test it, as in if(%[1]s, 1, 0)", sym.name)
 	case sym.kind == tableSymbol:

@@ -26,7 +26,7 @@ type symbolKind string
 
 const (
 	coordinateSymbol symbolKind = "a coordinate"
-	ballSymbol       symbolKind = "a ball"
+	ballSymbol       symbolKind = "a ball or a box"
 	fieldSymbol      symbolKind = "a field"
 	constantSymbol   symbolKind = "a constant"
 	unknownSymbol    symbolKind = "an unknown"

@@ -33,7 +33,7 @@ type CoordinateStatement struct {
 	Name      string
 	Low, High string
 	Ball      string
-	Dim       int    // The ball's coordinates are Name1 to NameDim.
+	Dim       int    // The ball's coordinates are Name1 to NameDim. With no Ball, so many intervals make a box.
 	Sampling  string // For a ball: uniform in "volume", the default, or in "radius".
 }
 

@@ -2,7 +2,7 @@ package pde
 
 // Syntax is a text as it was typed, before its names have meanings. It is for typesetting.
 type Syntax struct {
-	Kind string // "number", "name", "call", or an operator: + - * / ^ = < <= > >= and or not.
+	Kind string // "number", "name", "call", "index", or an operator: + - * / ^ = < <= > >= and or not.
 	Text string
 	Args []*Syntax // A sign has one, and so has not.
 }

@@ -94,6 +94,8 @@ func typeset(s *pde.Syntax) (m markup, strength int) {
 		return symbol(s.Text), atom
 	case "call":
 		return call(s)
+	case "index":
+		return element("msub", symbol(s.Text), bracket(s.Args[0], 0)), atom
 	case "not":
 		return row(words(s.Kind), bracket(s.Args[0], relation)), relation
 	case "or":
@@ -206,6 +208,15 @@ func call(s *pde.Syntax) (markup, int) {
 			operand = args[0]
 		}
 		return row(operator("∫"), operand, thinSpace, leaf("mtext", "d"), leaf("mi", "V")), product
+	case (name == "sum" || name == "product") && (len(args) == 2 || len(args) == 4):
+		if strength >= product {
+			operand = args[0]
+		}
+		sign := operator(map[string]string{"sum": "∑", "product": "∏"}[name])
+		if len(args) == 2 {
+			return row(element("munder", sign, args[1]), operand), sum
+		}
+		return row(element("munderover", sign, row(args[1], operator("="), args[2]), args[3]), operand), sum
 	case name == "if" && len(args) == 3:
 		return row(operator("{"), element("mtable",
 			element("mtr", element("mtd", args[1]), element("mtd", words("if"), args[0])),

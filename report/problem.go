@@ -64,6 +64,9 @@ func definitions(named ...pde.Named) (formulas []template.HTML) {
 func domain(s pde.Statement) (formulas []template.HTML) {
 	for _, c := range s.Coordinates {
 		parts := []markup{symbol(c.Name), operator("∈"), fence("[", "]", formula(c.Low), formula(c.High))}
+		if c.Dim > 0 {
+			parts[2] = element("msup", parts[2], leaf("mn", strconv.Itoa(c.Dim)))
+		}
 		switch {
 		case c.Ball != "":
 			parts = append(parts[:2], element("msup", leaf("mi", "ℝ"), leaf("mn", strconv.Itoa(c.Dim))), leaf("mtext", ",\u00a0"),

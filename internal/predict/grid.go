@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -61,11 +62,20 @@ func parseGrid(d *geometry.Domain, grid string) ([]span, error) {
 	for _, axis := range d.Axes {
 		names = append(names, axis.Name)
 	}
-	spans := make([]span, len(names))
+	spans, others := make([]span, len(names)), make([]span, len(names))
 	for entry := range strings.SplitSeq(grid, ",") {
 		name, text, _ := strings.Cut(entry, "=")
 		name = strings.TrimSpace(name)
 		i := slices.Index(names, name)
+		if first := slices.Index(names, name+"1"); i < 0 && first >= 0 { // All of a box or a ball that has no entry of its own.
+			rest, ok := parseSpan(d.Axes[first], strings.TrimSpace(text))
+			for k := 0; ok && first+k < len(names) && names[first+k] == name+strconv.Itoa(k+1); k++ {
+				others[first+k] = rest
+			}
+			if ok {
+				continue
+			}
+		}
 		if i < 0 {
 			return nil, pde.Invalid("grid %s: %q is not a coordinate; a grid is like %s%s", grid, name, exampleGrid(d), pde.Suggest(name, names))
 		}
@@ -79,7 +89,7 @@ func parseGrid(d *geometry.Domain, grid string) ([]span, error) {
 		}
 	}
 	for i, name := range names {
-		if spans[i].n == 0 && !inBall(d, i) {
+		if spans[i] = cmp.Or(spans[i], others[i]); spans[i].n == 0 && !inBall(d, i) {
 			return nil, pde.Invalid("grid %[1]s: %[2]s is missing: add %[2]s=N for N values, or %[2]s=@VALUE for one", grid, name)
 		}
 		spans[i].n = max(1, spans[i].n)
