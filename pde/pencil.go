@@ -14,7 +14,8 @@ type Pencil struct {
 	Problem    *Problem // Its one unknown is μ. It lacks the condition of Size.
 	Eigenvalue Unknown
 	Power      float64
-	Size       *Size // Nil if no condition gives a mode its size.
+	Size       *Size      // Nil if no condition gives a mode its size.
+	Squares    *expr.Expr // Its integral over the coordinates is that of the sum of the fields' squares.
 	// Complex says that i times a mode is the same mode, which the real parts would count twice.
 	Complex bool
 }
@@ -84,6 +85,11 @@ func (p *Problem) Pencil() (*Pencil, error) {
 	case e.Power != 1 && !u.Lowest && (u.Start < 0 || u.Start == 0 && e.Power < 0):
 		return nil, invalidAt(key, "it stands to the power %g, so start must be above 0", e.Power)
 	}
+	var squares []*expr.Expr
+	for field := range p.Declared() {
+		squares = append(squares, expr.Square(expr.FieldValue(field, "")))
+	}
+	e.Squares = p.scope.perCoordinates(expr.Sum(squares), p.Domain.All())
 	e.linearise()
 	e.Complex = e.Problem.commutesWithI()
 	return e, nil

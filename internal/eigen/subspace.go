@@ -3,10 +3,12 @@ package eigen
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/gonum"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopinn/gopinn/internal/dense"
 )
@@ -33,12 +35,24 @@ type Subspace struct {
 	misses       Block // What that projection leaves.
 }
 
-// New returns the subspace that some vectors span. Improve lets it grow to a size.
-func New(op Operator, start Block, size int, accuracy float64) *Subspace {
+// New returns the subspace that some vectors span, of which the first have about these values. Improve lets it grow to a size.
+func New(op Operator, start Block, values []float64, size int, accuracy float64) *Subspace {
 	none := NewBlock(0, start.Cols)
 	s := &Subspace{op: op, size: size}
 	vectors, grams := orthonormal(op, start.Clone(), none, none)
-	images := NewBlock(vectors.Rows, vectors.Cols)
+	if vectors.Rows == 0 {
+		return s
+	}
+	// The operator's error goes with what it must correct, so it is worth a good guess.
+	var inverse mat.Dense
+	_ = inverse.Solve(mat.NewDense(vectors.Rows, start.Rows, grams.Dots(start).Data), mat.NewDiagDense(vectors.Rows, slices.Repeat([]float64{1}, vectors.Rows))) // A poor one does no harm.
+	weights := NewBlock(vectors.Rows, start.Rows)
+	for i := range weights.Rows {
+		for j, value := range values {
+			weights.Row(i)[j] = value * inverse.At(j, i)
+		}
+	}
+	images := start.Combined(weights)
 	op.Apply(images, vectors, accuracy)
 	s.project(vectors, grams, images)
 	return s

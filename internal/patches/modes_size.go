@@ -64,7 +64,7 @@ func (s *ModeSolver) resize(y *system, vectors eigen.Block) {
 	fading := expr.Call("exp", expr.SumOver(appendRange(nil, 0, len(y.whole)), func(axis int) *expr.Expr {
 		return expr.Mul(expr.Number(-oblique[axis]/y.whole[axis].Width()), expr.Sub(expr.Coordinate(axis), expr.Number(y.whole[axis].Low)))
 	}))
-	sums := y.totals(nil, vectors, expr.SumOver(fields, func(f int) *expr.Expr { return expr.Square(expr.FieldValue(f, "")) }),
+	sums := y.totals(nil, vectors, s.pencil.Squares,
 		expr.SumOver(fields, func(f int) *expr.Expr {
 			return expr.Mul(expr.Div(fading, expr.Number(float64(1+f))), expr.FieldValue(f, ""))
 		}))

@@ -73,6 +73,7 @@ func inLanes(results, vectors eigen.Block, visit func(results, vectors []float64
 
 // Apply implements eigen.Operator.
 func (t *inverse) Apply(images, vectors eigen.Block, accuracy float64) {
+	const mostCorrections = 5 // The factor is exact but for its ridge, and more would fit rounding in cut cells.
 	norms := func(x []float64) lanes.Numbers {
 		squares := lanes.Dots(x, t.gram(x))
 		for j, square := range squares {
@@ -86,7 +87,7 @@ func (t *inverse) Apply(images, vectors eigen.Block, accuracy float64) {
 			floats.Add(r, t.factor.PushLanes(guess))
 		}
 		floats.Scale(-1, r)
-		t.passes += 1 + t.lanes.Correct(guess, r, norms, accuracy, maxConjugateSteps)
+		t.passes += 1 + t.lanes.Correct(guess, r, norms, accuracy, mostCorrections)
 		return guess
 	})
 }

@@ -97,7 +97,11 @@ func (f *search) run(start eigen.Block, shift float64, wanted func(first float64
 			}
 		}
 		kept := min(start.Rows, size-freshVectors)
-		f.subspace = eigen.New(f.t, start.Part(0, kept).Clone().Join(f.t.random(size-kept, f.rng)), size, accuracy/3)
+		var thetas []float64
+		for _, mu := range f.values[:kept] {
+			thetas = append(thetas, 1/(mu-shift))
+		}
+		f.subspace = eigen.New(f.t, start.Part(0, kept).Clone().Join(f.t.random(size-kept, f.rng)), thetas, size, accuracy/3)
 		if len(f.subspace.Values) == 0 {
 			return false
 		}
@@ -115,7 +119,7 @@ func (f *search) run(start eigen.Block, shift float64, wanted func(first float64
 			if shift = f.nextShift(f.values, shift); shift == f.t.shift && f.crowded(size) && !f.slice() && size < mostGrowth*blockSize(f.count) {
 				grown = wholeLanes(size + size/2)
 			}
-			settled = f.left <= accuracy || before < stalledResidual && f.left > before/2 || cycles > mostCycles
+			settled = f.left <= accuracy || before < stalledResidual && f.left > before/2 || before < roughResidual && f.left > before || cycles > mostCycles
 		}
 		if shift == f.t.shift && grown == size {
 			f.work += f.t.work()

@@ -17,7 +17,7 @@ import (
 func patchRuns() map[string]string {
 	return map[string]string{
 		"inclusion": "patches with", "layer": "raising the load", "hand-over": "trying a network",
-		"swings": "window after window", "front": "window after window", "unstable": "starting again",
+		"swings": "window after window", "front": "window after window", "unstable": "starting again", "modes": "patches with",
 	}
 }
 

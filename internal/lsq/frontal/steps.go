@@ -28,7 +28,7 @@ func (m *Matrix) PushLanes(x []float64) []float64 {
 // Correct is Step for lanes.Width problems at once: it adds to x the δ that minimises ‖Jδ - r‖, and overwrites r. It ends
 // once each has had a move below a share of x in the norm. It returns how many steps it took.
 func (l *Lanes) Correct(x, r []float64, norms func([]float64) lanes.Numbers, share float64, most int) (steps int) {
-	const noise = 1e-13
+	const futile = 1e-4 // A step that mends so little of what is left would only fit rounding.
 	var directions, images [][]float64
 	var done [lanes.Width]bool
 	for steps < most {
@@ -49,17 +49,12 @@ func (l *Lanes) Correct(x, r []float64, norms func([]float64) lanes.Numbers, sha
 		lanes.ScaleEach(image, scales)
 		lanes.ScaleEach(direction, scales)
 		along, left := lanes.Dots(image, r), lanes.Dots(r, r)
-		for j := range along {
-			if math.Abs(along[j]) < noise*math.Sqrt(left[j]) {
-				along[j] = 0
-			}
-		}
 		lanes.AddEach(r, -1, along, image)
 		lanes.AddEach(x, 1, along, direction)
 		directions, images, steps = append(directions, direction), append(images, image), steps+1
 		moves, sizes, all := norms(direction), norms(x), true
 		for j := range done {
-			done[j] = math.Abs(along[j])*moves[j] <= share*sizes[j]
+			done[j] = math.Abs(along[j])*moves[j] <= share*sizes[j] || math.Abs(along[j]) < futile*math.Sqrt(left[j])
 			all = all && done[j]
 		}
 		if all {
