@@ -77,6 +77,8 @@ func (t target) read(r *run) reading {
 		out.value = math.Abs(s.StandardErrors[t.Unknown]/t.Unknowns[t.Unknown][1] - 1)
 	case t.Measure == bandsOff:
 		out.value = t.offInBands(r, &r.experiment.Stages[i])
+	case t.Modes != nil:
+		out.value = t.modesError(s.Modes)
 	case t.output != "":
 		out.value, out.estimate = t.outputError(s.Verdict)
 	case t.Measure == estimatedError:
@@ -109,6 +111,17 @@ func (t target) outputError(v *gopinn.Verdict) (value, estimate float64) {
 		return off / v.OutputErrors[t.output], v.OutputErrors[t.output] / size
 	}
 	return off / size, v.OutputErrors[t.output] / size
+}
+
+// modesError returns the largest relative error among the eigenvalues, of which a problem has one list.
+func (t target) modesError(lists map[string][]float64) float64 {
+	for _, found := range lists {
+		if len(found) == len(t.Modes) {
+			ratios := floats.DivTo(make([]float64, len(found)), found, t.Modes)
+			return max(slices.Max(ratios)-1, 1-slices.Min(ratios))
+		}
+	}
+	return math.NaN()
 }
 
 // errorOf returns the relative L2 error of the worst of some fields, or with none named that of all together.

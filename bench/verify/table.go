@@ -51,6 +51,9 @@ func (r row) line() (text string, met bool) {
 
 func (t target) subject() string {
 	text := string(cmp.Or(t.Measure, "error"))
+	if t.Modes != nil {
+		return "modes: " + text
+	}
 	if t.Level != 0 {
 		text += fmt.Sprint(", less ", t.Level)
 	}

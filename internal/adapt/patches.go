@@ -209,7 +209,7 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 		return p.end(o, m, "the error is far below that of the data's noise"), m
 	case m.Contradicted && e.contradicted():
 		return p.end(o, m, "no patches would meet the equations and conditions together"), m
-	case m.Stalls > 0 && p.Tolerance == 0 && cycleGain*e.Score < e.OutputError && e.OutputError < fairOutput:
+	case m.Stalls > 0 && p.Tolerance == 0 && cycleGain*e.Score < e.OutputError && e.OutputError < fairOutput && m.Work > goals()[0].seconds*workPerSecond:
 		return p.end(o, m, "finer patches no longer lower the outputs' estimated error"), m
 	case m.Stalls >= mostStalls || m.Stalls >= maxStalls && m.Work > patientSeconds*workPerSecond || m.Stalls > 0 && e.aimed() < nearRounding:
 		return p.end(o, m, "finer patches no longer lower the estimated error"), m

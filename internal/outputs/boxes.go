@@ -6,7 +6,6 @@ import (
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde/expr"
-	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // box is where a model is a polynomial of about this degree.
@@ -54,10 +53,10 @@ func (s *Solution) boxes(axes []int, fixed map[int]float64) (boxes []box) {
 }
 
 // boxesAlong returns the boxes that a piece may meet, along the axes on which a search moves.
-func (s *Solution) boxesAlong(piece *geometry.Piece, axes []int) []box {
+func (s *Solution) boxesAlong(piece *projector, axes []int) []box {
 	boxes := s.boxes(axes, piece.Fixed)
 	var constraints []*expr.Expr
-	for _, surface := range piece.Surfaces {
+	for _, surface := range piece.surfaces {
 		constraints = append(constraints, surface.Expr, expr.Neg(surface.Expr))
 	}
 	for _, limit := range piece.Limits {

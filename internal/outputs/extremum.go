@@ -255,7 +255,7 @@ func (q *search) candidates() (points expr.Points, spacings [][]float64) {
 	if q.Dimension == 0 || len(q.axes) == 0 {
 		return points, spacings
 	}
-	boxes, first := q.boxesAlong(q.Piece, q.axes), points.At(0)
+	boxes, first := q.boxesAlong(q.projector, q.axes), points.At(0)
 	side := int(math.Pow(float64(most)/float64(max(len(boxes), 1)), 1/float64(len(q.axes))))
 	for _, b := range boxes {
 		n, spacing := max(min(b.degree+2, side), 2), make([]float64, len(first))

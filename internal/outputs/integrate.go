@@ -101,6 +101,9 @@ func (s *Solution) adaptively(r *pde.Reduction, section *section, moment []float
 			if r.Kind == pde.Mean && len(fine.values) > 0 { // An error in the volume alone does not move it.
 				fine.error = math.Abs(fine.total() - coarse.total() - stat.Mean(fine.values, fine.points.Weight)*(floats.Sum(fine.points.Weight)-floats.Sum(coarse.points.Weight)))
 			}
+			if fine.error > roughRule*fine.absolute() {
+				fine.error *= roughMargin
+			}
 			cells, sums = append(cells, c), append(sums, fine)
 		}
 		if fresh = nil; round < mostHalvings {
@@ -122,7 +125,7 @@ func halveWorst(cells []cell, sums []sum, budget *int) (kept []cell, keptSums []
 	for _, i := range order {
 		var own []cell
 		if total > closeEnough*size && sums[i].error >= share*worst && *budget > 0 {
-			own = cells[i].halves()
+			own = cells[i].halves(sums[i].error)
 		}
 		if *budget -= 2 * len(own) * len(sums[i].values); own == nil {
 			kept, keptSums = append(kept, cells[i]), append(keptSums, sums[i])

@@ -143,3 +143,18 @@ func TestADomainThatMoves(t *testing.T) {
 		{"x = L/2", "minimum(u)", 0.25},
 	})
 }
+
+func TestOnPolygons(t *testing.T) {
+	requireOutputs(t, `
+		shapes.hole.polygon = [[0.3, 0.3], [0.7, 0.3], [0.5, 0.7]]
+		shapes.sensor.polygon = [[0.1, 0.1], [0.9, 0.15], [0.5, 0.25]]
+		domain = { x = [0, 1], y = [0, 1], inside = ["not hole"] }
+		equations.laplace = "laplace(u) = 0"
+		conditions.edges = { at = "boundary", equation = "u = y" }`, 1e-9, []exact{
+		{"hole", "integral(1)", 0.4 + 2*math.Sqrt(0.2)},
+		{"hole", "maximum(u)", 0.7},
+		{"boundary and x > 0.1 and x < 0.9 and y > 0.1", "minimum(u + x)", 0.6},
+		{"sensor", "maximum(u)", 0.25},
+		{"sensor", "integral(u*n_y)", 0.05},
+	})
+}

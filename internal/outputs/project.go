@@ -20,6 +20,11 @@ type projector struct {
 
 func newProjector(d *geometry.Domain, piece *geometry.Piece, walls []*geometry.Level) *projector {
 	p := &projector{Piece: piece, domain: d, surfaces: slices.Clone(piece.Surfaces), walls: slices.Clone(walls)}
+	for _, equation := range piece.Equations {
+		if equation.Expr.Has(expr.OpShape) {
+			p.surfaces = append(p.surfaces, equation)
+		}
+	}
 	if piece.Sphere != nil {
 		p.surfaces = append(p.surfaces, geometry.NewLevel(piece.Sphere.Wall()))
 	}

@@ -71,6 +71,7 @@ type cell struct {
 	*part
 	box    expr.Box
 	degree int
+	before float64 // The error of the cell that it is a half of, or 0.
 }
 
 // cells returns what the part's tiles have of some boxes.
@@ -97,17 +98,23 @@ func (p *part) cells(boxes []box) (cells []cell) {
 				near[axis] = expr.Span{Low: common[axis].Low - slack, High: common[axis].High + slack}
 			}
 			if possible(near) {
-				cells = append(cells, cell{p, common, b.degree})
+				cells = append(cells, cell{part: p, box: common, degree: b.degree})
 			}
 		})
 	}
 	return cells
 }
 
-// halves returns the cell halved along each axis, or nil if it is too small for that.
-func (c cell) halves() []cell {
+// halves returns the cell, whose rules have this error, halved along each axis. It is nil if the cell is too small, or if
+// halving towards infinity only magnifies what the model leaves there.
+func (c cell) halves(found float64) []cell {
+	worse := c.before > 0 && found > c.before
+	c.before = found
 	cells := []cell{c}
 	for axis, s := range c.box {
+		if a := c.domain.Axes[axis]; worse && a.Infinite() && (s.Low == a.Low || s.High == a.High) {
+			return nil
+		}
 		// Towards infinity an integrand falls only to the solution's error, whose integral would grow with each halving.
 		a := c.domain.Axes[axis]
 		if s.Width() < c.geometry.LeastWidth(axis) || (a.AtInfinity(s.Low) || a.AtInfinity(s.High)) && s.Width() < a.Tails.Length/16 {

@@ -6,6 +6,8 @@ const (
 	closeEnough = 1e-12
 	// The first rule has the patch's own degree, or networkDegree, and the second has moreDegrees more.
 	networkDegree, moreDegrees = 8, 3
+	// Rules that differ by roughRule of the integral have met a singularity, and miss roughMargin times as much.
+	roughRule, roughMargin = 1e-3, 8
 	// The halves of one integral get at most mostNodes points in all, in at most mostHalvings rounds. A value on a
 	// curve gets a curveShare'th of them.
 	mostNodes, mostHalvings, curveShare = 100_000, 30, 20

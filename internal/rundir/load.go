@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/gopinn/gopinn/internal/adapt"
-	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/patches"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
@@ -122,7 +121,7 @@ func loadOutcome(o outcome2) stages.Outcome {
 			return stages.Verdict{
 				Passed: v.Passed, EstimatedError: v.EstimatedError, Tolerance: v.Tolerance, Sensitivity: v.Sensitivity,
 				StandardErrors: v.StandardErrors, Covariance: v.Covariance, Noise: v.Noise, Remarks: v.Remarks, Fault: v.Fault, Advice: v.Advice,
-				Outputs: each(v.Outputs, func(o output2) estimate.Output { return estimate.Output(o) }),
+				Outputs: each(v.Outputs, loadOutput),
 			}
 		}),
 	}

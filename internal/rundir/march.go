@@ -49,6 +49,7 @@ type measured2 struct {
 	Wall, Field, Point                         string
 	Profile                                    [][]float64
 	Unknowns                                   []found2
+	Outputs                                    []output2
 }
 
 type found2 struct {
@@ -63,6 +64,7 @@ func storeMeasured(m estimate.Measurements) measured2 {
 		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise, Profile: m.Profile,
 		Sensitivity: m.Mode.Sensitivity, Free: m.Mode.Free, Bounded: m.Mode.Bounded, Wall: m.Mode.Wall, Field: m.Mode.Field, Point: m.Mode.Point,
 		Unresolved: m.Mode.Unresolved, Unknowns: each(m.Unknowns, func(u estimate.Unknown) found2 { return found2(u) }),
+		Outputs: each(m.Outputs, storeOutput),
 	}
 }
 
@@ -71,8 +73,13 @@ func loadMeasured(m measured2) estimate.Measurements {
 		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise, Profile: m.Profile,
 		Mode:     estimate.Mode{Sensitivity: m.Sensitivity, Free: m.Free, Bounded: m.Bounded, Unresolved: m.Unresolved, Wall: m.Wall, Field: m.Field, Point: m.Point},
 		Unknowns: each(m.Unknowns, func(u found2) estimate.Unknown { return estimate.Unknown(u) }),
+		Outputs:  each(m.Outputs, loadOutput),
 	}
 }
+
+func storeOutput(o estimate.Output) output2 { return output2(o) }
+
+func loadOutput(o output2) estimate.Output { return estimate.Output(o) }
 
 func storeList(list []models.Patch) []tensor2 {
 	if list == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/gopinn/gopinn/internal/adapt"
-	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -104,7 +103,7 @@ func storeOutcome(o stages.Outcome) outcome2 {
 			return verdict2{
 				Passed: v.Passed, EstimatedError: v.EstimatedError, Tolerance: v.Tolerance, Sensitivity: v.Sensitivity,
 				StandardErrors: v.StandardErrors, Covariance: v.Covariance, Noise: v.Noise, Remarks: v.Remarks, Fault: v.Fault, Advice: v.Advice,
-				Outputs: each(v.Outputs, func(o estimate.Output) output2 { return output2(o) }),
+				Outputs: each(v.Outputs, storeOutput),
 			}
 		}),
 	}
