@@ -100,7 +100,7 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 		floats.SubTo(a.step, x, l.x)
 	}
 	misses := l.misses(x)
-	a.Richer, a.r, a.Unmet = with(rich, x), r, l.unmet(x, misses)
+	a.Richer, a.r, a.Unmet = with(rich, x), r, max(l.unmet(x, misses), l.unreached(r))
 	a.WorstTerm, a.WorstPoint = l.worst(misses, r)
 	a.Residual = l.residualNorm(r)
 	a.floor = max(report.Left, l.norm.rounding(4*0x1p-53))

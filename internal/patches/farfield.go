@@ -53,3 +53,20 @@ func projected(e *expr.Expr, patch *models.Patch, terms []legendre.Index) []floa
 	floats.Mul(weights, expr.Evaluate(expr.Values{Points: at}, e)[0])
 	return legendre.NewTable(patch.Frame, patch.Degrees, at).Moments(terms, weights)
 }
+
+// unreached returns how far the equations are missed in the boxes at infinity, if that shows a limit which the solution
+// does not tend to. However narrow such a box is, it holds most of the domain.
+func (l *linear) unreached(r []float64) (largest float64) {
+	const jump, least = 0.05, 0.03 // The residual that a jump of a field's size leaves at least, and the least jump that counts.
+	for i := range l.cells {
+		for axis, a := range l.problem.Domain.Axes {
+			if s := l.cells[i].Box[axis]; a.AtInfinity(s.Low) || a.AtInfinity(s.High) {
+				largest = max(largest, l.residualOf(&l.cells[i], r)/jump)
+			}
+		}
+	}
+	if largest < least {
+		return 0
+	}
+	return largest
+}
