@@ -2,9 +2,13 @@ package pde
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // An integral in an equation, or beside what varies over space in a condition, becomes a field of time and the parameters
@@ -37,6 +41,9 @@ func (r *reader) withIntegralFields(key string, e *expr.Expr) *expr.Expr {
 		if k := slices.IndexFunc(r.integrals, func(f integralField) bool { return f.integral.ID() == e.ID() }); k >= 0 {
 			return r.integrals[k].field
 		}
+		if known, ok := r.constantIntegral(e.Args[0]); ok {
+			return expr.Number(known)
+		}
 		switch {
 		case r.mixer != nil:
 			r.refuse(key, "an integral in an equation cannot hold the derivative of something that jumps; give that a field of its own")
@@ -65,6 +72,37 @@ func (r *reader) mean(s *syntax) *expr.Expr {
 		return r.fail(s, "an infinite domain has no mean; use integral(...)")
 	}
 	return expr.Div(r.integral(s), volume())
+}
+
+// constantIntegral works out the integral of a formula of space, as in a normalised initial value, if it has nothing narrow
+// and two rules agree on it.
+func (r *reader) constantIntegral(e *expr.Expr) (value float64, ok bool) {
+	const nodes, agreement, thinShare = 1 << 14, 1e-12, 0.02
+	d := r.domain
+	if r.err != nil || !e.OfCoordinates() || len(r.space) > 3 || slices.ContainsFunc(d.All(), d.Moves) ||
+		slices.ContainsFunc(expr.AxesOf(e), func(axis int) bool { return !slices.Contains(r.space, axis) }) {
+		return 0, false
+	}
+	e = r.perCoordinates(r.mapped(e), r.space)
+	if len(d.Interior()[0].Thin([]*expr.Expr{e}, thinShare)) > 0 {
+		return 0, false
+	}
+	moment := geometry.Clause{}
+	for axis, a := range d.Axes {
+		if a.Role != geometry.Space {
+			moment.Equations = append(moment.Equations, expr.Sub(expr.Coordinate(axis), expr.Number(a.Low)))
+		}
+	}
+	var place geometry.Place
+	if moment.Equations != nil {
+		place.Clauses = []*geometry.Clause{&moment}
+	}
+	var sums []float64
+	for _, n := range []int{nodes, []int{200, nodes / 2, nodes / 2}[len(r.space)-1]} {
+		rule := d.Quadrature(place, expr.Kinks(e), n, 0)
+		sums = append(sums, floats.Dot(rule.Weight, expr.Evaluate(expr.Values{Points: rule}, e)[0]))
+	}
+	return sums[0], math.Abs(sums[0]-sums[1]) < agreement*math.Abs(sums[0])
 }
 
 type integralField struct{ integral, field *expr.Expr }

@@ -2,10 +2,8 @@ package patches
 
 import (
 	"cmp"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/models"
@@ -37,21 +35,14 @@ func (g guess) farOut(p *pde.Problem, prior []models.Output) guess {
 
 // projected returns the coefficients of an expression of the coordinates on a patch's frame.
 func projected(e *expr.Expr, patch *models.Patch, terms []legendre.Index) []float64 {
-	points, weights := [][]float64{nil}, []float64{1}
+	var rules []line
 	for axis, span := range patch.Frame {
-		nodes, shares := make([]float64, patch.Degrees[axis]+1), make([]float64, patch.Degrees[axis]+1)
-		quad.Legendre{}.FixedLocations(nodes, shares, 0, 1)
-		before, earlier := points, weights
-		points, weights = nil, nil
-		for i, x := range before {
-			for k, node := range nodes {
-				points, weights = append(points, append(slices.Clip(x), span.At(node))), append(weights, earlier[i]*shares[k])
-			}
-		}
+		rules = append(rules, gauss(span, patch.Degrees[axis]+1))
 	}
-	at := expr.PointsOf(len(patch.Frame), points...)
-	floats.Mul(weights, expr.Evaluate(expr.Values{Points: at}, e)[0])
-	return legendre.NewTable(patch.Frame, patch.Degrees, at).Moments(terms, weights)
+	at := product(rules)
+	floats.Scale(1/floats.Sum(at.Weight), at.Weight)
+	floats.Mul(at.Weight, expr.Evaluate(expr.Values{Points: at}, e)[0])
+	return legendre.NewTable(patch.Frame, patch.Degrees, at).Moments(terms, at.Weight)
 }
 
 // unreached returns how far the equations are missed in the boxes at infinity, if that shows a limit which the solution

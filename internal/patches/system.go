@@ -150,6 +150,9 @@ func (y *system) addCells() {
 func (y *system) addPlaces() error {
 	for t, place := range y.places {
 		term, all := &y.problem.Terms[t], place.points
+		if term.Integral && all.Len() > 0 && term.Place.Clauses == nil && y.addSliceIntegrals(y.forms[t]) {
+			continue
+		}
 		if term.Integral && all.Len() == 0 {
 			y.addIntegral(y.forms[t])
 		}

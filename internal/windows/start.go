@@ -60,6 +60,9 @@ func (m *March) resolveStart(s *State, y *system, start []float64) bool {
 		if !m.evolves[field] {
 			size = prior.Scale
 		}
+		if m.isIntegral(field) { // The fields in it give it a size.
+			size *= leastSize
+		}
 		s.Rising = append(s.Rising, risingShare*size)
 	}
 	g := m.gauge(s, s.Time+s.Length)
