@@ -36,8 +36,8 @@ func (r *reader) checkJumps(unknowns []Unknown) {
 		if where := r.jump(f, unknowns, movesWithUnknown); where != "" {
 			refuse("what is differentiated here jumps %s, and %s", where, noFittedJump)
 		} else if where := r.jump(f, unknowns, func(s *expr.Expr) bool { return !s.OfCoordinates() }); where != "" {
-			refuse("what is differentiated here jumps %s, and that place is itself to be found; smooth the jump, as with tanh, or add a field q "+
-				`for the flux, and write for example "q = k*u_x" and "q_x = 0" in place of "diff(k*u_x, x) = 0"`, where)
+			refuse("what is differentiated here jumps %s, and that place is itself to be found. Smooth the jump over a small width w: "+
+				"write a + (b - a)*(1 + tanh((u - c)/w))/2 for if(u < c, a, b)", where)
 		} else if where := r.jump(f, unknowns, func(s *expr.Expr) bool { return s.OfCoordinates() && !followed(s) }); where != "" {
 			refuse("what is differentiated here jumps %s; write the jump with if(...)", where)
 		} else if where := r.jump(f, unknowns, followed); where != "" && !expr.Sum(components).Has(expr.OpField) {
