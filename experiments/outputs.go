@@ -35,6 +35,9 @@ func explainOutputs(x *explanation, p *pde.Problem) {
 		text, kind := o.Value, "a number"
 		if len(o.At) > 0 {
 			text += " at " + strings.Join(o.At, " or ")
+			if pieces := p.Reductions[o.Reduction].Pieces(p.Domain); len(pieces) > 0 && pieces[0].OnBoundary() && !strings.Contains(text, "boundary") {
+				text += ", on the boundary" // A shape's name may mean that, or its inside.
+			}
 		}
 		var along []string
 		for _, axis := range p.Reductions[o.Reduction].Axes {
