@@ -48,6 +48,9 @@ func (st *Stage) advice(l learner) string {
 		if st.Tolerance > st.Accept {
 			return "Lower tolerance below accept, so that the patches are refined further."
 		}
+		if st.Problem.HasData() {
+			return "Give better first guesses, or set a tolerance below accept, so that the patches are refined further."
+		}
 		return `Smooth any source or condition that makes the solution unbounded there, or try a network, with kind = "mlp" under [model].`
 	}
 	for _, o := range st.Optimizers {

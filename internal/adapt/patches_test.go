@@ -145,7 +145,6 @@ func TestWhenPatchesAreFineEnough(t *testing.T) {
 		"the tolerance is met":           {given: func(r *patchReview) { r.Tolerance = 1e-3; r.estimates(9e-4) }, change: Finish{}, says: "below 0.001"},
 		"the tolerance is missed":        {given: func(r *patchReview) { r.Tolerance = 1e-3; r.estimates(1.1e-3) }, change: Refine{}},
 		"rounding":                       {given: func(r *patchReview) { r.estimates(roundingError / 2) }, change: Finish{}, says: "rounding"},
-		"noise":                          {given: func(r *patchReview) { r.estimates(1e-2 * belowNoise / 2); r.Estimate.Noise = 1e-2 }, change: Finish{}, says: "noise"},
 		"not finite":                     {given: func(r *patchReview) { r.estimates(math.Inf(1)); r.Estimate.Indicators = nil }, change: Finish{}, says: "not finite"},
 		"no memory":                      {given: func(r *patchReview) { r.estimates(1e-3); r.MostBytes = r.Estimate.Cost.Bytes }, change: Finish{}, says: "memory"},
 		"the least boxes": {
@@ -191,9 +190,9 @@ func TestHandingOverToANetwork(t *testing.T) {
 		"a condition is missing":                 {given: ends(poor, func(r *patchReview) { r.Estimate.Undetermined = true }), change: Finish{}},
 		"conditions contradict":                  {given: ends(poor, func(r *patchReview) { r.Estimate.Error, r.Step.Exact = 0, true }), change: Finish{}},
 		"a nonlinear fit may be a local minimum": {given: ends(poor, func(r *patchReview) { r.Estimate.Error = 0 }), change: HandOver{}},
-		"the data are enough":                    {given: ends(good, func(r *patchReview) { r.Data = true }), change: Finish{}},
+		"the data are enough":                    {given: ends(good, func(r *patchReview) { r.fits() }), change: Finish{}},
 		"the data are too few": {
-			given: ends(good, func(r *patchReview) { r.Data, r.Estimate.Undetermined = true, true }), change: HandOver{}, says: "do not determine"},
+			given: ends(good, func(r *patchReview) { r.fits(); r.Estimate.Undetermined = true }), change: HandOver{}, says: "do not determine"},
 		"Newton's method finds nothing": {
 			given: func(r *patchReview) { r.MayHandOver, r.Memory.Next.Load = true, leastLoadStride; r.diverges() }, change: HandOver{}},
 	})

@@ -34,7 +34,7 @@ func TestTheEquationsSpeakForANetworkWithNoWitness(t *testing.T) {
 				{Name: "walls", At: strings.Split(c.walls, "|"), Equations: []string{"u = x"}},
 			},
 		})
-		m, estimator := fit(t, p, models.Spec{Hidden: []int{3}}, 1)
+		m, estimator := trained(t, p, models.Spec{Hidden: []int{3}}, 1)
 		got, err := estimator.Alone(m, Measurements{Error: 1e-6, Unmet: 1e-7})
 		require.NoError(t, err)
 		assert.Equal(t, c.lacking != "", got.Undetermined(), name)

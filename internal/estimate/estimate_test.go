@@ -19,8 +19,8 @@ import (
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
-// fit returns a network after so many steps of LM, and its estimator.
-func fit(t *testing.T, p *pde.Problem, spec models.Spec, steps int) (*models.Model, Estimator) {
+// trained returns a network after so many steps of LM, and its estimator.
+func trained(t *testing.T, p *pde.Problem, spec models.Spec, steps int) (*models.Model, Estimator) {
 	b, sampler, sizes := testbed.Open(t, "go"), discretise.NewSampler(p), scales.Fields(p, nil)
 	m := discretise.NewModel(p, discretise.CompleteSpec(p, spec), sizes, 1)
 	points := sampler.Draw(1, func(i int) int { return discretise.DefaultCount(p, &p.Terms[i]) })
@@ -48,7 +48,7 @@ func trueError(t *testing.T, c Estimator, m *models.Model, formula string) (dist
 func TestTheEstimateFollowsTheTrueError(t *testing.T) {
 	p := testbed.Rod(t, "u_xx = u", []string{"x = 0", "u = 1"}, []string{"x = 1", "u = exp(1)"})
 	for _, steps := range []int{6, 12, 60} {
-		m, c := fit(t, p, models.Spec{Hidden: []int{8, 8}, Activation: "tanh"}, steps)
+		m, c := trained(t, p, models.Spec{Hidden: []int{8, 8}, Activation: "tanh"}, steps)
 		a, err := c.Assess(m, true)
 		require.NoError(t, err)
 		distance, variation := trueError(t, c, m, "exp(x)")
@@ -67,7 +67,7 @@ func TestTheEstimateSeesALeak(t *testing.T) {
 			{Name: "air", At: []string{"boundary and y > 0"}, Equations: []string{"u_n = -0.05*u"}},
 		},
 	})
-	m, c := fit(t, p, models.Spec{Hidden: []int{8, 8}}, 60)
+	m, c := trained(t, p, models.Spec{Hidden: []int{8, 8}}, 60)
 	// What enters through the base, of length 1, leaves through the rest, of length 3.
 	air := p.Sample(&p.Terms[2], 2000, 5)
 	values, err := losses.Predict(c.backend, m, p, air, expr.FieldValue(0, ""))

@@ -60,7 +60,7 @@ func TestNoVerdictChangesWithAnOffsetOrAUnit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(1, 2))
 			for _, steps := range []int{1, 60} {
-				m, plain := fit(t, restate(t, c.equations, c.conditions, []unit{{0, 1}, {0, 1}}), models.Spec{Hidden: []int{5, 5}}, steps)
+				m, plain := trained(t, restate(t, c.equations, c.conditions, []unit{{0, 1}, {0, 1}}), models.Spec{Hidden: []int{5, 5}}, steps)
 				criteria := Criteria{Accept: 1e-3}
 				want, err := plain.Assess(m, true)
 				require.NoError(t, err)

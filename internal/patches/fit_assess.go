@@ -265,6 +265,9 @@ func (a *Assessment) conclude() {
 		if found.StandardError = math.Hypot(length(found.Deviations), a.Fit.change[l.firstUnknown()+k]); s.free != nil && s.free[k] {
 			found.StandardError = math.Inf(1)
 		}
+		if f.Held {
+			found.StandardError = math.NaN()
+		}
 		a.Unknowns = append(a.Unknowns, found)
 	}
 }

@@ -40,6 +40,9 @@ func begin(t *testing.T, text string) *bench {
 	require.NoError(t, err)
 	b.model, err = patches.Start(b.problem, prior, false)
 	require.NoError(t, err)
+	if f := b.model.Fit; f != nil { // No policy tightens it here.
+		f.Slack, f.Held = 2e-4, false
+	}
 	return b
 }
 

@@ -16,7 +16,7 @@ import (
 // patchRuns has, for files of testdata, words of the log that show the path which each is there to take.
 func patchRuns() map[string]string {
 	return map[string]string{
-		"inclusion": "patches with", "layer": "raising the load", "hand-over": "trying a network",
+		"inclusion": "patches with", "layer": "raising the load", "hand-over": "trying a network", "forecast": "past the data",
 		"swings": "window after window", "front": "window after window", "unstable": "starting again", "modes": "patches with",
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/testbed"
 	"github.com/gopinn/gopinn/models"
@@ -62,6 +63,9 @@ func TestACheckpointKeepsEveryFieldOfTheState(t *testing.T) {
 	want, f := stages.State{Model: m}, filler{model: m}
 	for _, part := range []any{&want.Sizes, &want.Step, &want.Reported, &want.Network, &want.Windows, &want.Outcome} {
 		f.fill(reflect.ValueOf(part).Elem())
+	}
+	for _, measured := range []*estimate.Measurements{&want.Windows.Memory.Measured, want.Outcome.Measured} {
+		measured.Findings, measured.Outputs = nil, nil // A march has no data, and its verdict finds the outputs anew.
 	}
 	data, _, err := claimed(t).encode(&Checkpoint{Stages: []*Stage{{State: want}}})
 	require.NoError(t, err)

@@ -46,7 +46,7 @@ conditions.start = { at = "t = 0", equation = "v = 0" }
 		{"model.hidden = [6]", "mlp", "a network, since the file has [model]"},
 		{"precision = 'float64'", "mlp", "a network, since the file has precision"},
 		{"domain.t = [0, 1]", "patches", "patches over all of the time at once, since the problem has no derivative in time"},
-		{evolving + "data.probes = { u = 'sin(pi*x)', points = 4 }", "mlp", "a network, since the problem has time, and data or unknowns"},
+		{evolving + "data.probes = { u = 'sin(pi*x)', points = 4 }", "patches", "all of the time at once, since the problem has time, and data or unknowns"},
 		{evolving, "patches", "patches, window after window, since they suit an evolution"},
 		{evolving + "model.kind = 'patches'", "patches", "patches, as [model] asks"},
 		{evolving + "points.poisson = 32", "mlp", "a network, since the file has points"},

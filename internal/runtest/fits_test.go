@@ -1,0 +1,128 @@
+package runtest_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/runtest"
+)
+
+// readings returns the key of a data file that has n values of u, from t = 0 to 2, with a noise of 0.05. It also returns
+// their times and values.
+func readings(t *testing.T, n int, u func(t float64) float64) (key string, times, values []float64) {
+	rng, rows := rand.New(rand.NewPCG(1, 2)), []string{"t,u"}
+	for i := range n {
+		at := 2 * float64(i+1) / float64(n)
+		times, values = append(times, at), append(values, u(at)+0.05*rng.NormFloat64())
+		rows = append(rows, fmt.Sprint(at, ",", values[i]))
+	}
+	return fmt.Sprintf("data.d.file = %q\n", runtest.Write(t, strings.Join(rows, "\n"), t.TempDir(), "d.csv")), times, values
+}
+
+func tryFit(t *testing.T, text string) runtest.Turn {
+	return runtest.Attempt(t, runtest.Parse(t, text), gopinn.Options{Out: t.TempDir()}, nil)
+}
+
+// With no initial values, u_tt = a + b·t is a regression on a cubic.
+func TestAFitIsLeastSquaresOnTheExactModel(t *testing.T) {
+	data, times, values := readings(t, 30, func(t float64) float64 { return 1 + t*t - t*t*t/3 })
+	row := func(t float64) []float64 { return []float64{t * t / 2, t * t * t / 6, t, 1} }
+	design, y := mat.NewDense(len(times), 4, nil), mat.NewVecDense(len(values), values)
+	for i, at := range times {
+		design.SetRow(i, row(at))
+	}
+	var best, misfit mat.VecDense
+	var inverse mat.Dense
+	require.NoError(t, best.SolveVec(design, y))
+	misfit.MulVec(design, &best)
+	misfit.SubVec(&misfit, y)
+	inverse.Mul(design.T(), design)
+	require.NoError(t, inverse.Inverse(&inverse))
+	estimated, late := math.Sqrt(mat.Dot(&misfit, &misfit)/(30-4)), mat.NewVecDense(4, row(3))
+
+	for name, c := range map[string]struct {
+		more          string
+		noise, within float64
+	}{"estimated": {"", estimated, 1e-6}, "given": {"data.d.sigma = 0.1", 0.1, 1e-6}, "network": {"model.hidden = [8]", estimated, 0.02}} {
+		t.Run(name, func(t *testing.T) {
+			done := tryFit(t, data+c.more+`
+domain.t = [0, 3]
+unknowns = { a = 1, b = 1 }
+equations.motion = "u_tt = a + b*t"
+outputs.late = { at = "t = 3", value = "u" }`)
+			require.NoError(t, done.Outcome)
+			variance := c.noise * c.noise
+			for i, a := range []string{"a", "b"} {
+				assert.InDelta(t, best.AtVec(i), done.Unknowns[a], c.within)
+				for j, b := range []string{"a", "b"} {
+					assert.InEpsilon(t, variance*inverse.At(i, j), done.Covariance[a][b], 0.01)
+				}
+			}
+			assert.InEpsilon(t, c.noise, done.Noise["d.u"], 1e-3)
+			p, band := predicted(t, done.Dir, gopinn.Query{Grid: "t=@3", Bands: true}), math.Sqrt(variance*mat.Inner(late, &inverse, late))
+			assert.InDelta(t, mat.Dot(late, &best), p.Column("u")[0], c.within)
+			assert.InEpsilon(t, band, p.Column("u_se")[0], 0.01)
+			assert.InEpsilon(t, band, done.OutputErrors["late"], 0.01)
+		})
+	}
+}
+
+func TestAFitSaysWhatTheDataCannotTell(t *testing.T) {
+	const decay = "domain.t = [0, 2]\nconditions.start = { at = 't = 0', equation = 'u = 4' }\nequations.e = 'u_t = -k*(u - room)'\n"
+	cooling := func(n int, room float64) string {
+		data, _, _ := readings(t, n, func(t float64) float64 { return room + (4-room)*math.Exp(-2*t) })
+		return decay + data
+	}
+	for name, c := range map[string]struct{ text, fault, remark string }{
+		"a wrong model":     {text: cooling(100, 1) + "constants.room = 0\nunknowns.k = 1", fault: "does not fit the data"},
+		"for a network":     {text: cooling(100, 1) + "constants.room = 0\nunknowns.k = 1\nmodel.hidden = [8]", fault: "does not fit the data"},
+		"that is accepted":  {text: cooling(100, 1) + "constants.room = 0\nunknowns.k = 1\naccept = 1", remark: "does not quite fit"},
+		"too small a sigma": {text: cooling(20, 1) + "unknowns = { k = 1, room = 2 }\ndata.d.sigma = 0.001", fault: "times its sigma"},
+		"too few rows":      {text: cooling(1, 1) + "unknowns = { k = 1, room = 2 }", fault: "there are only 1"},
+		"no spare row":      {text: cooling(1, 0) + "constants.room = -1\nunknowns.k = 1", remark: "no standard errors"},
+		"a bound":           {text: cooling(20, 0) + "constants.room = 0\nunknowns.k = { start = 1, max = 1.9 }", remark: "k rests on its bound"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			done := tryFit(t, c.text)
+			assert.Equal(t, c.fault == "", done.Converged, done.Fault)
+			assert.Contains(t, done.Fault, c.fault)
+			assert.Contains(t, strings.Join(done.Remarks, "\n"), c.remark)
+		})
+	}
+}
+
+func TestWhatIsFreeIsSmoothedAndHasABand(t *testing.T) {
+	for name, c := range map[string]struct{ text, grid, field, truth string }{
+		"a source": {`
+fields = ["u", "f"]
+domain.t = [0, 6]
+equations.e = "u_t = f - u"
+data.d = { u = "sin(t)", points = 200, noise = 0.03 }`, "t=41", "f", "sin(t) + cos(t)"},
+		"an initial profile": {`
+domain = { x = [0, 1], t = [0, 1] }
+equations.e = "u_t = u_xx/10"
+conditions.ends = { at = "boundary", equation = "u = 0" }
+data.d = { u = "sin(pi*x)*exp(-pi^2*t/10)", points = 200, noise = 0.03 }`, "x=0.1:0.9:17,t=@0", "u", "sin(pi*x)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			done := runtest.Solve(t, c.text)
+			require.Equal(t, "patches", done.Model)
+			p, outside := predicted(t, done.Dir, gopinn.Query{Grid: c.grid, Bands: true, Expressions: []string{c.truth}}), 0
+			for i, band := range p.Column(c.field + "_se") {
+				assert.Less(t, band, 0.15)
+				if math.Abs(p.Column(c.field)[i]-p.Column(c.truth)[i]) > 2.5*band {
+					outside++
+				}
+			}
+			assert.LessOrEqual(t, outside, p.Len()/10)
+		})
+	}
+}
