@@ -61,9 +61,7 @@ func summary(r *gopinn.Result, fresh bool) string {
 		facts = append(facts, []string{name, output(r, name)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Noise)) {
-		if level := r.Noise[name]; !math.IsNaN(level) {
-			facts = append(facts, []string{"noise", fmt.Sprintf("%.3g in %s", level, name)})
-		}
+		facts = append(facts, []string{"noise", fmt.Sprintf("%.3g in %s", r.Noise[name], name)})
 	}
 	for _, remark := range r.Remarks {
 		facts = append(facts, []string{"NOTE", remark})

@@ -197,7 +197,7 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 	switch e := o.Estimate; {
 	case math.IsInf(e.Score, 1):
 		return p.end(o, m, "the residuals are not finite"), m
-	case e.Undetermined && p.Problem != nil && p.MayHandOver:
+	case e.Undetermined && p.Problem != nil && (p.MayHandOver || p.Abandon):
 		return p.end(o, m, "the data and the conditions leave the solution free"), m
 	case e.Undetermined && p.Abandon:
 		return Decision{Change: Finish{Why: "a wall lacks a condition", With: m.Latest, Abandoned: true}}, m

@@ -11,7 +11,7 @@ import (
 
 // Findings are what a fit says of its measurements.
 type Findings struct {
-	Noise  map[string]float64 // Each column's standard deviation, by Column.Name.
+	Noise  map[string]float64 // Each column's standard deviation, by Column.Name, if it can be told.
 	Misfit Misfit             // The largest.
 	Rows   int
 	// Absorbed is the factor by which the fit has made the misfit smaller than the noise; NaN if it has left none.
@@ -25,7 +25,9 @@ func Find(p *pde.Problem, columns []Column, numerical float64) Findings {
 	var estimated []Column
 	for i, level := range Noise(columns) {
 		c := columns[i]
-		f.Noise[c.Name()], f.Rows = level*stat.Mean(c.Points.Measured[1], nil), f.Rows+len(c.Misfit)
+		if f.Rows += len(c.Misfit); !math.IsNaN(level) {
+			f.Noise[c.Name()] = level * stat.Mean(c.Points.Measured[1], nil)
+		}
 		misfit := c.misfit(p.Domain)
 		if misfit.Share > max(f.Misfit.Share, aboveNumerical*numerical) {
 			f.Misfit = misfit

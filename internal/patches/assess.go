@@ -105,11 +105,11 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	a.Residual = l.residualNorm(r)
 	a.floor = max(report.Left, l.norm.rounding(4*0x1p-53))
 	a.Error = max(a.indicate(after), residualShare*a.Residual, a.floor)
+	a.Mode.Wall, _ = l.lackingWall()
+	a.Mode.Free = a.Mode.Wall != ""
 	if s.fitting != nil {
 		a.assessFit()
 	}
-	a.Mode.Wall, _ = l.lackingWall()
-	a.Mode.Free = a.Mode.Wall != ""
 	return a, nil
 }
 

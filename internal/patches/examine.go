@@ -80,15 +80,7 @@ func (s *Solver) determinacy(a *Assessment) (estimate.Mode, error) {
 // weakest returns the change v of the fields that least moves the residuals, by Davidson's method. It takes the singular
 // values of J on its subspace, so it sees past the ridge.
 func (l *linear) weakest() (mode estimate.Mode) {
-	rng, v := rand.New(rand.NewPCG(0, 0)), make([]float64, len(l.x))
-	for _, c := range l.cells {
-		for field, size := range l.norm.sizes {
-			for k := range c.terms[field] {
-				c.of(v, field)[k] = size * rng.NormFloat64() / float64(1+k)
-			}
-			c.of(v, field)[0] += size
-		}
-	}
+	v := l.randomFields()
 	// The basis is orthonormal in the norm, and J takes it to the images times the upper triangle.
 	var basis, grams, images [][]float64
 	upper, direction := mat.NewDense(maxModeSteps, maxModeSteps, nil), l.factor.Solve(l.norm.gram(v))
@@ -130,6 +122,19 @@ func (l *linear) weakest() (mode estimate.Mode) {
 	}
 	mode.Field, mode.Point = l.peak(v)
 	return mode
+}
+
+func (l *linear) randomFields() []float64 {
+	rng, v := rand.New(rand.NewPCG(0, 0)), make([]float64, len(l.x))
+	for _, c := range l.cells {
+		for field, size := range l.norm.sizes {
+			for k := range c.terms[field] {
+				c.of(v, field)[k] = size * rng.NormFloat64() / float64(1+k)
+			}
+			c.of(v, field)[0] += size
+		}
+	}
+	return v
 }
 
 // peak says which field a change moves most, and where.

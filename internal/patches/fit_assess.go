@@ -49,6 +49,8 @@ func (a *Assessment) assessFit() {
 	a.Error = max(a.Error, fitRemainder*l.norm.of(step.x), step.bending)
 	if !Firm(l.fitting.Fit) || l.fitting.Left > 0 { // The equations are not meant to hold yet.
 		a.Unmet = 0
+	} else if !a.Mode.Free {
+		a.Mode = l.unrecovered()
 	}
 	smoothed := slices.Max(l.fitting.Roughness) > 0
 	if !Firm(l.fitting.Fit) && !(smoothed && l.fitting.Slack <= 1) { // With too little smoothing a function would run wild.
@@ -281,4 +283,18 @@ func (f *FitAssessment) addTo(e *outputs.Error, gradient []float64) {
 	for _, d := range f.concluded.Deviations {
 		e.Noise = math.Hypot(e.Noise, dense.Dot(gradient, d))
 	}
+}
+
+// unrecovered returns the part of some random fields that their rows do not give back. A fit has so many weak modes that
+// the search for the weakest may stall among them, short of one that nothing holds.
+func (l *linear) unrecovered() (mode estimate.Mode) {
+	v := l.randomFields()
+	least := fitTolerance * l.norm.of(v)
+	for range recoveries {
+		if floats.Add(v, l.cancel(l.factor.Push(v)).x); l.norm.of(v) < least {
+			return mode
+		}
+	}
+	mode.Free = l.norm.of(v) > unheld*length(l.factor.Push(v))
+	return mode
 }

@@ -122,6 +122,8 @@ const (
 	fitTolerance = 1e-4
 	// The data do not see an unknown whose whole size moves them by less than unseen of theirs.
 	unseen = 1e-6
+	// Fields that stay lost through so many recoveries are free, if their sensitivity is above unheld.
+	recoveries, unheld = 4, 1e9
 	// A step shorter than linearStep needs no test, and its gain could not be told from rounding.
 	linearStep = 1e-6
 	// The unknowns' change on richer patches leaves about fitRemainder of itself.

@@ -64,7 +64,7 @@ func TestACheckpointKeepsEveryFieldOfTheState(t *testing.T) {
 	for _, part := range []any{&want.Sizes, &want.Step, &want.Reported, &want.Network, &want.Windows, &want.Outcome} {
 		f.fill(reflect.ValueOf(part).Elem())
 	}
-	for _, measured := range []*estimate.Measurements{&want.Windows.Memory.Measured, want.Outcome.Measured} {
+	for _, measured := range []*estimate.Measurements{&want.Windows.Memory.Measured, &want.Windows.March.Worst, want.Outcome.Measured} {
 		measured.Findings, measured.Outputs = nil, nil // A march has no data, and its verdict finds the outputs anew.
 	}
 	data, _, err := claimed(t).encode(&Checkpoint{Stages: []*Stage{{State: want}}})

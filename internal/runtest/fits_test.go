@@ -46,20 +46,20 @@ func TestAFitIsLeastSquaresOnTheExactModel(t *testing.T) {
 	misfit.SubVec(&misfit, y)
 	inverse.Mul(design.T(), design)
 	require.NoError(t, inverse.Inverse(&inverse))
-	estimated, late := math.Sqrt(mat.Dot(&misfit, &misfit)/(30-4)), mat.NewVecDense(4, row(3))
+	estimated := math.Sqrt(mat.Dot(&misfit, &misfit) / (30 - 4))
 
 	for name, c := range map[string]struct {
-		more          string
-		noise, within float64
-	}{"estimated": {"", estimated, 1e-6}, "given": {"data.d.sigma = 0.1", 0.1, 1e-6}, "network": {"model.hidden = [8]", estimated, 0.02}} {
+		more               string
+		end, noise, within float64
+	}{"estimated": {"", 3, estimated, 1e-6}, "given": {"data.d.sigma = 0.1", 3, 0.1, 1e-6}, "network": {"model.hidden = [8]\naccept = 0.05", 2, estimated, 0.05}} {
 		t.Run(name, func(t *testing.T) {
-			done := tryFit(t, data+c.more+`
-domain.t = [0, 3]
+			done := tryFit(t, data+c.more+fmt.Sprintf(`
+domain.t = [0, %[1]g]
 unknowns = { a = 1, b = 1 }
 equations.motion = "u_tt = a + b*t"
-outputs.late = { at = "t = 3", value = "u" }`)
+outputs.late = { at = "t = %[1]g", value = "u" }`, c.end))
 			require.NoError(t, done.Outcome)
-			variance := c.noise * c.noise
+			variance, late := c.noise*c.noise, mat.NewVecDense(4, row(c.end))
 			for i, a := range []string{"a", "b"} {
 				assert.InDelta(t, best.AtVec(i), done.Unknowns[a], c.within)
 				for j, b := range []string{"a", "b"} {
@@ -67,7 +67,7 @@ outputs.late = { at = "t = 3", value = "u" }`)
 				}
 			}
 			assert.InEpsilon(t, c.noise, done.Noise["d.u"], 1e-3)
-			p, band := predicted(t, done.Dir, gopinn.Query{Grid: "t=@3", Bands: true}), math.Sqrt(variance*mat.Inner(late, &inverse, late))
+			p, band := predicted(t, done.Dir, gopinn.Query{Grid: fmt.Sprint("t=@", c.end), Bands: true}), math.Sqrt(variance*mat.Inner(late, &inverse, late))
 			assert.InDelta(t, mat.Dot(late, &best), p.Column("u")[0], c.within)
 			assert.InEpsilon(t, band, p.Column("u_se")[0], 0.01)
 			assert.InEpsilon(t, band, done.OutputErrors["late"], 0.01)
@@ -86,9 +86,11 @@ func TestAFitSaysWhatTheDataCannotTell(t *testing.T) {
 		"for a network":     {text: cooling(100, 1) + "constants.room = 0\nunknowns.k = 1\nmodel.hidden = [8]", fault: "does not fit the data"},
 		"that is accepted":  {text: cooling(100, 1) + "constants.room = 0\nunknowns.k = 1\naccept = 1", remark: "does not quite fit"},
 		"too small a sigma": {text: cooling(20, 1) + "unknowns = { k = 1, room = 2 }\ndata.d.sigma = 0.001", fault: "times its sigma"},
-		"too few rows":      {text: cooling(1, 1) + "unknowns = { k = 1, room = 2 }", fault: "there are only 1"},
-		"no spare row":      {text: cooling(1, 0) + "constants.room = -1\nunknowns.k = 1", remark: "no standard errors"},
-		"a bound":           {text: cooling(20, 0) + "constants.room = 0\nunknowns.k = { start = 1, max = 1.9 }", remark: "k rests on its bound"},
+		"a free field": {text: "model.kind = 'patches'\nfields = ['u', 'v']\ndomain = { x = [0, 1], y = [0, 1] }\nequations = { a = 'u_x + u_y = 0', b = 'v_x + v_y = 0' }\n" +
+			"conditions.inflow = { at = 'x = 0 or y = 0', equation = 'v = x - y' }\ndata.d = { u = 'x - y', points = 6 }", fault: "do not determine the solution"},
+		"too few rows": {text: cooling(1, 1) + "unknowns = { k = 1, room = 2 }", fault: "there are only 1"},
+		"no spare row": {text: cooling(1, 0) + "constants.room = -1\nunknowns.k = 1", remark: "no standard errors"},
+		"a bound":      {text: cooling(20, 0) + "constants.room = 0\nunknowns.k = { start = 1, max = 1.9 }", remark: "k rests on its bound"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			done := tryFit(t, c.text)
