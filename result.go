@@ -54,6 +54,9 @@ const (
 //	Sensitivity    float64
 //	StandardErrors map[string]float64 // By unknown, and +Inf for those that are Undetermined by the data.
 //	Undetermined   []string
+//	Covariance     map[string]map[string]float64 // Of the unknowns of a fit, by name and name.
+//	Noise          map[string]float64 // Each measured column's standard deviation, as "set.column".
+//	Remarks        []string           // What a reader of those should know.
 //	Outputs        map[string]float64 // Those that are numbers, by name,
 //	OutputErrors   map[string]float64 // and their absolute errors. [Solution] has the curves.
 //	Fault, Advice  string

@@ -32,6 +32,10 @@ func TestTheReadmeAndTheCommandsPage(t *testing.T) {
 	assert.Equal(t, shipped.Stages[0].Settings, typed.Stages[0].Settings, "the README's file is the shipped one")
 }
 
+func TestTheFittingPage(t *testing.T) {
+	assert.Contains(t, contents(t, shellBlocks(t, "docs/fitting.md", "sh"), "runs/cup/result.json"), "covariance")
+}
+
 func TestTheGoAPIPage(t *testing.T) {
 	dir := t.TempDir()
 	source, program := filepath.Join(dir, "main.go"), filepath.Join(dir, "program")
