@@ -80,11 +80,20 @@ func (a axis) ticks(low, high float64) (ticks []plot.Tick) {
 	return ticks
 }
 
-// drawPlot draws p with no tick labels that would run into each other, and returns the part of c that the data take.
-func drawPlot(p *plot.Plot, c draw.Canvas) draw.Canvas {
+// drawPlot draws p with no tick labels that would run into each other, and returns the part of c that the data take. Given
+// the room for the data, fit returns how much of it they use; it may be nil.
+func drawPlot(p *plot.Plot, c draw.Canvas, fit func(room vg.Point) vg.Point) draw.Canvas {
 	size := p.DataCanvas(c).Size()
+	if fit != nil {
+		size = fit(size)
+	}
 	p.X.Tick.Marker = sparse(p.X.Tick.Marker.Ticks(p.X.Min, p.X.Max), size.X/vg.Length(p.X.Max-p.X.Min), labelWidth)
 	p.Y.Tick.Marker = sparse(p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max), size.Y/vg.Length(p.Y.Max-p.Y.Min), labelHeight)
+	for round := 0; round < 2 && fit != nil; round++ { // The margins that labels need change with the size.
+		room := p.DataCanvas(c).Size()
+		spare := room.Sub(fit(room)).Scale(0.5)
+		c = draw.Crop(c, spare.X, -spare.X, spare.Y, -spare.Y)
+	}
 	p.Draw(c)
 	return p.DataCanvas(c)
 }

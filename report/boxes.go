@@ -16,8 +16,7 @@ import (
 const boxStyle = `style="fill:none;stroke:#FF2D95`
 
 func strokeBoxes(c draw.Canvas, path vg.Path) {
-	c.SetLineStyle(draw.LineStyle{Color: color.RGBA{R: 0xFF, G: 0x2D, B: 0x95, A: 0xFF}, Width: 0.6})
-	c.Stroke(path)
+	stroke(c, path, color.RGBA{R: 0xFF, G: 0x2D, B: 0x95, A: 0xFF}, 0.6)
 }
 
 // boxes returns those of any patches that may meet a cut through a point, along which some axes are free.
@@ -72,9 +71,7 @@ func drawBoxes(c draw.Canvas, p *plot.Plot, rectangles [][2]expr.Span) {
 			path = append(path, box.Path()...)
 		}
 	}
-	if path != nil {
-		strokeBoxes(c, path)
-	}
+	strokeBoxes(c, path)
 }
 
 // drawFaces puts a tick at each face, at the foot of a plot whose data fill c.
@@ -86,7 +83,5 @@ func drawFaces(c draw.Canvas, p *plot.Plot, faces []float64) {
 		path.Move(vg.Point{X: rounded(x(face)), Y: c.Min.Y})
 		path.Line(vg.Point{X: rounded(x(face)), Y: c.Min.Y + height})
 	}
-	if path != nil {
-		strokeBoxes(c, path)
-	}
+	strokeBoxes(c, path)
 }

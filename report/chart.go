@@ -84,7 +84,7 @@ func (ch *chart) draw(c draw.Canvas) error {
 	if len(legend) <= mostLabels {
 		c = drawLegend(c, legend)
 	}
-	c = drawPlot(p, c)
+	c = drawPlot(p, c, nil)
 	ch.drawMarks(c, p)
 	drawFaces(c, p, ch.faces)
 	return nil

@@ -12,6 +12,9 @@ func rgb(hex uint32) color.Color {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
 }
 
+// deformedColour is that of a deformed outline. It shows on white, and on all of the sequential colours.
+var deformedColour = rgb(0xe4301a)
+
 // sequential returns n colours from dark to light, evenly spaced in lightness, along the path of viridis.
 func sequential(n int) []color.Color {
 	colours, err := moreland.NewLuminance([]color.Color{rgb(0x440154), rgb(0x3b528b), rgb(0x21918c), rgb(0x5ec962), rgb(0xfde725)})

@@ -42,13 +42,13 @@ type plane struct {
 	at   point
 }
 
-// cells returns the centres of n × n cells, a fastest.
-func (p plane) cells(d *geometry.Domain, n int) expr.Points {
-	points := p.at.repeat(n * n)
-	points.X[p.a], points.X[p.b] = make([]float64, n*n), make([]float64, n*n)
-	for i := range n * n {
-		points.X[p.a][i] = part(d.Axes[p.a], (float64(i%n)+0.5)/float64(n))
-		points.X[p.b][i] = part(d.Axes[p.b], (float64(i/n)+0.5)/float64(n))
+// cells returns the centres of nx × ny cells, a fastest.
+func (p plane) cells(d *geometry.Domain, nx, ny int) expr.Points {
+	points := p.at.repeat(nx * ny)
+	points.X[p.a], points.X[p.b] = make([]float64, nx*ny), make([]float64, nx*ny)
+	for i := range nx * ny {
+		points.X[p.a][i] = part(d.Axes[p.a], (float64(i%nx)+0.5)/float64(nx))
+		points.X[p.b][i] = part(d.Axes[p.b], (float64(i/nx)+0.5)/float64(ny))
 	}
 	return points
 }
@@ -117,27 +117,35 @@ func (v *view) arrange(axes []int) (order []int, space int) {
 }
 
 // planes chooses the maps of something that depends on two or more axes. The first has the most of space in it.
-// If evolving is set, it is repeated at earlier times.
-func (v *view) planes(axes []int, evolving bool) (planes []plane) {
+func (v *view) planes(axes []int) (planes []plane) {
 	order, space := v.arrange(axes)
 	add := func(a, b int) {
-		at := v.origin(func(at point) expr.Points { return plane{a, b, at}.cells(v.domain, 24) })
+		at := v.origin(func(at point) expr.Points { return plane{a, b, at}.cells(v.domain, 24, 24) })
 		planes = append(planes, plane{a, b, at})
 	}
 	add(order[0], order[1])
-	if t := v.domain.Time(); evolving && slices.Contains(order[2:], t) {
-		last := planes[0]
-		earlier := func(share float64) plane {
-			return plane{last.a, last.b, last.at.with(t, part(v.solved(t), share))}
-		}
-		planes = []plane{earlier(0), earlier(0.5), last}
-	}
 	if ball := v.ball(order[0]); space >= 3 && (ball == nil || len(ball.Axes) <= 3) {
 		add(order[0], order[2])
 		add(order[1], order[2])
 	}
 	for _, axis := range order[max(space, 2):min(len(order), max(space, 2)+2)] {
 		add(order[0], axis)
+	}
+	return planes
+}
+
+// instants repeats a plane at evenly spaced times, if something of these axes evolves on it. They are fewer where a
+// page has many such series.
+func (v *view) instants(p plane, axes []int) (planes []plane) {
+	t, steps := v.domain.Time(), 20
+	if !slices.Contains(axes, t) || p.a == t || p.b == t {
+		return []plane{p}
+	}
+	if len(v.Problem.Declared()) > 2 {
+		steps = 12
+	}
+	for i := range steps + 1 {
+		planes = append(planes, plane{p.a, p.b, p.at.with(t, part(v.solved(t), float64(i)/float64(steps)))})
 	}
 	return planes
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"html/template"
 	"image/color"
+	"math"
 	"strings"
 	"unicode"
 
@@ -16,53 +17,89 @@ import (
 	"github.com/gopinn/gopinn/xla"
 )
 
-// The size of a figure in points, at which its text can still be read on a phone.
+// The size of a figure in points, at which its text can still be read on a phone, and the width of one that spans a wide page.
 const (
 	figureWidth  = 360
 	figureHeight = 280
+	pageWidth    = 920
 )
 
 // figure is a drawing with its title, which is part of the picture, and its caption, which is not.
 type figure struct {
 	Title, Caption string
 	SVG            template.HTML // Empty if it could not be drawn. The Caption then says why.
+	Wide           template.HTML // The same for a wide page, if it is slender.
 	Boxes          bool          // It has those of patches, which are hidden until they are asked for.
+
+	Frames []*figure // Those that a slider chooses among. The figure then has nothing of its own.
+	Hidden bool      // It is a frame that is not shown at first.
 
 	drawing drawing
 }
 
-// drawing is a chart or a heat map.
+// drawing is a chart, a heat map or a solid.
 type drawing interface{ draw(draw.Canvas) error }
 
+func newFigure(title, caption string, d drawing) *figure {
+	if m, ok := d.(*heatmap); ok && m.stretched() {
+		caption = strings.TrimSpace(caption + " Not to scale.")
+	}
+	return &figure{Title: title, Caption: caption, drawing: d}
+}
+
 func (s *section) show(title, caption string, d drawing) {
-	s.Figures = append(s.Figures, &figure{Title: title, Caption: caption, drawing: d})
+	s.Figures = append(s.Figures, newFigure(title, caption, d))
+}
+
+// animate shows the last of some figures, with a slider for the others if there are any.
+func (s *section) animate(frames []*figure) {
+	for i, f := range frames {
+		f.Hidden = i < len(frames)-1
+	}
+	if len(frames) > 1 {
+		frames = []*figure{{Frames: frames}}
+	}
+	s.Figures = append(s.Figures, frames...)
 }
 
 func (f *figure) draw() (err error) {
 	defer xla.Recover(&err)
-	svg := vgsvg.New(figureWidth, figureHeight)
+	m, ok := f.drawing.(*heatmap)
+	if !ok {
+		f.SVG, err = f.render(figureWidth, figureHeight)
+		return err
+	}
+	height, wide := m.height(figureWidth)
+	if f.SVG, err = f.render(figureWidth, height); err == nil && wide {
+		height, _ = m.height(pageWidth)
+		f.Wide, err = f.render(pageWidth, height)
+	}
+	return err
+}
+
+func (f *figure) render(width, height vg.Length) (template.HTML, error) {
+	svg := vgsvg.New(width, vg.Length(math.Ceil(float64(height))))
 	c := draw.New(svg)
 	c.SetColor(color.White)
 	c.Fill(c.Path())
 	title := textStyle(12)
 	title.XAlign = draw.XCenter
-	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - 14}, fit(title, f.Title, figureWidth-8))
+	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - 14}, fit(title, f.Title, width-8))
 	if err := f.drawing.draw(draw.Crop(c, 2, -8, 4, -24)); err != nil {
-		return err
+		return "", err
 	}
 	var out strings.Builder
 	if _, err := svg.WriteTo(&out); err != nil {
-		return err
+		return "", err
 	}
 	_, body, _ := strings.Cut(out.String(), "<svg")
+	f.Boxes = f.Boxes || strings.Contains(body, boxStyle)
 	// vgsvg escapes all text. But it names no font to fall back on, and calls its PNG images JPEG.
-	f.SVG = template.HTML("<svg" + strings.NewReplacer(
+	return template.HTML("<svg" + strings.NewReplacer(
 		"font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal", "font-family:Liberation Sans,Arial,sans-serif",
 		`"data:image/jpg;`, `"data:image/png;`,
 		boxStyle, `class="boxes" display="none" `+boxStyle,
-		"<image ", `<image preserveAspectRatio="none" `).Replace(body))
-	f.Boxes = strings.Contains(body, boxStyle)
-	return nil
+		"<image ", `<image preserveAspectRatio="none" `).Replace(body)), nil
 }
 
 func textStyle(size vg.Length) text.Style {

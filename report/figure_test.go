@@ -47,8 +47,9 @@ func TestTicksSayWhereTheyAre(t *testing.T) {
 }
 
 func TestAMapIsUprightAndItsHolesAreBlank(t *testing.T) {
-	m := &heatmap{x: geometry.Axis{Name: "x", High: 1}, y: geometry.Axis{Name: "y", High: 1}, n: 2, values: []float64{0, 1, math.NaN(), 4}}
-	shareScale(false, m)
+	m := newHeatmap(geometry.Axis{Name: "x", High: 1}, geometry.Axis{Name: "y", High: 1}, 2)
+	m.values = []float64{0, 1, math.NaN(), 4}
+	shareScale(false, &m.colouring)
 	f := &figure{drawing: m}
 	require.NoError(t, f.draw())
 	data, err := base64.StdEncoding.DecodeString(regexp.MustCompile(`image/png;base64,([^"]*)`).FindStringSubmatch(string(f.SVG))[1])

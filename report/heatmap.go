@@ -17,106 +17,141 @@ import (
 
 // heatmap is values over a rectangle, as colours. It is an image, since a shape for each cell would be megabytes.
 type heatmap struct {
-	x, y      geometry.Axis
-	n         int
-	values    []float64      // At the centres of n × n cells, x fastest. One that is not finite is left blank.
-	low, high float64        // The ends of the colour bar.
-	signed    bool           // Zero is in the middle of it.
-	boxes     [][2]expr.Span // Of patches.
+	colouring // At the centres of nx × ny cells, x fastest.
+	outline
+	x, y   geometry.Axis
+	nx, ny int
+	dotted bool // The values are at scattered points, and its blanks are meant.
+
+	frame       [2]expr.Span   // What the axes show.
+	boxes       [][2]expr.Span // Of patches.
+	streamlines []polyline
+	deformed    []polyline
 }
 
-// shades is the number of colours. With the blank they fill an 8-bit palette, and zero has one of its own.
-const shades = 255
+// The widths over heights at which a map of space is laid out in another way.
+const (
+	tallest = 1.0 / 12 // A taller one is stretched.
+	slender = 2.6      // A wider one takes the page's width.
+	widest  = 25.0     // A wider one is stretched.
+)
 
-// shareScale gives maps one colour bar, and reports whether that leaves out a few extreme values.
-func shareScale(signed bool, maps ...*heatmap) (clipped bool) {
-	var all extent
-	var sizes []float64
-	for _, m := range maps {
-		all.include(m.values...)
-		for i := 0; signed && i < len(m.values); i += 7 {
-			if expr.Finite(m.values[i]) {
-				sizes = append(sizes, math.Abs(m.values[i]))
-			}
-		}
+// proportions returns the width over the height of a map of a frame, and whether that is its true shape.
+func proportions(x, y geometry.Axis, frame [2]expr.Span) (shape float64, toScale bool) {
+	shape = frame[0].Width() / frame[1].Width()
+	if x.Role != geometry.Space || y.Role != geometry.Space || shape < tallest || shape > widest {
+		return 1, false
 	}
-	if signed {
-		limit := max(-all.low, all.high)
-		if slices.Sort(sizes); len(sizes) > 100 { // A singular point would leave the rest of the map grey.
-			if most := sizes[len(sizes)*99/100]; most > 0 && limit > 5*most {
-				limit, clipped = 2*most, true
-			}
-		}
-		all = extent{-limit, limit, true}
+	return shape, true
+}
+
+// newHeatmap returns a map with no values, and about n × n cells that are square on the page.
+func newHeatmap(x, y geometry.Axis, n int) *heatmap {
+	m := &heatmap{x: x, y: y, frame: [2]expr.Span{{Low: x.Low, High: x.High}, {Low: y.Low, High: y.High}}}
+	shape, _ := proportions(x, y, m.frame)
+	m.nx, m.ny = int(float64(n)*math.Sqrt(shape)), int(float64(n)/math.Sqrt(shape))
+	return m
+}
+
+// stretched says that the map is of space, and not to scale.
+func (m *heatmap) stretched() bool {
+	_, toScale := proportions(m.x, m.y, m.frame)
+	return !toScale && m.x.Role == geometry.Space && m.y.Role == geometry.Space
+}
+
+// height returns that of the figure at a width, and whether it would gain from the page's whole width.
+func (m *heatmap) height(width vg.Length) (vg.Length, bool) {
+	const margins, most = 66, 500
+	shape, _ := proportions(m.x, m.y, m.frame)
+	if shape > slender {
+		return min((width-60)/vg.Length(shape), figureHeight-margins) + margins + barBelow, true
 	}
-	for _, m := range maps {
-		m.low, m.high = all.padded(0)
-		m.signed = signed
-	}
-	return clipped
+	return min(max(figureHeight, 160/vg.Length(shape)+margins), most), false
 }
 
 func (m *heatmap) draw(c draw.Canvas) error {
 	if !slices.ContainsFunc(m.values, expr.Finite) {
 		return errNothing
 	}
-	colours := sequential(shades)
-	if m.signed {
-		colours = diverging(shades)
+	values, palette := m.values, m.palette()
+	if m.loops != nil && !m.dotted {
+		values = m.spread(m.spread(values))
 	}
-	palette := append(color.Palette(colours), color.Transparent)
-	img := image.NewPaletted(image.Rect(0, 0, m.n, m.n), palette)
-	for i, v := range m.values {
-		shade := float64(shades)
-		if expr.Finite(v) {
-			shade = min(max((v-m.low)/(m.high-m.low)*shades, 0), shades-1)
-		}
-		img.Pix[(m.n-1-i/m.n)*m.n+i%m.n] = uint8(shade)
+	img := image.NewPaletted(image.Rect(0, 0, m.nx, m.ny), palette)
+	for i, v := range values {
+		img.Pix[(m.ny-1-i/m.nx)*m.nx+i%m.nx] = m.shade(v)
 	}
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.Add(plotter.NewImage(img, m.x.Low, m.y.Low, m.x.High, m.y.High))
-	axis{label: m.x.Name}.apply(&p.X, m.x.Low, m.x.High)
-	axis{label: m.y.Name}.apply(&p.Y, m.y.Low, m.y.High)
+	p.Add(plotter.NewImage(img, m.x.Low, m.y.Low, m.x.High, m.y.High), m)
+	axis{label: m.x.Name}.apply(&p.X, m.frame[0].Low, m.frame[0].High)
+	axis{label: m.y.Name}.apply(&p.Y, m.frame[1].Low, m.frame[1].High)
 
-	ticks, labels := axis{}.ticks(m.low, m.high), vg.Length(0)
-	for _, tick := range ticks {
-		labels = max(labels, room(textStyle(10.5), tick.Label))
+	shape, toScale := proportions(m.x, m.y, m.frame)
+	foot := c.Min.Y + barBelow - 2*barWidth + 3
+	if shape > slender {
+		c = draw.Crop(c, 0, 0, barBelow, -2)
+	} else {
+		c = draw.Crop(c, 0, -m.barBeside(), 0, -2)
 	}
-	c = m.toScale(p, draw.Crop(c, 0, -(barGap+barWidth+labels), 0, -2))
-	c = drawPlot(p, c)
+	c = drawPlot(p, c, func(size vg.Point) vg.Point {
+		if toScale {
+			return vg.Point{X: min(size.X, size.Y*vg.Length(shape)), Y: min(size.Y, size.X/vg.Length(shape))}
+		}
+		return size
+	})
 	drawBoxes(c, p, m.boxes)
-	m.drawBar(c, palette, ticks)
+	bar := vg.Rectangle{Min: vg.Point{X: c.Max.X + barGap, Y: c.Min.Y}, Max: vg.Point{X: c.Max.X + barGap + barWidth, Y: c.Max.Y}}
+	if shape > slender {
+		middle, half := c.Center().X, min(c.Size().X/2-22, 180)
+		bar = vg.Rectangle{Min: vg.Point{X: middle - half, Y: foot}, Max: vg.Point{X: middle + half, Y: foot + barWidth}}
+	}
+	m.drawBar(c, palette, bar)
 	return nil
 }
 
-// toScale narrows the canvas so that a circle in space is round, unless the map would become a sliver.
-func (m *heatmap) toScale(p *plot.Plot, c draw.Canvas) draw.Canvas {
-	shape := vg.Length((m.x.High - m.x.Low) / (m.y.High - m.y.Low))
-	if m.x.Role != geometry.Space || m.y.Role != geometry.Space || shape > 3 || shape < 0.5 {
-		return c
+// Plot draws what lies over the image. It paints out all beyond the outline, whose edge is then sharp at any size.
+func (m *heatmap) Plot(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	page := projection{x, y}
+	drawStreamlines(c, page, m.streamlines)
+	if loops := page.path(m.loops); loops != nil && !m.dotted {
+		const bleed = 0.4 // A browser rounds an image out to whole pixels.
+		left, right, bottom, top := x(m.x.Low)-bleed, x(m.x.High)+bleed, y(m.y.Low)-bleed, y(m.y.High)+bleed
+		var outside vg.Path // Clockwise, so that the loops are holes in it.
+		outside.Move(vg.Point{X: left, Y: bottom})
+		outside.Line(vg.Point{X: left, Y: top})
+		outside.Line(vg.Point{X: right, Y: top})
+		outside.Line(vg.Point{X: right, Y: bottom})
+		outside.Close()
+		c.SetColor(color.White)
+		c.Fill(append(outside, loops...))
 	}
-	size := p.DataCanvas(c).Size()
-	dx, dy := max(0, size.X-size.Y*shape)/2, max(0, size.Y-size.X/shape)/2
-	return draw.Crop(c, dx, -dx, dy, -dy)
+	stroke(c, page.path(m.seams), grey(0x22), 0.5)
+	if m.deformed == nil {
+		stroke(c, page.path(m.loops), grey(0x22), 0.7)
+	}
+	stroke(c, page.path(m.deformed), deformedColour, 1.3)
 }
 
-const barGap, barWidth = 12, 11
-
-// drawBar draws the colour bar beside the map, which fills c.
-func (m *heatmap) drawBar(c draw.Canvas, palette color.Palette, ticks []plot.Tick) {
-	bar := image.NewPaletted(image.Rect(0, 0, 1, shades), palette)
-	for i := range bar.Pix {
-		bar.Pix[i] = uint8(shades - 1 - i)
+// spread gives each blank cell beside a value the mean of its neighbours, so that the colours reach the outline.
+func (m *heatmap) spread(values []float64) []float64 {
+	out := slices.Clone(values)
+	for i, v := range values {
+		if expr.Finite(v) {
+			continue
+		}
+		var sum, count float64
+		for row := max(i/m.nx-1, 0); row < min(i/m.nx+2, m.ny); row++ {
+			for _, near := range values[row*m.nx+max(i%m.nx-1, 0) : row*m.nx+min(i%m.nx+2, m.nx)] {
+				if expr.Finite(near) {
+					sum, count = sum+near, count+1
+				}
+			}
+		}
+		out[i] = sum / count
 	}
-	right := c.Max.X + barGap + barWidth
-	c.DrawImage(vg.Rectangle{Min: vg.Point{X: right - barWidth, Y: c.Min.Y}, Max: vg.Point{X: right, Y: c.Max.Y}}, bar)
-	for _, tick := range sparse(ticks, c.Size().Y/vg.Length(m.high-m.low), labelHeight) {
-		y := c.Y((tick.Value - m.low) / (m.high - m.low))
-		// Inside the bar, since outside it would read as a minus sign.
-		c.StrokeLine2(draw.LineStyle{Color: color.Black, Width: 0.5}, right-4, y, right, y)
-		c.FillText(textStyle(10.5), vg.Point{X: right + 4, Y: y - 3.5}, tick.Label)
-	}
+	return out
 }
 
 // logarithm returns a map of the values' decades if most are far below the largest, and otherwise nil.
@@ -132,54 +167,29 @@ func (m *heatmap) logarithm() *heatmap {
 	if n == 0 || sorted[n/2] > sorted[n-1]-2 {
 		return nil
 	}
-	out.low, out.high = sorted[n/50], sorted[n-1]
+	out.low, out.high, out.signed = sorted[n/50], sorted[n-1], false
 	for i, v := range out.values {
 		out.values[i] = max(v, out.low) // A zero is not a hole.
 	}
 	return &out
 }
 
-// sharpen interpolates the map on to the finer cells of a mask, so that a curved edge is smooth.
-func (m *heatmap) sharpen(inside []bool, n int) {
-	fine := slices.Repeat([]float64{math.NaN()}, n*n)
-	locate := func(i int) (cell int, share float64) {
-		at := min(max((float64(i)+0.5)*float64(m.n)/float64(n)-0.5, 0), float64(m.n-1))
-		cell = min(int(at), m.n-2)
-		return cell, at - float64(cell)
-	}
-	for i := range fine {
-		if !inside[i] {
-			continue
-		}
-		column, sx := locate(i % n)
-		row, sy := locate(i / n)
-		var sum, total float64
-		for k, weight := range [4]float64{(1 - sx) * (1 - sy), sx * (1 - sy), (1 - sx) * sy, sx * sy} {
-			if v := m.values[(row+k/2)*m.n+column+k%2]; expr.Finite(v) {
-				sum, total = sum+weight*v, total+weight
-			}
-		}
-		fine[i] = sum / total
-	}
-	m.values, m.n = fine, n
-}
-
 // scatterMap paints values at scattered points as discs. A cell takes the nearest point whose disc covers it.
 func scatterMap(d *geometry.Domain, a, b int, points expr.Points, values []float64) *heatmap {
-	const n = 256
-	m := &heatmap{x: d.Axes[a], y: d.Axes[b], n: n, values: slices.Repeat([]float64{math.NaN()}, n*n)}
+	m := newHeatmap(d.Axes[a], d.Axes[b], 256)
+	m.values, m.dotted = slices.Repeat([]float64{math.NaN()}, m.nx*m.ny), true
 	radius := 2.5
 	if len(values) < 300 {
 		radius = 4.5
 	}
-	nearest := slices.Repeat([]float64{radius * radius}, n*n)
+	nearest := slices.Repeat([]float64{radius * radius}, len(m.values))
 	for k, v := range values {
-		x := (points.X[a][k]-m.x.Low)/(m.x.High-m.x.Low)*n - 0.5
-		y := (points.X[b][k]-m.y.Low)/(m.y.High-m.y.Low)*n - 0.5
-		for row := max(0, int(y-radius)); row <= min(n-1, int(y+radius)); row++ {
-			for column := max(0, int(x-radius)); column <= min(n-1, int(x+radius)); column++ {
+		x := (points.X[a][k]-m.x.Low)/(m.x.High-m.x.Low)*float64(m.nx) - 0.5
+		y := (points.X[b][k]-m.y.Low)/(m.y.High-m.y.Low)*float64(m.ny) - 0.5
+		for row := max(0, int(y-radius)); row <= min(m.ny-1, int(y+radius)); row++ {
+			for column := max(0, int(x-radius)); column <= min(m.nx-1, int(x+radius)); column++ {
 				dx, dy := float64(column)-x, float64(row)-y
-				if i := row*n + column; dx*dx+dy*dy < nearest[i] {
+				if i := row*m.nx + column; dx*dx+dy*dy < nearest[i] {
 					nearest[i], m.values[i] = dx*dx+dy*dy, v
 				}
 			}

@@ -47,9 +47,10 @@ func (v *view) noiseMap(s *section, q quantity) {
 	if !v.noisy() {
 		return
 	}
-	p := v.planes(q.axes, false)[0]
-	m := &heatmap{x: v.domain.Axes[p.a], y: v.domain.Axes[p.b], n: cells, values: v.noise(q, p.cells(v.domain, cells))}
-	shareScale(false, m)
+	p := v.planes(q.axes)[0]
+	m, centres := v.blankMap(q, p, cells)
+	m.values = v.noise(q, centres)
+	shareScale(false, &m.colouring)
 	s.show("standard error of "+q.name+v.where(p.at, q.axes, p.a, p.b), "It is what the noise of the measurements leaves open.", m)
 }
 

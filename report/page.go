@@ -132,7 +132,11 @@ func (p *page) fact(name, value string) {
 func (p *page) html() ([]byte, error) {
 	var figures []*figure
 	for _, s := range p.Sections {
-		figures = append(figures, s.Figures...)
+		for _, f := range s.Figures {
+			if figures = append(figures, f.Frames...); f.Frames == nil {
+				figures = append(figures, f)
+			}
+		}
 	}
 	errs := make([]error, len(figures))
 	xla.Parallel(len(figures), func(i int) { errs[i] = figures[i].draw() })

@@ -16,8 +16,9 @@ async function picture(svg, format) {
 for (const button of document.querySelectorAll("figure button")) {
   button.addEventListener("click", async () => {
     const figure = button.closest("figure");
+    const shown = [...figure.querySelectorAll("svg")].find(svg => svg.getBoundingClientRect().width > 0);
     const link = document.createElement("a");
-    link.href = URL.createObjectURL(await picture(figure.querySelector("svg"), button.value));
+    link.href = URL.createObjectURL(await picture(shown, button.value));
     link.download = figure.dataset.title.replace(/[^\p{L}\p{N}_.=]+/gu, "-") + "." + button.value;
     link.click();
   });
@@ -26,6 +27,19 @@ for (const button of document.querySelectorAll("figure button")) {
 // An attribute shows the boxes, so that a saved figure has them as the page does.
 for (const toggle of document.querySelectorAll("figure input")) {
   toggle.addEventListener("change", () => {
-    toggle.closest("figure").querySelector(".boxes").setAttribute("display", toggle.checked ? "inline" : "none");
+    const figure = toggle.closest(".frames") ?? toggle.closest("figure");
+    for (const boxes of figure.querySelectorAll(".boxes")) boxes.setAttribute("display", toggle.checked ? "inline" : "none");
+    for (const other of figure.querySelectorAll("figure input")) other.checked = toggle.checked;
+  });
+}
+
+// All the sliders move together, so that the page shows one time.
+const sliders = document.querySelectorAll(".time input");
+for (const moved of sliders) {
+  moved.addEventListener("input", () => {
+    for (const slider of sliders) {
+      slider.value = moved.value;
+      slider.closest(".frames").querySelectorAll("figure").forEach((frame, i) => frame.hidden = i + 1 !== slider.valueAsNumber);
+    }
   });
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,10 +26,17 @@ func first[T any](s *section, what string, all []T) []T {
 
 func (v *view) solution(s *section) error {
 	fields := first(s, "fields", v.Problem.Declared())
-	for i := range fields {
+	for _, vector := range v.vectors {
+		s.animate(v.vectorFigures(vector))
+	}
+	for i, f := range fields {
 		if q := v.field(i); len(q.axes) > 1 {
-			v.maps(s, q, v.planes(q.axes, true))
+			v.pictures(s, q)
 			v.noiseMap(s, q)
+			if f.Imaginary {
+				modulus := expr.Complex{Re: expr.FieldValue(i-1, ""), Im: q.expr}.Abs()
+				v.pictures(s, quantity{name: "|" + strings.TrimSuffix(f.Name, "_im") + "|", axes: q.axes, expr: modulus})
+			}
 		}
 	}
 	for i := range fields {
@@ -44,30 +52,43 @@ func (v *view) solution(s *section) error {
 	return v.err
 }
 
-// maps draws q on planes, with one colour scale.
-func (v *view) maps(s *section, q quantity, planes []plane) {
-	var maps []*heatmap
+// pictures draws a field of two or more coordinates: on its first plane at each time, and then on any surface and on
+// the other planes, which share a colour scale.
+func (v *view) pictures(s *section, q quantity) {
+	planes := v.planes(q.axes)
+	if instants := v.instants(planes[0], q.axes); len(instants) > 1 {
+		frames, _ := v.maps(q, instants, len(instants))
+		s.animate(frames)
+		planes = planes[1:]
+	}
+	var solids []*colouring
+	for _, f := range v.surfaces(q) {
+		s.Figures, solids = append(s.Figures, f), append(solids, &f.drawing.(*solid).colouring)
+	}
+	figures, maps := v.maps(q, planes, 1, solids...)
+	s.Figures = append(s.Figures, figures...)
+	if m, p := maps[0].logarithm(), planes[0]; m != nil {
+		s.show("log10 |"+strings.Trim(q.name, "|")+"|"+v.where(p.at, q.axes, p.a, p.b), "Most of it is too small to see on a linear scale.", m)
+	}
+}
+
+// maps draws q on planes, so many of which share the work. They have one colour scale, with any other values.
+func (v *view) maps(q quantity, planes []plane, among int, others ...*colouring) (figures []*figure, maps []*heatmap) {
 	for _, p := range planes {
-		m := v.heatmap(q, p)
-		if maps = append(maps, m); !q.signed {
+		m := v.heatmap(q, p, among)
+		if maps, others = append(maps, m), append(others, &m.colouring); !q.signed {
 			m.boxes = v.boxesOn(p)
 		}
 	}
-	clipped := shareScale(q.signed, maps...)
+	clipped := shareScale(q.signed, others...)
 	for i, p := range planes {
 		name, caption := fmt.Sprintf("%s(%s, %s)", q.name, maps[i].x.Name, maps[i].y.Name), ""
 		if q.signed {
 			name, caption = q.name, sizes(maps[i].values, clipped)
 		}
-		s.show(name+v.where(p.at, q.axes, p.a, p.b), caption, maps[i])
+		figures = append(figures, newFigure(name+v.where(p.at, q.axes, p.a, p.b), caption, maps[i]))
 	}
-	if q.signed {
-		return
-	}
-	if m := maps[0].logarithm(); m != nil {
-		p := planes[0]
-		s.show("log10 |"+q.name+"|"+v.where(p.at, q.axes, p.a, p.b), "Most of it is too small to see on a linear scale.", m)
-	}
+	return figures, maps
 }
 
 // sizes is the caption of something that should be zero.
@@ -93,11 +114,12 @@ func (v *view) deviation(s *section, q quantity) {
 		s.show(q.name, sizes(ch.series[0].y, false), ch)
 		return
 	}
-	planes := v.planes(q.axes, false)
+	planes := v.planes(q.axes)
 	if len(planes) > 2 {
 		planes = []plane{planes[0], planes[len(planes)-1]}
 	}
-	v.maps(s, q, planes)
+	figures, _ := v.maps(q, planes, 1)
+	s.Figures = append(s.Figures, figures...)
 	if len(q.axes) > 3 { // Planes see little of so many dimensions.
 		points := v.domain.Sample(mostDots, 1)
 		v.cloud(s, q, points, v.values(q, points), "over the whole domain")
@@ -132,7 +154,8 @@ func (v *view) scattered(s *section, q quantity, points expr.Points, values []fl
 	}
 	order, _ := v.arrange(q.axes)
 	m := scatterMap(v.domain, order[0], order[1], points, values)
-	s.show(q.name+" "+where, sizes(values, shareScale(true, m)), m)
+	m.outline = v.outline(q, plane{order[0], order[1], v.centre()})
+	s.show(q.name+" "+where, sizes(values, shareScale(true, &m.colouring)), m)
 }
 
 // spaced returns at most n indices below total, evenly spaced from the first to the last.
@@ -189,7 +212,7 @@ func (v *view) residuals(s *section) {
 			if region := t.Region(); region != nil {
 				residual = expr.If(expr.Less(region, expr.Number(0), true), residual, expr.Number(math.NaN()))
 			}
-			all = append(all, quantity{name: "residual of " + t.Name, axes: axes, expr: residual})
+			all = append(all, quantity{name: "residual of " + t.Name, axes: axes, expr: residual, region: t.Region()})
 		}
 	}
 	if all != nil {

@@ -1,12 +1,13 @@
 package report
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/vectors"
 	"github.com/gopinn/gopinn/losses"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde/expr"
@@ -17,11 +18,12 @@ import (
 // view looks at one stage's model.
 type view struct {
 	*Stage
-	domain *geometry.Domain
-	host   *xla.Backend
-	model  *models.Model
-	masks  map[string][]bool // By plane.
-	err    error             // The first failure to evaluate.
+	domain   *geometry.Domain
+	host     *xla.Backend
+	model    *models.Model
+	outlines map[string]outline
+	vectors  []vectors.Vector
+	err      error // The first failure to evaluate.
 }
 
 func newView(host *xla.Backend, s *Stage) (*view, error) {
@@ -29,7 +31,8 @@ func newView(host *xla.Backend, s *Stage) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &view{Stage: s, domain: s.Problem.Domain.Core(), host: host, model: model.Dense(), masks: map[string][]bool{}}, nil
+	return &view{Stage: s, domain: s.Problem.Domain.Core(), host: host, model: model.Dense(), outlines: map[string]outline{},
+		vectors: vectors.Find(s.Problem, model.UnknownValues())}, nil
 }
 
 // quantity is something to draw: a field, its error, or a residual.
@@ -37,6 +40,7 @@ type quantity struct {
 	name      string
 	axes      []int // Those that it depends on.
 	expr      *expr.Expr
+	region    *expr.Expr                  // Negative where it is wanted; nil for wherever its fields exist.
 	less      func(expr.Points) []float64 // What to subtract from it; may be nil.
 	reference func(expr.Points) []float64 // What to draw beside it; may be nil.
 	signed    bool                        // It should be zero.
@@ -59,40 +63,58 @@ func (v *view) field(i int) quantity {
 
 // within evaluates f at those of the points that are in the domain, and gives NaN for the others.
 func (v *view) within(p expr.Points, f func(expr.Points) []float64) []float64 {
+	return v.allWithin(p, 1, func(p expr.Points) [][]float64 { return [][]float64{f(p)} })[0]
+}
+
+// allWithin is within for a function with n columns of values.
+func (v *view) allWithin(p expr.Points, n int, f func(expr.Points) [][]float64) (columns [][]float64) {
 	var inside []int
 	for i, in := range v.domain.Contains(p) {
 		if in {
 			inside = append(inside, i)
 		}
 	}
-	values := slices.Repeat([]float64{math.NaN()}, p.Len())
+	for range n {
+		columns = append(columns, slices.Repeat([]float64{math.NaN()}, p.Len()))
+	}
 	if len(inside) > 0 {
-		for k, value := range f(p.Take(inside)) {
-			values[inside[k]] = value
+		for j, values := range f(p.Take(inside)) {
+			for k, value := range values {
+				columns[j][inside[k]] = value
+			}
 		}
+	}
+	return columns
+}
+
+// columns returns the values of some expressions.
+func (v *view) columns(points expr.Points, es ...*expr.Expr) [][]float64 {
+	return v.allWithin(points, len(es), func(p expr.Points) [][]float64 {
+		values, err := losses.Predict(v.host, v.model, v.Problem, p, es...)
+		v.err = cmp.Or(v.err, err)
+		return values
+	})
+}
+
+func (v *view) values(q quantity, points expr.Points) []float64 {
+	values := v.columns(points, q.expr)[0]
+	if q.less != nil {
+		floats.Sub(values, q.less(points))
 	}
 	return values
 }
 
-func (v *view) values(q quantity, points expr.Points) []float64 {
-	return v.within(points, func(p expr.Points) []float64 {
-		values, err := losses.Predict(v.host, v.model, v.Problem, p, q.expr)
-		if err != nil {
-			v.err = err
-			return nil
-		}
-		if q.less != nil {
-			floats.Sub(values[0], q.less(p))
-		}
-		return values[0]
-	})
-}
-
-// resolution returns how many cells a side a map of q has. It falls as the network and the derivatives grow, so
-// that a report stays a small part of a run.
-func (v *view) resolution(q quantity) int {
-	const budget = 2.5e7 // Parameters times derivatives times cells.
-	const least, most = 40, 144
+// resolution returns how many cells a side a square map of q has, if it is one among several. It falls as the network and
+// the derivatives grow, so that a report stays a small part of a run.
+func (v *view) resolution(q quantity, among int) int {
+	const least = 40
+	budget, most := 2.5e7, 160 // Parameters times derivatives times cells.
+	if q.signed {
+		most = 128
+	}
+	if among > 1 {
+		budget, most = 3*budget/float64(among), 88
+	}
 	if v.model.Patches != nil { // A point costs only its own patch.
 		return most
 	}
@@ -108,22 +130,17 @@ func (v *view) resolution(q quantity) int {
 	return min(max(int(math.Sqrt(budget/float64(parameters*channels))), least), most)
 }
 
-// heatmap evaluates q on a plane.
-func (v *view) heatmap(q quantity, p plane) *heatmap {
-	const fine = 300
-	n := v.resolution(q)
-	m := &heatmap{x: v.domain.Axes[p.a], y: v.domain.Axes[p.b], n: n, values: v.values(q, p.cells(v.domain, n))}
-	if slices.ContainsFunc(m.values, math.IsNaN) {
-		key := fmt.Sprint(p)
-		if v.masks[key] == nil {
-			cells := p.cells(v.domain, fine)
-			v.masks[key] = v.domain.Contains(cells)
-			for i, reached := range v.model.Reached(v.Problem, cells) {
-				v.masks[key][i] = v.masks[key][i] && reached
-			}
-		}
-		m.sharpen(v.masks[key], fine)
-	}
+// blankMap returns the map of q on a plane, with about n × n cells and no values, and the centres of its cells.
+func (v *view) blankMap(q quantity, p plane, n int) (*heatmap, expr.Points) {
+	m := newHeatmap(v.domain.Axes[p.a], v.domain.Axes[p.b], n)
+	m.outline = v.outline(q, p)
+	return m, p.cells(v.domain, m.nx, m.ny)
+}
+
+// heatmap evaluates q on a plane, which is one of so many that share the work.
+func (v *view) heatmap(q quantity, p plane, among int) *heatmap {
+	m, cells := v.blankMap(q, p, v.resolution(q, among))
+	m.values = v.values(q, cells)
 	return m
 }
 
