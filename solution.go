@@ -36,6 +36,7 @@ type Row = rundir.Row
 //	Points      map[string][]float64 // A column for each coordinate.
 //	File        string               // A table with a column for each coordinate.
 //	Grid        string
+//	Mesh        bool                 // Fit the Grid to the domain, for a .vtu or a .pvd. The rows are then its vertices.
 //	Stage       string               // The run's answer unless given.
 //	Mode        int                  // Of a run that lists modes, counted from 1. The first unless given.
 //	Expressions []string             // Wanted beside the fields, such as "u_x".
@@ -66,10 +67,11 @@ const MaxGridNumbers = predict.MaxGridNumbers
 //	WriteCSV(io.Writer) error     // Each number has the fewest digits that read back exactly.
 //	WriteNPZ(io.Writer) error     // A NumPy array for each column. On a grid each has the grid's shape.
 //	WriteVTK(io.Writer) error     // Legacy VTK: a rectilinear grid for a grid, and otherwise a cloud of points.
+//	WriteVTU(io.Writer) error     // VTK's XML: the mesh of a query with Mesh and one time, or else a cloud of points.
 type Prediction = predict.Prediction
 
-// Export writes a prediction to a .csv, .npz or .vtk file, whole or not at all. Unless force is set, it replaces only
-// an earlier export that has not been edited.
+// Export writes a prediction to a .csv, .npz, .vtk or .vtu file, or to a .pvd with a .vtu beside it for each time, whole or
+// not at all. Unless force is set, it replaces only an earlier export that has not been edited.
 func Export(p *Prediction, path string, force bool) error { return predict.Export(p, path, force) }
 
 // CheckExport makes the checks that [Export] makes of its path, so that a refusal can come before a long prediction.

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/internal/predict"
 	"github.com/gopinn/gopinn/pde"
 )
 
@@ -23,12 +24,15 @@ func predictCommand() *cobra.Command {
 A point outside the trained domain gets NaN. A grid has an entry for each coordinate: x=101 for 101 values from end
 to end, x=0:0.5:11 for 11 from 0 to 0.5, or t=@0.5 for that value alone.
 
+For ParaView, a .vtu holds the grid fitted to the domain, and a .pvd lists a .vtu for each time.
+
 --bands adds each column's standard error. With or without it, a warning names any column that is mostly smaller than
 its numerical error.`,
 		Example: `  gopinn predict runs/heat --at points.csv
   gopinn predict runs/heat --grid x=101,t=@1 --expr u_x --expr "u_t - 0.1*u_xx"
   gopinn predict runs/heat --grid x=11,t=@1 --expr u_xx --bands
-  gopinn predict runs/heat --grid x=101,t=51 --out heat.npz`,
+  gopinn predict runs/heat --grid x=101,t=51 --out heat.npz
+  gopinn predict runs/heat --grid x=101,t=51 --out heat.pvd`,
 		Args:              oneArgument("a run directory"),
 		ValidArgsFunction: completeRun,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -48,6 +52,7 @@ its numerical error.`,
 			if query.File == "-" {
 				query.File = os.Stdin.Name()
 			}
+			query.Mesh = predict.NeedsMesh(out)
 			prediction, err := solution.Predict(query)
 			if err != nil {
 				return err
@@ -67,7 +72,7 @@ its numerical error.`,
 	cmd.Flags().IntVar(&query.Mode, "mode", 0, "the `NUMBER` of a mode, in a run that lists them (default the first)")
 	cmd.Flags().StringArrayVar(&query.Expressions, "expr", nil, "an `EXPRESSION` to add as a column, such as u_x; may be repeated")
 	cmd.Flags().BoolVar(&query.Bands, "bands", false, "add a standard error NAME_se for each field and expression")
-	cmd.Flags().StringVar(&out, "out", "", "write a `FILE` ending in .csv, .npz or .vtk, and print nothing")
+	cmd.Flags().StringVar(&out, "out", "", "write a `FILE` ending in .csv, .npz, .vtk, .vtu or .pvd, and print nothing")
 	cmd.Flags().BoolVar(&force, "force", false, "let --out replace a file that gopinn did not write")
 	return cmd
 }

@@ -38,7 +38,7 @@ func TestExportReplacesOnlyItsOwnFiles(t *testing.T) {
 func TestExportRefusesAndLeavesNothing(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "folder.csv"), 0o777))
-	for name, words := range map[string]string{"u.xlsx": ".csv, .npz or .vtk", "no/u.csv": "no folder", "folder.csv": "not a plain file"} {
+	for name, words := range map[string]string{"u.xlsx": ".vtu or .pvd", "no/u.csv": "no folder", "folder.csv": "not a plain file"} {
 		runtest.RequireStatus(t, 2, gopinn.Export(exportOf(1), filepath.Join(dir, name), true), words)
 	}
 	four := &gopinn.Prediction{Names: []string{"x", "y", "z", "t"}, Axes: 4, Shape: []int{2, 2, 2, 2}}

@@ -23,6 +23,15 @@ type span struct {
 	n         int
 }
 
+func (s span) values() []float64 {
+	if s.n == 1 {
+		return []float64{s.low}
+	}
+	values := floats.Span(make([]float64, s.n), s.low, s.high)
+	values[s.n-1] = s.high // Not to rounding, but exactly.
+	return values
+}
+
 // gridPoints returns the points of a Query's Grid, for a table of this many columns.
 func gridPoints(d *geometry.Domain, grid string, width int) (columns [][]float64, shape []int, err error) {
 	spans, err := parseGrid(d, grid)
@@ -41,11 +50,7 @@ func gridPoints(d *geometry.Domain, grid string, width int) (columns [][]float64
 	}
 	stride := points
 	for _, s := range spans {
-		values := []float64{s.low}
-		if s.n > 1 {
-			values = floats.Span(make([]float64, s.n), s.low, s.high)
-			values[s.n-1] = s.high // Not to rounding, but exactly.
-		}
+		values := s.values()
 		stride /= s.n
 		column := make([]float64, points)
 		for i := range column {

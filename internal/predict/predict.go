@@ -19,6 +19,7 @@ import (
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/report"
 	"github.com/gopinn/gopinn/xla"
 )
 
@@ -30,6 +31,8 @@ type Query struct {
 	// "t=@0.5" for that value alone. Commas separate them. The name of a box or a ball stands for all of its
 	// coordinates that have no entry. Without that, a ball's are 0.
 	Grid string
+	// Mesh fits the Grid to the domain, for a .vtu or a .pvd. The rows are then the vertices of a mesh for each time.
+	Mesh bool
 
 	Stage       string   // The run's answer unless given.
 	Mode        int      // Of a run that lists modes, counted from 1. The first unless given.
@@ -80,6 +83,8 @@ type Prediction struct {
 	Outside    int      // How many points lie outside the stage's domain. Their values are NaN.
 	NotReached int      // How many others lie past the end of a solution in windows. Theirs are too.
 	Warnings   []string // Reasons to doubt the values.
+
+	meshes []report.Mesh // For each time, if the query asks for them.
 }
 
 // Len returns the number of points.
@@ -170,6 +175,8 @@ func (p *Prediction) place(a Answer, q Query) (err error) {
 		p.Columns, err = givenPoints(axes, q.Points)
 	case file && !points && !grid:
 		err = p.readPoints(a, q.File)
+	case grid && !points && !file && q.Mesh:
+		err = p.placeMeshes(a, q.Grid)
 	case grid && !points && !file:
 		p.Columns, p.Shape, err = gridPoints(d, q.Grid, len(p.Names))
 	default:

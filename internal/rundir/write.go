@@ -22,12 +22,26 @@ func WriteFile(path string, data []byte) error { return writeFile(path, unlocked
 
 // FillFile gives a file what a function writes to it, whole or not at all.
 func FillFile(path string, fill func(*os.File) error) error {
-	file, err := fillPending(path, unlockedPrefix, fill)
-	if err != nil {
-		return err
+	return FillFiles([]string{path}, func(_ int, file *os.File) error { return fill(file) })
+}
+
+// FillFiles is FillFile for several. None gets its name before all are written, and they get them in order.
+func FillFiles(paths []string, fill func(i int, file *os.File) error) error {
+	var files []pending
+	for i, path := range paths {
+		file, err := fillPending(path, unlockedPrefix, func(file *os.File) error { return fill(i, file) })
+		if err != nil {
+			return err
+		}
+		defer file.discard()
+		files = append(files, file)
 	}
-	defer file.discard()
-	return file.commit()
+	for _, file := range files {
+		if err := file.commit(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func writeFile(path, prefix string, data []byte) error {
