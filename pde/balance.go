@@ -30,7 +30,8 @@ func (g gain) or(other gain) gain {
 
 // balance returns the farthest octave at which the equations' derivatives along an axis give way to lower ones, as at the
 // depth that heat reaches. It goes by the largest term of their determinant, so the fields' units do not matter.
-func (v *survey) balance(axis int) int {
+// The fields have some size.
+func (v *survey) balance(axis int, size float64) int {
 	const mostFields = 10
 	farthest := noOctave
 	for _, side := range []float64{-1, 1} {
@@ -39,18 +40,37 @@ func (v *survey) balance(axis int) int {
 		}
 		var gains [][][]gain
 		for _, equation := range v.equations {
-			gains = append(gains, v.gains(equation, axis, side))
+			gains = append(gains, v.gains(equation, axis, side, size))
 		}
-		beyond := math.MaxInt
-		for k := farthestOctave; k > farthest; k-- {
-			if g := v.dominant(gains, k+farthestOctave); expr.Finite(g.log) && g.order > beyond {
-				farthest = k
-			} else if expr.Finite(g.log) {
-				beyond = g.order
-			}
+		byOctave := make([]gain, 2*farthestOctave+1)
+		for i := range byOctave {
+			byOctave[i] = v.dominant(gains, i)
 		}
+		farthest = max(farthest, lastTurn(byOctave)-farthestOctave)
 	}
 	return farthest
+}
+
+// lastTurn returns the index after which some gains last fall in order, or -1. A little beyond that, it may be where one
+// power of the distance gives way to another, as where a potential rises above an energy.
+func lastTurn(gains []gain) int {
+	const leastBend = 0.1
+	turn, beyond := -1, math.MaxInt
+	for i := len(gains) - 1; i >= 0 && turn < 0; i-- {
+		if g := gains[i]; expr.Finite(g.log) {
+			if g.order > beyond {
+				turn = i
+			}
+			beyond = g.order
+		}
+	}
+	bend := func(i int) float64 { return math.Abs(gains[i-1].log - 2*gains[i].log + gains[i+1].log) }
+	for i := min(turn+negligibleOctaves/2, len(gains)-3); i > turn+1 && turn >= 0; i-- {
+		if bend(i) > max(leastBend, bend(i-1), bend(i+1)) {
+			return i
+		}
+	}
+	return turn
 }
 
 // dominant returns the largest product of gains in which each field has an equation of its own, for as many fields as can.
@@ -80,7 +100,7 @@ func (v *survey) dominant(gains [][][]gain, octave int) gain {
 
 // gains returns an equation's largest, by field and octave, for fields that vary by 1 over that distance along each infinite
 // axis, and over the whole of each finite one.
-func (v *survey) gains(equation *expr.Expr, axis int, side float64) [][]gain {
+func (v *survey) gains(equation *expr.Expr, axis int, side, size float64) [][]gain {
 	const n = 2*farthestOctave + 1
 	at, lengths := expr.Points{X: expr.Zeros(len(v.axes), n)}, expr.Zeros(len(v.axes), n)
 	var space []int
@@ -103,7 +123,7 @@ func (v *survey) gains(equation *expr.Expr, axis int, side float64) [][]gain {
 		}
 		return sizes
 	}
-	values := expr.Values{Points: at, Unknowns: v.unknowns, Field: func(_ int, d expr.Derivative) []float64 { return units(d, typical) }}
+	values := expr.Values{Points: at, Unknowns: v.unknowns, Field: func(_ int, d expr.Derivative) []float64 { return units(d, size) }}
 	equation = expr.Replace(func(e *expr.Expr) *expr.Expr {
 		if e.Op == expr.OpIntegral {
 			return expr.Number(typical)

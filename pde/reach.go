@@ -95,7 +95,10 @@ func (v *survey) octave(axis int) int {
 		}
 		return k
 	}
-	balance, limit := v.balance(axis), farthestOctave
+	balance, limit := v.balance(axis, 0), farthestOctave // Far out, most fields are small.
+	if balance == noOctave {
+		balance = v.balance(axis, typical)
+	}
 	if balance != noOctave {
 		limit = balance + negligibleOctaves
 	}

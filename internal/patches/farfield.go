@@ -2,6 +2,7 @@ package patches
 
 import (
 	"cmp"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,6 +22,7 @@ func (g guess) farOut(p *pde.Problem, prior []models.Output) guess {
 	if !g.degenerate(p) {
 		return g
 	}
+	var bumps []*expr.Expr
 	for field, size := range prior {
 		bump := expr.Number(size.Scale)
 		for _, axis := range p.Fields[field].Axes {
@@ -28,9 +30,29 @@ func (g guess) farOut(p *pde.Problem, prior []models.Output) guess {
 				bump = expr.Mul(bump, expr.Call("sech", expr.Sub(a.Distance(expr.Coordinate(axis)), expr.Number(offset))))
 			}
 		}
-		g.profiles[field] = expr.Add(g.profiles[field], bump)
+		bumps = append(bumps, bump)
 	}
-	return g
+	raised := func(height float64) guess {
+		next := g
+		next.profiles = nil
+		for field, bump := range bumps {
+			next.profiles = append(next.profiles, expr.Add(g.profiles[field], expr.Mul(expr.Number(height), bump)))
+		}
+		return next
+	}
+	// The height is that at which a normalisation is met, if there is one.
+	if t := slices.IndexFunc(p.Terms, func(t pde.Term) bool { return t.Integral && !t.Defining }); t >= 0 {
+		rule := p.Sample(&p.Terms[t], 0, 0)
+		misses := func(height float64) bool {
+			return floats.Dot(rule.Weight, expr.Evaluate(expr.Values{Points: rule}, raised(height).into(p.Terms[t].Residuals[0]))[0]) < 0
+		}
+		for height, below := 0x1p-8, misses(0); height < 0x1p8; height *= 1.2 {
+			if misses(height) != below {
+				return raised(height)
+			}
+		}
+	}
+	return raised(1)
 }
 
 // projected returns the coefficients of an expression of the coordinates on a patch's frame.
