@@ -78,10 +78,30 @@ func (r *reader) readLimit(key string, residual *expr.Expr, at end) bool {
 		return false
 	case leaf == nil || leaf.Derivative != expr.Partial(at.axis) || slope.Op != expr.OpNumber:
 		r.refuse(key, "at infinity a derivative along %s can only be zero, or the first one a number; solve for the difference from what the field tends to", name)
-	case !slices.ContainsFunc(r.growths, func(g growth) bool { return g.field == leaf.Index && g.end == at }):
-		r.growths = append(r.growths, growth{leaf.Index, at, slope})
+	default:
+		r.addGrowth(growth{leaf.Index, at, slope})
 	}
 	return true
+}
+
+func (r *reader) addGrowth(g growth) {
+	if !slices.ContainsFunc(r.growths, func(other growth) bool { return other.field == g.field && other.end == g.end }) {
+		r.growths = append(r.growths, g)
+	}
+}
+
+// inferGrowths finds the slopes at infinity that an equation such as f_x = g makes of another field's limit.
+func (r *reader) inferGrowths(p *Problem) {
+	for _, l := range r.limits {
+		for _, t := range p.Terms {
+			for k := 0; k < len(t.Residuals) && t.Kind == Equation; k++ {
+				leaf, slope := prescribed(substituted(t.Residuals[k], expr.FieldValue(l.field, ""), expr.Number(l.value)))
+				if leaf != nil && leaf.Index != l.field && leaf.Derivative == expr.Partial(l.axis) && slope.Op == expr.OpNumber && !slope.IsZero() {
+					r.addGrowth(growth{leaf.Index, l.end, slope})
+				}
+			}
+		}
+	}
 }
 
 // grows says that an expression is far larger at an end than in its tail.

@@ -167,6 +167,7 @@ func (r *reader) mapTerms(p *Problem) {
 	for i := range p.Terms {
 		r.readLimits(&p.Terms[i])
 	}
+	r.inferGrowths(p)
 	p.Terms = slices.DeleteFunc(p.Terms, func(t Term) bool { return len(t.Residuals) == 0 })
 	all := func(es []*expr.Expr) (out []*expr.Expr) {
 		for _, e := range es {

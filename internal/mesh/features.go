@@ -7,6 +7,7 @@ import (
 
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // switchesOf returns the surfaces on which residuals change their formula: tests, kinks, and the rows of tables.
@@ -113,4 +114,13 @@ func placeMarks(p *pde.Problem) (marks []*expr.Expr) {
 		}
 	}
 	return marks
+}
+
+// tailFeatures parts a lone infinite interval into equal boxes. They cost little, and on fewer Newton's method goes astray.
+func tailFeatures(d *geometry.Domain) (features []feature) {
+	const boxes = 8
+	for k := 1.0; k < boxes && len(d.Axes) == 1 && d.Infinite() && d.Time() < 0; k++ {
+		features = append(features, feature{zero: expr.Sub(expr.Coordinate(0), expr.Number(d.Box()[0].At(k/boxes)))})
+	}
+	return features
 }

@@ -62,7 +62,7 @@ func (g *Geometry) tile() ([]expr.Box, error) {
 		}
 		t.thin = append(t.thin, b)
 	}
-	features := slices.Concat(g.switches, conditionFeatures(g.problem))
+	features := slices.Concat(g.switches, conditionFeatures(g.problem), tailFeatures(g.problem.Domain))
 	for _, wall := range g.walls {
 		features = append(features, feature{zero: wall})
 	}
