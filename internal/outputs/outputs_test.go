@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/internal/runtest"
 )
 
@@ -157,4 +158,31 @@ func TestOnPolygons(t *testing.T) {
 		{"sensor", "maximum(u)", 0.25},
 		{"sensor", "integral(u*n_y)", 0.05},
 	})
+}
+
+// BenchmarkRuns times whole runs, to be compared with the same ones without outputs.
+func BenchmarkRuns(b *testing.B) {
+	var probes []string
+	for i := range 250 {
+		probes = append(probes, fmt.Sprintf(`outputs.p%d={ at = "x = %d/500 and y = 0.3", value = "T" }`, i, i))
+	}
+	for _, c := range []struct {
+		name, source string
+		sets         []string
+	}{
+		{"steady, none", "nafems-t4", []string{"outputs=false"}},
+		{"steady, three", "nafems-t4", nil},
+		{"steady, 250 probes", "nafems-t4", probes},
+		{"in time, none", "../../bench/problems/outputs/drum.toml", []string{"outputs=false"}},
+		{"in time, a curve and its peak", "../../bench/problems/outputs/drum.toml", nil},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				e, err := gopinn.Load(c.source, c.sets...)
+				require.NoError(b, err)
+				_, err = gopinn.Run(b.Context(), e, gopinn.Options{Out: b.TempDir()})
+				require.NoError(b, err)
+			}
+		})
+	}
 }

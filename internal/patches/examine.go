@@ -34,7 +34,7 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 		a.floor = max(a.floor, residualRounding*m.Mode.Sensitivity, l.norm.rounding(residualRounding)*math.Sqrt(m.Mode.Sensitivity))
 		m.Error = max(m.Error, a.floor)
 	}
-	_, err = a.measureOutputs(outputs.Side(s.problem))
+	_, err = a.measureOutputs(outputs.Side(s.problem), math.MaxInt)
 	m.Outputs = a.Outputs
 	return m, err
 }

@@ -255,7 +255,7 @@ func (s *ModeSolver) Examine(a *Assessment) (m estimate.Measurements, err error)
 		m.Unknowns = []estimate.Unknown{{Name: s.pencil.Eigenvalue.Name, Value: modes[0].Value, StandardError: min(modes[0].Error, math.MaxFloat64)}}
 	}
 	if m.Mode, err = s.determinacy(a); err == nil {
-		_, err = a.measureOutputs(outputs.Side(s.problem))
+		_, err = a.measureOutputs(outputs.Side(s.problem), math.MaxInt)
 	}
 	m.Mode.Bounded, m.Outputs = !m.Mode.Free, a.Outputs
 	return m, err

@@ -1,6 +1,7 @@
 package patches
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -37,11 +38,12 @@ func (y *system) gradient(f outputs.Functional) []float64 {
 }
 
 // measureOutputs finds the outputs of the richer model, with curves of so many points a side. It returns, by output and
-// patch, how much of the output's relative error arises there.
+// patch, how much of the output's relative error arises there. If there are more than most, it passes over those that the
+// step changes least.
 //
 // With an output's gradient g and its dual solution z = (JᵀJ)⁻¹g, the step δ changes it by g·δ = Jz·Jδ. That sum over the
 // rows lays the change on the patches, and each leaves its own remainder of its part.
-func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
+func (a *Assessment) measureOutputs(side, most int) (shares [][]float64, err error) {
 	l := a.rich
 	if a.step == nil || len(l.problem.Outputs) == 0 {
 		return nil, nil
@@ -49,19 +51,23 @@ func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
 	mended := l.factor.Push(a.step)
 	pulled := l.factor.Pull(mended)
 	shares = expr.Zeros(len(l.problem.Outputs), len(l.cells))
-	a.Outputs, err = l.outputs.On(a.Richer).Outputs(side, l.norm.sizes, func(output int, f outputs.Functional) (e outputs.Error, _ error) {
+	passed := make([]bool, len(shares))
+	errorOf := func(output int, f outputs.Functional) (e outputs.Error, _ error) {
 		if f == nil {
 			return e, nil
 		}
 		g := l.gradient(f)
+		if passed[output] {
+			return outputs.Error{Numerical: math.Abs(floats.Dot(g, a.step))}, nil
+		}
 		z := l.factor.Solve(l.attached(g))
 		dual, parts, left := l.factor.Push(z), make([]float64, len(l.cells)), make([]float64, len(l.cells))
 		for i := range l.cells {
 			c := &l.cells[i]
 			parts[i] = math.Abs(floats.Dot(z[c.first[0]:][:c.size()], pulled[c.first[0]:][:c.size()]))
 			// Where a patch is cut, or the coefficients differ widely, large parts may only cancel their neighbours'.
-			most := l.residualOf(c, mended) * l.residualOf(c, dual)
-			parts[i] = min(max(parts[i], leastAlignment*most), most)
+			bound := l.residualOf(c, mended) * l.residualOf(c, dual)
+			parts[i] = min(max(parts[i], leastAlignment*bound), bound)
 			left[i] = parts[i] * max(a.Indicators[i].remainder(), a.Indicators[i].Corner)
 		}
 		change := math.Abs(floats.Dot(g, a.step))
@@ -82,7 +88,21 @@ func (a *Assessment) measureOutputs(side int) (shares [][]float64, err error) {
 			a.Fit.addTo(&e, g)
 		}
 		return e, nil
-	})
+	}
+	solution := l.outputs.On(a.Richer)
+	if len(passed) > most {
+		passed = slices.Repeat([]bool{true}, len(passed))
+		changes, err := solution.Outputs(side, l.norm.sizes, errorOf)
+		if err != nil {
+			return nil, err
+		}
+		order := appendRange(nil, 0, len(passed))
+		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(changes[j].Relative, changes[i].Relative) })
+		for _, output := range order[:most] {
+			passed[output] = false
+		}
+	}
+	a.Outputs, err = solution.Outputs(side, l.norm.sizes, errorOf)
 	for k, o := range a.Outputs {
 		if floats.Scale(min(1/o.Size, o.Relative/length(shares[k])), shares[k]); o.Stuck || !expr.Finite(floats.Sum(shares[k])) {
 			clear(shares[k])
@@ -98,8 +118,8 @@ func (s *Solver) smallest(b expr.Box) bool {
 
 // Aim measures the outputs, and has the indicators count each one's error beside the fields', times a weight.
 func (a *Assessment) Aim(weight float64) error {
-	const curvePoints = 5
-	shares, err := a.measureOutputs(min(curvePoints, outputs.Side(a.rich.problem)))
+	const curvePoints, mostAimed = 5, 8
+	shares, err := a.measureOutputs(min(curvePoints, outputs.Side(a.rich.problem)), mostAimed)
 	if shares == nil || err != nil {
 		return err
 	}
