@@ -25,10 +25,18 @@ func withOutputs(m estimate.Measurements, host *xla.Backend, model *models.Model
 	return m, err
 }
 
-// Reopen returns a state in which a finished stage of patches goes on, if some outputs of its verdict need finer ones.
+// Reopen returns a state in which a finished stage goes on, if some outputs of its verdict need finer patches or windows.
 // Otherwise it returns nil.
 func Reopen(ctx context.Context, b *xla.Backend, st *Stage, s *State, outputs []estimate.Output) (reopened *State, err error) {
 	v := s.Outcome.Verdict
+	if e := s.Model.Evolution(); e != nil && st.windowPolicy().Reopens(v.EstimatedError, estimate.WorstOutput(outputs), st.Accept) {
+		again := &State{Step: s.Step, Reported: s.Step}
+		if err := again.beginWindows(st); err != nil {
+			return nil, err
+		}
+		again.Model.Evolution().Pass, again.Windows.Reviewed = e.Pass+1, s.Step
+		return again, nil
+	}
 	if s.Model.Patches == nil || s.Model.Evolution() != nil || !(adapt.Patches{Tolerance: st.Tolerance}).Reopens(v.EstimatedError, estimate.WorstOutput(outputs)) {
 		return nil, nil
 	}

@@ -73,11 +73,18 @@ func summary(r *gopinn.Result, fresh bool) string {
 	last := r.Stages[len(r.Stages)-1]
 	model := fmt.Sprintf("%s, with %d parameters", cmp.Or(last.Describe(), r.Model), last.Parameters)
 	facts = append(facts, []string{"model", model}, []string{"time", time}, []string{"files", r.Dir})
-	report := filepath.Join(r.Dir, "report.html")
-	if _, err := os.Stat(report); err == nil {
+	if curves := filepath.Join(r.Dir, "outputs.csv"); exists(curves) {
+		facts = append(facts, []string{"curves", curves})
+	}
+	if report := filepath.Join(r.Dir, "report.html"); exists(report) {
 		facts = append(facts, []string{"pictures", report})
 	}
 	return "\n" + columns(table) + "\n" + columns(facts)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // verdictFacts gives the verdict with the figure that decided it, and each tolerance that was not met.

@@ -1,6 +1,7 @@
 package adapt
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -66,6 +67,13 @@ func (p Windows) First() float64 {
 		return min(max(p.Tolerance, bestAccuracy), worstAccuracy)
 	}
 	return firstAccuracies()[p.Axes]
+}
+
+// Reopens says that a march which has ended with this error of the fields should begin again, for an output with that
+// one. It is as dear as the first, and so is not made for more digits that nobody has asked for.
+func (p Windows) Reopens(fields, output, accept float64) bool {
+	goal := cmp.Or(p.Tolerance, sixDigits)
+	return fields <= goal && mostOutputLead*fields > goal && output > cmp.Or(p.Tolerance, accept)
 }
 
 // Next implements Policy.

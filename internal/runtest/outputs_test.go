@@ -43,6 +43,25 @@ func TestANewOutputRefinesAFinishedRun(t *testing.T) {
 	runtest.RequireSameRun(t, dir, stopped)
 }
 
+func TestANewOutputMarchesAgain(t *testing.T) {
+	const wave = `
+		tolerance = 1e-4
+		domain = { x = [0, "2*pi"], t = [0, 3], periodic = ["x"] }
+		equations.transport = "u_t + u_x = 0"
+		conditions.start = { at = "t = 0", equation = "u = exp(2*sin(x))" }
+	`
+	dir := t.TempDir()
+	first := runtest.Finish(t, runtest.Parse(t, wave), dir)
+	e, stopped := runtest.Parse(t, wave+`outputs.bend = { at = "x = 3 and t = 3", value = "u_xx" }`), runtest.Copy(t, dir)
+	again := runtest.Finish(t, e, dir)
+	assert.Less(t, again.EstimatedError, first.EstimatedError/3)
+	assert.InDelta(t, 4, again.Outputs["bend"], 3*again.OutputErrors["bend"])
+
+	runtest.InterruptAt(t, e, gopinn.Options{Out: stopped}, "solve", first.Stages[0].Steps+1)
+	assert.Equal(t, again.Outputs, runtest.Finish(t, e, stopped).Outputs)
+	runtest.RequireSameRun(t, dir, stopped)
+}
+
 func TestTheVerdictJudgesOutputs(t *testing.T) {
 	attempt := func(text string, sets ...string) runtest.Turn {
 		return runtest.Attempt(t, runtest.Parse(t, text, sets...), gopinn.Options{Out: t.TempDir()}, nil)
