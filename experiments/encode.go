@@ -22,7 +22,7 @@ func encode(root *node) []byte {
 	}
 	for _, key := range topKeys() {
 		switch n := root.get(key); {
-		case n == nil || n.isTable() && len(n.children) == 0:
+		case n == nil || n.isTable() && len(n.children) == 0 && key != "model": // Even an empty one asks for a network.
 		case key == "stages":
 			for _, stage := range n.items() {
 				section("[[stages]]", stage)
