@@ -18,10 +18,11 @@ func (d *Domain) flatWalls() []*expr.Expr {
 				radius = b.Radius
 			}
 		}
-		if !a.Periodic && a.Low > -radius {
+		shaped := d.shapesSpan(i)
+		if !a.Periodic && a.Low > max(-radius, shaped.Low) {
 			walls = append(walls, expr.Sub(expr.Number(a.Low), expr.Coordinate(i)))
 		}
-		if !a.Periodic && a.High < radius {
+		if !a.Periodic && a.High < min(radius, shaped.High) {
 			walls = append(walls, expr.Sub(expr.Coordinate(i), expr.Number(a.High)))
 		}
 	}

@@ -125,3 +125,23 @@ func (d *Domain) bounding(wall *Level, p expr.Points) []bool {
 func (d *Domain) hasShapes() bool {
 	return slices.ContainsFunc(d.inside, func(wall *Level) bool { return wall.Expr.Has(expr.OpShape) })
 }
+
+// shapesSpan returns the interval of an axis to which the shapes that the domain is inside confine it.
+func (d *Domain) shapesSpan(axis int) expr.Span {
+	var span func(e *expr.Expr) expr.Span
+	span = func(e *expr.Expr) expr.Span {
+		k := slices.IndexFunc(e.Args, func(a *expr.Expr) bool { return a.Op == expr.OpCoordinate && a.Index == axis })
+		switch {
+		case e.Op == expr.OpShape && k >= 0:
+			return expr.Span{Low: e.Shape.Bounds.Low[k], High: e.Shape.Bounds.High[k]}
+		case e.Name == "min":
+			return span(e.Args[0]).Hull(span(e.Args[1]))
+		}
+		return expr.Span{Low: math.Inf(-1), High: math.Inf(1)}
+	}
+	all := span(expr.Number(0))
+	for _, wall := range d.inside {
+		all = expr.Span{Low: max(all.Low, span(wall.Expr).Low), High: min(all.High, span(wall.Expr).High)}
+	}
+	return all
+}
