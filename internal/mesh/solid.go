@@ -95,9 +95,15 @@ func (r *region) clip() (fragments []fragment) {
 	for _, s := range r.solids {
 		first, index := len(fragments), map[int]int{}
 		var facets []int
+		var uncut []bool
 		s.near(bounds, func(facet int) {
-			if p := s.placed(s.Polygon(facet), r.box).Within(bounds); len(p) >= len(r.box) && p.Measure() > 0 && len(p.Within(inner)) > 0 {
-				index[facet], facets = len(facets), append(facets, facet)
+			p := s.placed(s.Polygon(facet), r.box)
+			within := len(p) > 0 && inner.With(p.Bounds()) == inner
+			if !within {
+				p = p.Within(bounds)
+			}
+			if len(p) >= len(r.box) && p.Measure() > 0 && (within || len(p.Within(inner)) > 0) {
+				index[facet], facets, uncut = len(facets), append(facets, facet), append(uncut, within)
 				fragments = append(fragments, fragment{Polygon: p, normal: s.vector(s.Normal(facet)).Unit(), solid: s})
 			}
 		})
@@ -105,7 +111,10 @@ func (r *region) clip() (fragments []fragment) {
 		for i, facet := range facets {
 			for k := range s.Dimension {
 				other, sharp := s.Beyond(facet, k)
-				if j, here := index[other]; here && j < i && len(s.placed(s.Side(facet, k), r.box).Within(inner)) > 0 {
+				if other > facet {
+					continue
+				}
+				if j, here := index[other]; here && (uncut[i] && len(r.box) == s.Dimension || len(s.placed(s.Side(facet, k), r.box).Within(inner)) > 0) {
 					if components.join(i, j); !sharp {
 						sheets.join(i, j)
 					}

@@ -19,13 +19,14 @@ type label struct{ dimension, tag int }
 type gmsh struct {
 	scanner
 	mesh
-	legacy   bool              // Format 2.
-	binary   binary.ByteOrder  // Nil in a text file.
-	index    map[int]int32     // Of a node, by its tag.
-	names    map[label]string  // Of physical groups.
-	entities map[label][]int   // The tags of each one's physical groups.
-	members  map[label][]int32 // The elements of each physical group.
-	counted  int
+	embedding bool              // Format 4.2, of gmsh 5, lists the dimension and tag of what is embedded in each entity.
+	legacy    bool              // Format 2.
+	binary    binary.ByteOrder  // Nil in a text file.
+	index     map[int]int32     // Of a node, by its tag.
+	names     map[label]string  // Of physical groups.
+	entities  map[label][]int   // The tags of each one's physical groups.
+	members   map[label][]int32 // The elements of each physical group.
+	counted   int
 }
 
 func readGmsh(text []byte) (*shapes.Shape, error) {
@@ -73,7 +74,8 @@ func (g *gmsh) section(name string) {
 
 func (g *gmsh) format() {
 	version := string(g.word())
-	if g.legacy = version == "2" || strings.HasPrefix(version, "2."); !g.legacy && version != "4.1" {
+	g.legacy, g.embedding = version == "2" || strings.HasPrefix(version, "2."), version == "4.2"
+	if !g.legacy && !g.embedding && version != "4.1" {
 		g.fail("the format is %.10s; %s", version, saveAs)
 	}
 	isBinary := g.decimal() == 1
@@ -125,6 +127,11 @@ func (g *gmsh) readEntities(partitioned bool) {
 				if surface := max(tag, -tag); dimension == 3 {
 					g.divided = g.divided || volumeOf[surface] != 0 && volumeOf[surface] != entity.tag
 					volumeOf[surface] = entity.tag
+				}
+			}
+			if g.embedding {
+				for words := 2 * g.count(g.size()); words > 0 && g.err == nil; words-- {
+					g.int()
 				}
 			}
 		}

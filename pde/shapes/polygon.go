@@ -41,7 +41,12 @@ type Bounds struct{ Low, High Vector }
 // With returns the least box that holds both.
 func (b Bounds) With(c Bounds) Bounds {
 	for k := range b.Low {
-		b.Low[k], b.High[k] = min(b.Low[k], c.Low[k]), max(b.High[k], c.High[k])
+		if c.Low[k] < b.Low[k] { // Several times as fast as min, which minds NaN.
+			b.Low[k] = c.Low[k]
+		}
+		if c.High[k] > b.High[k] {
+			b.High[k] = c.High[k]
+		}
 	}
 	return b
 }
