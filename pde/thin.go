@@ -15,10 +15,12 @@ type Thin struct {
 
 // Thin finds the features that are too narrow for ordinary sampling: peaks, layers and inclusions that vary along up to
 // three axes. A smooth problem has none.
-func (p *Problem) Thin() []Thin { return p.Thinner(0.02) }
+func (p *Problem) Thin() []Thin { return p.thin(0.02, true) }
 
-// Thinner finds those that fill less than a share of the domain.
-func (p *Problem) Thinner(share float64) []Thin {
+// Thinner finds those that fill less than a share of the domain, but for the shapes, which a mesh finds itself.
+func (p *Problem) Thinner(share float64) []Thin { return p.thin(share, false) }
+
+func (p *Problem) thin(share float64, shapes bool) []Thin {
 	var found []Thin
 	for i := range p.Terms {
 		t := &p.Terms[i]
@@ -28,7 +30,7 @@ func (p *Problem) Thinner(share float64) []Thin {
 		var boxes []expr.Box
 		for _, piece := range p.Pieces(t) {
 			if piece.Dimension > 0 {
-				boxes = append(boxes, piece.Thin(p.atStart(piece.Substitute(t.Residuals)), share)...)
+				boxes = append(boxes, piece.Thin(p.atStart(piece.Substitute(t.Residuals)), share, shapes)...)
 			}
 		}
 		boxes = geometry.MergeBoxes(boxes, p.Domain.Box())

@@ -27,6 +27,9 @@ func thinned(points expr.Points, across, enough, degree int) expr.Points {
 	if 2*points.Len() <= 3*enough {
 		return points
 	}
+	if across >= 0 {
+		enough = min(enough, 800) // Calibration takes time in proportion.
+	}
 	frame, degrees := frameOf(points), legendre.Index{}
 	for axis := range frame {
 		if axis != across {

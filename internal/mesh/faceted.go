@@ -105,14 +105,14 @@ func (c *builder) addSheets(cell *Cell, coarse bool) {
 		if side < 0 {
 			continue
 		}
-		points := c.points(s, (degree+1+len(c.box))/2, slices.Max(orders[:])+1)
+		points := c.points(s, degree+1, slices.Max(orders[:])+1)
 		for axis := range points.Normal {
 			floats.Scale(float64(1-2*side), points.Normal[axis])
 		}
 		outward = append(outward, points)
-		if beyond := s.states[1-side]; !beyond.inside {
+		if beyond := s.states[1-side]; !beyond.inside && c.wanted.boundaries {
 			cell.Boundary = append(cell.Boundary, c.surfaceOf(s, points))
-		} else if other := c.sibling(beyond.sides); side == 0 && other >= 0 {
+		} else if other := c.sibling(beyond.sides); beyond.inside && c.wanted.faces && side == 0 && other >= 0 {
 			c.faces = append(c.faces, Face{Surface: c.surfaceOf(s, points), Cells: [2]int{c.index, other}})
 		}
 	}
@@ -136,7 +136,7 @@ func (c *builder) surfaceOf(s sheet, points expr.Points) Surface {
 	degrees := c.patches[c.index].Degrees
 	_, normal, _ := s.moments()
 	surface := Surface{Axis: s.axis, across: c.slopes(normal).Length()}
-	surface.Points = thinned(points, s.axis, enoughOnSurface(degrees), exactDegree(degrees))
+	surface.Points = thinned(points, s.axis, c.enoughOnSurface(degrees), exactDegree(degrees))
 	surface.Weight = floats.ScaleTo(make([]float64, surface.Len()), surface.across/volumeOf(c.box), surface.Weight)
 	return surface
 }
@@ -147,17 +147,21 @@ func (c *builder) thinnedSide(s Surface, degrees legendre.Index) Surface {
 	for axis, own := range c.patches[c.index].Degrees {
 		degrees[axis] = max(degrees[axis], own)
 	}
-	s.Points = thinned(s.Points, s.Axis, enoughOnSurface(degrees), exactDegree(degrees)+1)
+	s.Points = thinned(s.Points, s.Axis, c.enoughOnSurface(degrees), exactDegree(degrees)+1)
 	return s
 }
 
-// enoughOnSurface returns the number of points that a surface of many facets keeps.
-func enoughOnSurface(degrees legendre.Index) int {
-	order := slices.Max(degrees[:]) + 2
-	if degrees[2] > 0 {
+// enoughOnSurface returns the number of points that a surface of many facets keeps. Where they are only summed, and make no
+// rows, a few thousand cost less than thinning them.
+func (c *builder) enoughOnSurface(degrees legendre.Index) int {
+	switch order := slices.Max(degrees[:]) + 2; {
+	case !c.wanted.faces:
+		return max(3000, 3*order*order)
+	case degrees[2] > 0:
 		return max(250, 3*order*order)
+	default:
+		return max(200, 16*order)
 	}
-	return max(200, 16*order)
 }
 
 // enclosed returns the integrals of polynomials over a cell, as shares of its box, from its boundary by the divergence

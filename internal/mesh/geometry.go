@@ -73,6 +73,9 @@ func NewGeometry(p *pde.Problem) *Geometry {
 	return g
 }
 
+// Shaped says that a polygon or a polyhedron is among the walls, switches or places.
+func (g *Geometry) Shaped() bool { return g.shaped }
+
 // Interfaces returns the expressions whose zeros may cut a box into cells.
 func (g *Geometry) Interfaces() (es []*expr.Expr) {
 	for _, f := range g.curved {

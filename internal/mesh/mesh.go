@@ -125,13 +125,25 @@ func (g *Geometry) Parts(boxes []expr.Box) [][]models.Patch {
 func whole(share float64) bool { return share > 1-1e-12 }
 
 // Mesh returns the quadrature of patches, with enough points for their degrees.
-func (g *Geometry) Mesh(p *models.Patches) *Mesh {
+func (g *Geometry) Mesh(p *models.Patches) *Mesh { return g.mesh(p, scope{true, true, true}) }
+
+// Cells returns only the insides of patches, or only their boundaries.
+func (g *Geometry) Cells(list []models.Patch, boundaries bool) []Cell {
+	return g.mesh(&models.Patches{List: list}, scope{insides: !boundaries, boundaries: boundaries}).Cells
+}
+
+// scope is what is wanted of a mesh.
+type scope struct{ insides, boundaries, faces bool }
+
+func (g *Geometry) mesh(p *models.Patches, wanted scope) *Mesh {
 	m, tree := &Mesh{Cells: make([]Cell, len(p.List))}, p.Tree()
 	faces := make([][]Face, len(p.List))
 	g.each(len(p.List), func(all levels, i int) {
-		c := builder{region: g.region(all, p.List[i].Box), all: all, patches: p.List, index: i, tree: tree}
+		c := builder{region: g.region(all, p.List[i].Box), all: all, patches: p.List, index: i, tree: tree, wanted: wanted}
 		c.extent = narrowest(p.List[i].Frame, p.List[i].Frame)
-		m.Cells[i] = c.cell()
+		if m.Cells[i] = c.cell(); !wanted.faces {
+			return
+		}
 		for axis := range c.box {
 			c.across(axis)
 		}
@@ -161,6 +173,7 @@ type builder struct {
 	tree    *expr.BoxTree
 	index   int
 	faces   []Face
+	wanted  scope
 }
 
 // owns says that a point with these sides is the patch's.
@@ -169,22 +182,28 @@ func (c *builder) owns(sides []int, inside bool) bool {
 }
 
 func (c *builder) cell() (cell Cell) {
-	orders := orders(c.patches[c.index].Degrees)
-	q := c.facetedRule(c.box, orders)
-	q.where(func(x []float64) bool { return c.owns(c.sides(x)) }, func(x []float64, weight float64) {
-		if add(&cell.Inside, x, nil, weight); len(x) == 3 && !q.odd {
-			add(&cell.Collocation, x, nil, 2*weight)
-		}
-	})
+	orders, coarse := orders(c.patches[c.index].Degrees), false
+	if c.wanted.insides {
+		q := c.facetedRule(c.box, orders)
+		q.where(func(x []float64) bool { return c.owns(c.sides(x)) }, func(x []float64, weight float64) {
+			if add(&cell.Inside, x, nil, weight); len(x) == 3 && !q.odd {
+				add(&cell.Collocation, x, nil, 2*weight)
+			}
+		})
+		coarse = q.coarse
+	}
 	if 3*cell.Collocation.Len() < cell.Inside.Len() {
 		cell.Collocation = cell.Inside
 	}
 	cell.Whole = slices.Equal(c.patches[c.index].Frame, c.box) && whole(floats.Sum(cell.Inside.Weight))
+	if len(c.sheets()) > 0 {
+		c.addSheets(&cell, coarse)
+	}
+	if !c.wanted.boundaries {
+		return cell
+	}
 	for axis, s := range c.box {
 		cell.Boundary = slices.Concat(cell.Boundary, c.side(axis, s.Low, -1, orders), c.side(axis, s.High, 1, orders))
-	}
-	if len(c.sheets()) > 0 {
-		c.addSheets(&cell, q.coarse)
 	}
 	for k, l := range c.cuts {
 		cell.Boundary = append(cell.Boundary, c.curved(l, c.cuts[:k], orders))

@@ -208,9 +208,9 @@ func (s sheet) moments() (centre, normal shapes.Vector, bounds shapes.Bounds) {
 	return centre.Times(1 / total), normal.Unit(), bounds
 }
 
-// points returns Gauss points on each fragment, weighted by area: at least so many a side, and a long fragment's share of
-// a greater number.
-func (r *region) points(s sheet, least, most int) (points expr.Points) {
+// points returns Gauss points on each fragment, weighted by area. They integrate polynomials of a degree, exactly or on
+// a tiny fragment nearly so, and a long fragment has its share of so many a side.
+func (r *region) points(s sheet, degree, most int) (points expr.Points) {
 	_, _, bounds := s.moments()
 	axes := len(r.box)
 	gauss := func(edges ...shapes.Vector) (nodes, weights []float64) {
@@ -222,6 +222,7 @@ func (r *region) points(s sheet, least, most int) (points expr.Points) {
 				}
 			}
 		}
+		least := min((degree+axes)/2, 2+int(math.Ceil(3*float64(degree)*share)))
 		return r.gauss(max(least, int(math.Ceil(float64(most)*math.Sqrt(min(share, 1))))))
 	}
 	for _, f := range s.fragments {

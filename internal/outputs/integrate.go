@@ -124,7 +124,7 @@ func halveWorst(cells []cell, sums []sum, budget *int) (kept []cell, keptSums []
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(sums[j].error, sums[i].error) })
 	for _, i := range order {
 		var own []cell
-		if total > closeEnough*size && sums[i].error >= share*worst && *budget > 0 {
+		if total > cells[i].closeEnough()*size && sums[i].error >= share*worst && *budget > 0 {
 			own = cells[i].halves(sums[i].error)
 		}
 		if *budget -= 2 * len(own) * len(sums[i].values); own == nil {

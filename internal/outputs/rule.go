@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/mesh"
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/pde/geometry"
@@ -147,7 +146,7 @@ func (c cell) rules() (rules [2]expr.Points) {
 			}
 		}
 		var sets []expr.Points
-		for _, own := range c.geometry.Mesh(&models.Patches{List: list}).Cells {
+		for _, own := range c.geometry.Cells(list, c.surface) {
 			if !c.surface {
 				for _, s := range c.box {
 					floats.Scale(s.Width(), own.Inside.Weight)
@@ -209,4 +208,11 @@ func wallsOf(d *geometry.Domain) []*expr.Expr {
 		walls = append(walls, b.Wall())
 	}
 	return walls
+}
+
+func (p *part) closeEnough() float64 {
+	if len(p.axes) == 3 && p.geometry.Shaped() {
+		return closeAmongFacets
+	}
+	return closeEnough
 }

@@ -4,6 +4,8 @@ package outputs
 const (
 	// Boxes are halved until two rules agree to closeEnough of the integral of the absolute value.
 	closeEnough = 1e-12
+	// Among the facets of a solid, whose rules are dear, closeAmongFacets will do.
+	closeAmongFacets = 1e-6
 	// The first rule has the patch's own degree, or networkDegree, and the second has moreDegrees more.
 	networkDegree, moreDegrees = 8, 3
 	// Rules that differ by roughRule of the integral have met a singularity, and miss roughMargin times as much.

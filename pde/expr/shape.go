@@ -71,9 +71,10 @@ func (e *Expr) shapeOver(spans ...Span) Span {
 	}
 	s, diagonal := e.Shape, b.High.Minus(b.Low).Length()
 	if s.Meets(b) {
-		return Span{-diagonal, diagonal}
+		return Span{-2 * diagonal, 2 * diagonal}
 	}
+	// Each distance is within a factor of 2 of the true one.
 	distance, _ := s.Distance(shapes.Polygon{b.Low, b.High}.Centre())
-	least := max(math.Abs(distance)-diagonal/2, min(math.Abs(distance), 1e-12*s.Size()))
-	return Between(math.Copysign(least, distance), distance+math.Copysign(diagonal/2, distance))
+	least := max((math.Abs(distance)-diagonal)/2, min(math.Abs(distance), 1e-12*s.Size()))
+	return Between(math.Copysign(least, distance), 2*distance+math.Copysign(diagonal, distance))
 }

@@ -11,13 +11,13 @@ import (
 const MaxThin = 64
 
 // Thin returns boxes around the narrow features that expressions have on the piece: those that fill less than a
-// share of its box.
-func (p *Piece) Thin(es []*expr.Expr, thinShare float64) []expr.Box {
+// share of its box. Those that shapes bound may be left out.
+func (p *Piece) Thin(es []*expr.Expr, thinShare float64, shapes bool) []expr.Box {
 	var boxes []expr.Box
 	seen := map[expr.ID]bool{}
 	for _, core := range p.cores(es) {
 		axes := p.constrained(core)
-		if id := expr.Sum(core).ID(); !seen[id] && len(axes) > 0 && len(axes) <= 3 && len(seen) < 256 {
+		if id := expr.Sum(core).ID(); !seen[id] && len(axes) > 0 && len(axes) <= 3 && len(seen) < 256 && (shapes || len(expr.Shapes(core...)) == 0) {
 			seen[id] = true
 			fresh := p.around(core, axes, thinShare)
 			boxes = slices.Concat(p.crossings(boxes, fresh, thinShare), boxes, fresh)

@@ -14,7 +14,7 @@ type tree struct {
 }
 
 func (s *Surface) newTree() *tree {
-	const leafSize = 4
+	const leafSize = 2
 	bounds, facets := make([]Bounds, len(s.Facets)), make([]int32, len(s.Facets))
 	for i := range facets {
 		bounds[i], facets[i] = s.Polygon(i).Bounds(), int32(i)
@@ -77,6 +77,19 @@ type foot struct {
 	point  Vector
 	square float64 // Of the distance.
 	below  bool    // It lies along the facet's normal.
+	exact  float64 // Beyond this square of a distance, a point that is nearly the nearest will do.
+	rough  bool    // There may be a nearer one.
+}
+
+// worth says that something at this square of a distance is worth a look. From the middle of a ball every facet is about
+// as near, and an exact search would visit them all.
+func (f *foot) worth(square float64) bool {
+	const leastGain = 4
+	if square < f.square && square > f.exact && leastGain*square > f.square {
+		f.rough = true
+		return false
+	}
+	return square < f.square
 }
 
 func (b *Bounds) squaredDistance(x Vector) (sum float64) {
@@ -92,13 +105,13 @@ func (b *Bounds) squaredDistance(x Vector) (sum float64) {
 
 func (s *Surface) approach(t *tree, x Vector, best *foot) {
 	for _, f := range t.facets {
-		if height := x.Minus(s.Vertices[s.Facets[f][0]]).Dot(s.normals[f]); height*height >= best.square {
+		if height := x.Minus(s.Vertices[s.Facets[f][0]]).Dot(s.normals[f]); !best.worth(height * height) {
 			continue
 		}
 		corners := s.corners(int(f))
 		point, below := Polygon(corners[:s.Dimension]).nearest(x)
 		if gap := x.Minus(point); gap.Dot(gap) < best.square {
-			*best = foot{int(f), point, gap.Dot(gap), below}
+			best.facet, best.point, best.square, best.below = int(f), point, gap.Dot(gap), below
 		}
 	}
 	if t.facets != nil {
@@ -109,30 +122,31 @@ func (s *Surface) approach(t *tree, x Vector, best *foot) {
 	if far < near {
 		first, second, near, far = second, first, far, near
 	}
-	if near < best.square {
+	if best.worth(near) {
 		s.approach(first, x, best)
 	}
-	if far < best.square {
+	if best.worth(far) {
 		s.approach(second, x, best)
 	}
 }
 
 // Touches says that the surface passes within a distance of a point.
 func (s *Surface) Touches(x Vector, distance float64) bool {
-	best := foot{facet: -1, square: distance * distance}
+	best := foot{facet: -1, square: distance * distance, exact: math.Inf(1)}
 	s.approach(s.tree(), x, &best)
 	return best.facet >= 0
 }
 
 // Distance returns that of a point from the surface, negative inside a closed one, and its gradient. On the surface
-// that is the normal.
+// that is the normal. Away from it, they are those from a point of it that is at most twice as far as the nearest.
 func (s *Surface) Distance(x Vector) (distance float64, gradient Vector) {
-	best := foot{facet: -1, square: math.Inf(1)}
+	const exactWithin = 1e-4
+	best := foot{facet: -1, square: math.Inf(1), exact: exactWithin * exactWithin * s.Size() * s.Size()}
 	if s.approach(s.tree(), x, &best); best.facet < 0 {
 		return math.NaN(), Vector{math.NaN(), math.NaN(), math.NaN()}
 	}
 	distance, gradient = math.Sqrt(best.square), s.Normal(best.facet)
-	if best.below {
+	if best.below && !(best.rough && best.square > best.exact) {
 		if distance = x.Minus(s.Vertices[s.Facets[best.facet][0]]).Dot(gradient); distance < 0 && !s.Closed {
 			return -distance, gradient.Times(-1)
 		}
@@ -153,10 +167,16 @@ func (s *Surface) encloses(x Vector) bool {
 	if s.Dimension == 2 {
 		ray[2] = 0
 	}
+	pace := Vector{1 / ray[0], 1 / ray[1], 1 / ray[2]}
 	s.tree().search(func(b *Bounds) bool {
 		enters, leaves := 0.0, math.Inf(1)
 		for k := range s.Dimension {
-			enters, leaves = max(enters, (b.Low[k]-x[k])/ray[k]), min(leaves, (b.High[k]-x[k])/ray[k])
+			if t := (b.Low[k] - x[k]) * pace[k]; t > enters {
+				enters = t
+			}
+			if t := (b.High[k] - x[k]) * pace[k]; t < leaves {
+				leaves = t
+			}
 		}
 		return enters <= leaves*(1+1e-14)
 	}, func(facet int) bool {
