@@ -84,7 +84,7 @@ func (r *reader) constantIntegral(e *expr.Expr) (value float64, ok bool) {
 		return 0, false
 	}
 	e = r.perCoordinates(r.mapped(e), r.space)
-	if len(d.Interior()[0].Thin([]*expr.Expr{e}, thinShare)) > 0 {
+	if len(d.Interior()[0].Thin([]*expr.Expr{e}, thinShare, true)) > 0 {
 		return 0, false
 	}
 	moment := geometry.Clause{}

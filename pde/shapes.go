@@ -85,7 +85,7 @@ func (s Statement) extent(at source, test *syntax, axis int) (expr.Span, error) 
 	surface, fault := findSurface(s.Shapes, test.text)
 	if fault != "" {
 		return expr.Span{}, at.errorAt(test.column, "%s", fault)
-	} else if axis >= surface.Dimension {
+	} else if axis >= surface.Dimension || !surface.Closed {
 		return everywhere(), nil
 	}
 	return expr.Span{Low: surface.Bounds.Low[axis], High: surface.Bounds.High[axis]}, nil

@@ -73,11 +73,11 @@ outputs.mean = { at = "copper", value = "mean(u_x)" }`, dir, "layers.toml")
 	runtest.Write(t, "x,y\n0.6,0\n1,0\n1,1\n0.6,1\n", outline)
 	runtest.RequireStatus(t, 2, run().Outcome, "shapes.copper.file")
 	require.NoError(t, os.Remove(outline))
-	assert.InEpsilon(t, 250/500.5, valueAt(t, done, "u", "x=0.25,y=0.5"), 1e-8)
+	assert.InEpsilon(t, 250/500.5, valueAt(t, done, "u", "x=@0.25,y=@0.5"), 1e-8)
 }
 
 func TestARunAmongFacetsResumesExactly(t *testing.T) {
-	e, err := gopinn.Load("../../bench/problems/engineering/wire-mesh.toml", "tolerance=2e-3")
+	e, err := gopinn.Load("../../bench/problems/engineering/wire-mesh.toml", "tolerance=1e-3")
 	require.NoError(t, err)
 	whole, broken := runtest.Finish(t, e, t.TempDir()), t.TempDir()
 	assert.InDelta(t, 14.1531, whole.Outputs["rise"], 3*whole.OutputErrors["rise"])
