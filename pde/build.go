@@ -87,7 +87,7 @@ func (s Statement) Problem() (*Problem, error) {
 	if r.mapTerms(p); r.err != nil {
 		return nil, r.err
 	}
-	if err := cmp.Or(p.checkUse(), p.checkFittedJumps()); err != nil {
+	if err := cmp.Or(p.checkUse(), p.checkFittedJumps(), p.checkRealFields()); err != nil {
 		return nil, err
 	}
 	if err := p.readOutputs(s.Outputs); err != nil {

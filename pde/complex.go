@@ -146,3 +146,24 @@ func (p Problem) realOutputs(statements []OutputStatement) []OutputStatement {
 		statements = parted
 	}
 }
+
+// checkRealFields refuses a real field in a complex equation, if that leaves more equations than fields.
+func (p *Problem) checkRealFields() error {
+	for _, t := range p.Terms {
+		if t.Kind != Equation || len(t.Residuals) == len(t.Text) {
+			continue
+		}
+		for _, leaf := range expr.Leaves(expr.OpField, t.Residuals...) {
+			f := leaf.Index
+			if f >= len(p.Declared()) || p.Fields[f].Imaginary || f+1 < len(p.Fields) && p.Fields[f+1].Imaginary {
+				continue
+			}
+			if _, most := p.Surplus(); most > 0 {
+				return invalidAt(t.key(), "it is complex, and so counts as two, which leaves more equations than fields; "+
+					"add %s to complex, or take the real part of the equation that is for it", p.Fields[f].Name)
+			}
+			return nil
+		}
+	}
+	return nil
+}

@@ -83,6 +83,7 @@ func TestFaultsOfComplexNumbers(t *testing.T) {
 	} {
 		assert.Contains(t, pdetest.Refusal(t, withComplex(line)), want, line)
 	}
+	assert.Contains(t, pdetest.Refusal(t, withComplex("field u: x", "field v: x", "equation: u_x = v", "equation: v_x = u")), "add v to complex")
 	assert.Contains(t, pdetest.Refusal(t, pdetest.Statement("x: 0, 1", "equation: u_x = i*u")), `complex = ["u"]`)
 }
 
