@@ -23,7 +23,7 @@ import (
 
 func TestReportsInABrowser(t *testing.T) {
 	dir := t.TempDir()
-	names := []string{"two-materials", "stokes-cylinder", "allen-cahn-10d", "fw-inverse-noisy"} // In so few steps most fail.
+	names := []string{"two-materials", "stokes-cylinder", "allen-cahn-10d", "fw-inverse-noisy", "plate-hole"} // In so few steps most fail.
 	for _, name := range names {
 		runtest.RunBriefly(t, filepath.Join(dir, name), name)
 	}
@@ -35,7 +35,9 @@ func TestReportsInABrowser(t *testing.T) {
 	for _, name := range []string{"inclusion", "layer"} {
 		runtest.Finish(t, runtest.Testdata(t, name), filepath.Join(dir, name))
 	}
-	names = append(names, "inclusion", "layer", "unfinished", "sweep", "long-numbers")
+	runtest.RunBriefly(t, filepath.Join(dir, "channel"), "../bench/problems/moving/pulsing-channel.toml", "domain.x=[-2, 3]")
+	runtest.RunBriefly(t, filepath.Join(dir, "block"), "../bench/problems/time/cooled-block.toml")
+	names = append(names, "channel", "block", "inclusion", "layer", "unfinished", "sweep", "long-numbers")
 
 	faults := make(chan string, 1)
 	routes := http.NewServeMux()
@@ -58,7 +60,7 @@ func TestReportsInABrowser(t *testing.T) {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
-	browser := exec.Command("chromium", append(args, server.URL+"/?"+url.Values{"report": names}.Encode())...)
+	browser := exec.Command("chromium", append(args, server.URL+"/?"+url.Values{"report": names, "slider": {"channel", "block"}}.Encode())...)
 	browser.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	require.NoError(t, browser.Start())
 	defer func() {

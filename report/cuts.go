@@ -135,13 +135,13 @@ func (v *view) planes(axes []int) (planes []plane) {
 }
 
 // instants repeats a plane at evenly spaced times, if something of these axes evolves on it. They are fewer where a
-// page has many such series.
+// page has many such series, or a point costs more.
 func (v *view) instants(p plane, axes []int) (planes []plane) {
 	t, steps := v.domain.Time(), 20
 	if !slices.Contains(axes, t) || p.a == t || p.b == t {
 		return []plane{p}
 	}
-	if len(v.Problem.Declared()) > 2 {
+	if len(v.Problem.Declared()) > 2 || len(axes) > 3 {
 		steps = 12
 	}
 	for i := range steps + 1 {

@@ -47,6 +47,17 @@ func newFigure(title, caption string, d drawing) *figure {
 	return &figure{Title: title, Caption: caption, drawing: d}
 }
 
+// Legend returns the caption, in which no line breaks within a number such as 3e-9.
+func (f *figure) Legend() template.HTML {
+	words := strings.Split(template.HTMLEscapeString(f.Caption), " ")
+	for i, word := range words {
+		if strings.Contains(word, "e-") {
+			words[i] = `<span class="number">` + word + "</span>"
+		}
+	}
+	return template.HTML(strings.Join(words, " "))
+}
+
 func (s *section) show(title, caption string, d drawing) {
 	s.Figures = append(s.Figures, newFigure(title, caption, d))
 }

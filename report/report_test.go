@@ -20,8 +20,8 @@ import (
 func TestEachKindOfProblemHasItsFigures(t *testing.T) {
 	for source, want := range map[string][]string{
 		"two-materials":   {"u against x"},
-		"stokes-cylinder": {"p(x, y)", "v against x", "p − reference", "residual of mass"},
-		"../bench/problems/time/cooled-block.toml": {"u(x, y) at z = 0.3, t = 0.5", "u(y, z) at x = 0.3, t = 1", "residual of heat over the whole domain"},
+		"stokes-cylinder": {"Streamlines of (u, v)", "p(x, y)", "v against x", "p − reference", "residual of mass"},
+		"../bench/problems/time/cooled-block.toml": {"u(x, y) at z = 0.3, t = 0.5", "u on the surface at t = 1", "u(y, z) at x = 0.3, t = 1", "residual of heat over the whole domain"},
 		"heat-range":       {"u(x, t) at nu = 0.275", "u against x at t = 1"},
 		"conductivity":     {"k against x", "sensors: u against t", "k − reference"},
 		"fw-inverse-noisy": {"probes: fitted against measured u", "probes: u − measured at each point"},
@@ -52,7 +52,7 @@ func TestAReportFollowsItsRun(t *testing.T) {
 	page, _ = runtest.ReadReport(t, dir)
 	assert.Regexp(t, `(?s)passes its verdict.*<math>.*t in \[0, 0.5\]`, page)
 	// The picture's own error, on a grid, against the run's, on scattered points.
-	rms, err := strconv.ParseFloat(regexp.MustCompile(`(?s)"u − reference".*?mean square ([^,]*)`).FindStringSubmatch(page)[1], 64)
+	rms, err := strconv.ParseFloat(regexp.MustCompile(`(?s)"u − reference".*?mean square (?:<[^>]*>)?([^,]*)`).FindStringSubmatch(page)[1], 64)
 	require.NoError(t, err)
 	const sizeOfU = 0.467
 	assert.InEpsilon(t, done.RelL2*sizeOfU, rms, 0.1)

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -27,7 +28,9 @@ func first[T any](s *section, what string, all []T) []T {
 func (v *view) solution(s *section) error {
 	fields := first(s, "fields", v.Problem.Declared())
 	for _, vector := range v.vectors {
-		s.animate(v.vectorFigures(vector))
+		if v.Problem.Modes() == 0 { // The gallery has those of modes.
+			s.animate(v.vectorFigures(vector))
+		}
 	}
 	for i, f := range fields {
 		if q := v.field(i); len(q.axes) > 1 {
@@ -117,6 +120,10 @@ func (v *view) deviation(s *section, q quantity) {
 	planes := v.planes(q.axes)
 	if len(planes) > 2 {
 		planes = []plane{planes[0], planes[len(planes)-1]}
+	}
+	// A source may be singular at the last time.
+	if t, p := v.domain.Time(), &planes[0]; t >= 0 && !slices.ContainsFunc(v.values(q, p.cells(v.domain, 4, 4)), expr.Finite) {
+		p.at = p.at.with(t, part(v.solved(t), 0.9))
 	}
 	figures, _ := v.maps(q, planes, 1)
 	s.Figures = append(s.Figures, figures...)

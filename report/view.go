@@ -115,6 +115,9 @@ func (v *view) resolution(q quantity, among int) int {
 	if among > 1 {
 		budget, most = 3*budget/float64(among), 88
 	}
+	if len(v.domain.Space()) > 2 { // There are three slices, and a patch has many more terms.
+		most = most * 3 / 4
+	}
 	if v.model.Patches != nil { // A point costs only its own patch.
 		return most
 	}

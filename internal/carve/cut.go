@@ -146,7 +146,9 @@ func (m *Mesh) creases(wall *expr.Expr) (creases []crease) {
 				continue
 			}
 			side, normal := s.Side(facet, k), s.Normal(facet).Minus(s.Normal(other))
-			if bounds, meets := m.around(side.Bounds(), shape.Args); meets {
+			// An acute wedge is thinner than a cell for some way from its edge.
+			steps := min(max(2*normal.Length()/s.Normal(facet).Plus(1, s.Normal(other)).Length()-1, 1), 10)
+			if bounds, meets := m.around(side.Bounds(), shape.Args, steps); meets {
 				plane := expr.Number(0)
 				for j, x := range shape.Args {
 					plane = expr.Add(plane, expr.Mul(expr.Number(normal[j]), expr.Sub(x, expr.Number(side[0][j]))))
@@ -158,12 +160,12 @@ func (m *Mesh) creases(wall *expr.Expr) (creases []crease) {
 	return creases
 }
 
-// around returns the neighbourhood on the grid of a box in some coordinates, and whether the grid's slice meets the box.
-func (m *Mesh) around(b shapes.Bounds, coordinates []*expr.Expr) (near shapes.Bounds, meets bool) {
+// around returns what lies within so many steps of a box in some coordinates, and whether the grid's slice meets the box.
+func (m *Mesh) around(b shapes.Bounds, coordinates []*expr.Expr, steps float64) (near shapes.Bounds, meets bool) {
 	near = near.Grown(math.Inf(1))
 	for j, x := range coordinates {
 		if k := slices.Index(m.Axes, x.Index); k >= 0 {
-			near.Low[k], near.High[k] = b.Low[j]-m.step[k], b.High[j]+m.step[k]
+			near.Low[k], near.High[k] = b.Low[j]-steps*m.step[k], b.High[j]+steps*m.step[k]
 		} else if at := m.grid[x.Index][0]; at < b.Low[j] || at > b.High[j] {
 			return near, false
 		}

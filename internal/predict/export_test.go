@@ -55,3 +55,32 @@ func TestALongTableKeepsItsRowsInOrder(t *testing.T) {
 	require.NoError(t, p.WriteCSV(&got))
 	assert.True(t, string(want) == got.String())
 }
+
+func TestASeriesIsWrittenWholeOrNotAtAll(t *testing.T) {
+	const rod = "domain = { x = [0, 1], t = [0, 1] }\nequations.heat = 'u_t = 1'\nconditions.start = { at = 't = 0', equation = 'u = 0' }\n"
+	s, err := gopinn.Open(runtest.Projected(t, rod, []float64{0, 1}, "t").Dir)
+	require.NoError(t, err)
+	dir := t.TempDir()
+	export := func(grid, name string) error {
+		p, err := s.Predict(gopinn.Query{Grid: grid, Mesh: true})
+		if err != nil {
+			return err
+		}
+		return gopinn.Export(p, filepath.Join(dir, name), false)
+	}
+	runtest.Write(t, "mine", dir, "u_0003.vtu")
+	runtest.RequireStatus(t, 2, export("x=3,t=5", "u.pvd"), "u_0003.vtu exists")
+	runtest.RequireStatus(t, 2, export("x=3,t=5", "u.vtu"), "write a .pvd")
+	runtest.RequireStatus(t, 2, export("x=2:3:3,t=5", "u.pvd"), "none of its points")
+	runtest.RequireStatus(t, 2, export("x=@0,t=@0", "u.vtu"), "a coordinate that varies")
+	runtest.RequireStatus(t, 2, export("x=9999999,t=2", "u.pvd"), "at most")
+	assert.Len(t, runtest.Snapshot(t, dir), 1)
+
+	require.NoError(t, export("x=3,t=3", "u.pvd"))
+	assert.Contains(t, runtest.Read(t, dir, "u.pvd"), `timestep="0.5" part="0" file="u_0001.vtu"`)
+	if xattr.Set(dir, "user.test", []byte{1}) == nil {
+		require.NoError(t, export("x=3,t=2", "u.pvd"))
+		assert.NoFileExists(t, filepath.Join(dir, "u_0002.vtu"))
+	}
+	assert.Equal(t, "mine", runtest.Read(t, dir, "u_0003.vtu"))
+}

@@ -75,6 +75,25 @@ for name, shape, axes, cell in [("box", (4, 3, 2, 1), "xyz", "hexahedron"), ("sl
 `)
 }
 
+func TestMeshioReadsASeriesThatFollowsTheShape(t *testing.T) {
+	dir := t.TempDir()
+	run := runtest.RunBriefly(t, filepath.Join(dir, "run"), "../../bench/problems/moving/pulsing-channel.toml", `domain.inside=["(x - 1 - t/4)^2 + (y - 0.6)^2 >= 0.16"]`)
+	exportAll(t, run, gopinn.Query{Grid: "x=61,y=27,t=3", Mesh: true, Expressions: []string{"if(x < 9, x + 10*y + 100*t, 0)"}}, dir, "a&b.pvd")
+	exportPython(t, dir, `
+import meshio, numpy as np, xml.etree.ElementTree as xml
+from numpy.testing import assert_allclose as close
+members = [(float(e.get("timestep")), meshio.read(e.get("file"))) for e in xml.parse("a&b.pvd").iter("DataSet")]
+assert [t for t, _ in members] == [0, 2, 4]
+for t, mesh in members:
+    (x, y, _), data = mesh.points.T, mesh.point_data
+    a, b, c = mesh.points[mesh.cells_dict["triangle"].T]
+    close(np.cross(b - a, c - a)[:, 2].sum() / 2, 3 * 1.3 - 0.16 * np.pi, 1e-3)
+    close(np.hypot(x - 1 - t / 4, y - 0.6).min(), 0.4, 1e-9)
+    close(data["if(x < 9, x + 10*y + 100*t, 0)"], x + 10 * y + 100 * t, 1e-14)
+    close(data["velocity (u, v)"].T, [data["u"], data["v"], 0 * x], equal_nan=False)
+`)
+}
+
 func TestTheManualsPythonEvaluatesAModel(t *testing.T) {
 	dir := t.TempDir()
 	heat := filepath.Join(dir, "runs/heat")

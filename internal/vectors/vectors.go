@@ -126,8 +126,11 @@ func (e equation) holdsValueBut(fields []int) bool {
 	return slices.ContainsFunc(e.leaves, func(l *expr.Expr) bool { return l.Derivative == "" && !slices.Contains(fields, l.Index) })
 }
 
-// divergence returns the fields of a term c (u_x + v_y), if the equation has no other derivative of them.
+// divergence returns the fields of a term c (u_x + v_y), if the equation has no other derivative of them, and no diffusion.
 func (e equation) divergence() (fields []int) {
+	if slices.ContainsFunc(e.leaves, func(l *expr.Expr) bool { return l.Derivative == expr.Partial(e.space[0], e.space[0]) }) {
+		return nil
+	}
 	var coefficients []*expr.Expr
 	for k, axis := range e.space {
 		for _, leaf := range e.leaves {
