@@ -3,6 +3,7 @@ package mesh_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -162,5 +163,27 @@ func TestTheBanksOfASlantingSlotHavePatchesOfTheirOwn(t *testing.T) {
 		banks := outline{{0.999, along}, {1.011, along}}.turned(0.4)
 		owners := patches.Locate(expr.PointsOf(2, banks[0][:], banks[1][:]))
 		assert.False(t, slices.ContainsFunc(owners, func(own []int) bool { return len(own) == 2 }), along)
+	}
+}
+
+// Corners on a coarse grid put edges through the corners of boxes, and along their sides.
+func TestRandomPolygonsHaveTheirMeasuresAndClosedCells(t *testing.T) {
+	for seed := range uint64(8) {
+		random, grid := rand.New(rand.NewPCG(seed, 1)), []float64{8, 16, 1e9}[seed%3]
+		var o outline
+		for _, p := range regular(5+random.IntN(4*int(min(grid, 200))/8), 1) {
+			radius := grid * (0.5 + 0.4*random.Float64())
+			o = append(o, [2]float64{math.Round(radius*p[0]) / grid, math.Round(radius*p[1]) / grid})
+		}
+		_, perimeter := o.measures()
+		region := shape{domain: centred + o.named("p"), source: "if(p, 1, 0)", volume: 4, area: 8, joint: perimeter}
+		for i, p := range o {
+			if q := o[(i+1)%len(o)]; p[0] == q[0] || p[1] == q[1] {
+				region.joint -= math.Hypot(q[0]-p[0], q[1]-p[1])
+			}
+		}
+		for _, s := range []shape{within("", o), around("", o), region} {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) { s.check(t, 9, 1e-7) })
+		}
 	}
 }

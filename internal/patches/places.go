@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/fit"
+	"github.com/gopinn/gopinn/internal/mesh"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/pde/geometry"
@@ -35,7 +36,7 @@ func placeOf(p *pde.Problem, t *pde.Term) (found place) {
 	case t.Kind == pde.Data:
 		return place{points: fit.Readings(p, t)}
 	case t.Integral:
-		return place{points: p.Sample(t, integralPoints, 0)}
+		return place{points: mesh.Groups(p, t, integralPoints)}
 	}
 	var samples []expr.Points
 	for _, c := range t.Place.Clauses {

@@ -38,6 +38,19 @@ func TestBothKindsSolveInAPolygonWithAHole(t *testing.T) {
 	}
 }
 
+func TestAnIntegralOverAPolygonHoldsAtOneParameter(t *testing.T) {
+	done := runtest.Solve(t, `
+shapes.part.polygon = [[0, 0], [1, 0], [0, 1]]
+domain = { a = [1, 2], parameters = ["a"], inside = ["part"] }
+define.exact = "a*(x^2 + y^2)"
+unknowns.c = 2
+equations.poisson = "laplace(u) = 4*a*c"
+conditions.wall = { at = "part", equation = "u = c*exact" }
+conditions.level = { at = "a = 1.5", equation = "integral(u) = 0.25" }
+reference.u = "exact"`, "tolerance=1e-8")
+	assert.Less(t, done.NRMSE, 1e-8)
+}
+
 func TestWindowsMarchInAPolygon(t *testing.T) {
 	done := runtest.Solve(t, `
 shapes.part.polygon = [[0, 0], [1, 0], [0, 1]]

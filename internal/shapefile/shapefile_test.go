@@ -58,7 +58,7 @@ func TestGmshMeshesGiveTheirRegionsAndSurfaces(t *testing.T) {
 	plate := map[string]float64{"": 7, "core": 1, "whole_plate": 7, "curve_7": 2}
 	sector := 3 * math.Sin(math.Pi/12) // Of six chords. The corners alone would give 0.75.
 	for name, want := range map[string]map[string]float64{
-		"plate-4.msh": plate, "plate-4-binary.msh": plate, "plate-2.msh": plate, "plate-2-binary.msh": plate, "plate-partitioned.msh": plate,
+		"plate-4.msh": plate, "plate-4.2.msh": plate, "plate-4-binary.msh": plate, "plate-2.msh": plate, "plate-2-binary.msh": plate, "plate-partitioned.msh": plate,
 		"half-cylinder.msh": {"": 2 * sector, "swept": sector, "free": sector, "base": 2 * sector},
 		"hollow.msh":        {"": 26, "skin": 60, "inlet": 9},
 		"abutting.msh":      {"": 12},

@@ -33,11 +33,19 @@ func (d *Domain) Quadrature(place Place, breaks []*expr.Expr, n int, seed uint64
 	}
 	moments := d.distinct(d.SamplePieces(pieces, groups, seed, nil), others)
 	var rules []expr.Points
-	size := 0
 	for i := range moments.Len() {
 		if rule := d.rule(moments.At(i), breaks, nodes, seed); rule.Len() > 0 {
-			rules, size = append(rules, rule), max(size, rule.Len())
+			rules = append(rules, rule)
 		}
+	}
+	return expr.Join(Grouped(rules), expr.Points{X: expr.Zeros(len(d.Axes), 0)})
+}
+
+// Grouped joins rules over space as the groups of an integral term.
+func Grouped(rules []expr.Points) expr.Points {
+	size := 0
+	for _, rule := range rules {
+		size = max(size, rule.Len())
 	}
 	for k, rule := range rules {
 		// Groups are made equally long with nodes of no weight.
@@ -47,11 +55,11 @@ func (d *Domain) Quadrature(place Place, breaks []*expr.Expr, n int, seed uint64
 		rules[k].Measured = [][]float64{slices.Repeat([]float64{1 / floats.Sum(rule.Weight)}, size)}
 		rules[k].Group = size
 	}
-	return expr.Join(append(rules, expr.Points{X: expr.Zeros(len(d.Axes), 0)})...)
+	return expr.Join(rules...)
 }
 
 // rule returns about n nodes and weights over space, with the other coordinates as in x. It is of high order in up to three
-// dimensions, and quasi-Monte Carlo in more or where the domain is too intricate to slice.
+// dimensions, and quasi-Monte Carlo in more or where the domain is too intricate to slice, as a shape is.
 func (d *Domain) rule(x []float64, breaks []*expr.Expr, n int, seed uint64) expr.Points {
 	space := d.Space()
 	at := &Piece{domain: d, Fixed: map[int]float64{}}

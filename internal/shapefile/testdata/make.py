@@ -39,6 +39,7 @@ option("Mesh.FirstNodeTag", 10**9)
 option("Mesh.SaveParametric", 1)
 model.mesh.generate(2)
 save("plate-4.msh")
+save("plate-4.2.msh", 4.2)  # Needs gmsh 5.
 save("plate-4-binary.msh", binary=True)
 save("plate-2.msh", 2.2)
 save("plate-2-binary.msh", 2.2, True)
