@@ -145,14 +145,17 @@ func tightened(from *models.Model, slack float64, m PatchMemory) (Decision, Patc
 	return routine(Refit{From: from, With: f}, "tightening the equations to a slack of %.2g", slack), m
 }
 
-// belowNoise returns the error that is as good as none beside what the data's noise causes, unless a tolerance is asked for.
+// belowNoise returns the error that is as good as none beside what the data's noise causes. A tolerance asks for more, but
+// of an unknown function only while finer patches gain.
 func (p Patches) belowNoise(o PatchObservation, m PatchMemory) float64 {
 	noise := min(o.Estimate.Noise, mostNoise)
 	switch {
-	case p.Problem == nil || p.Tolerance > 0 || math.IsNaN(noise):
+	case p.Problem == nil || math.IsNaN(noise):
 		return 0
-	case slices.Max(o.Present.Fit.Roughness) > 0:
+	case slices.Max(o.Present.Fit.Roughness) > 0 && (p.Tolerance == 0 || m.Stalls > 0):
 		return belowSmoothedNoise * noise
+	case p.Tolerance > 0:
+		return 0
 	case m.Work > patientSeconds*workPerSecond:
 		return belowNoise * noise
 	}

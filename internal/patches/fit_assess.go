@@ -61,6 +61,9 @@ func (a *Assessment) assessFit() {
 		draws = mostDraws
 	}
 	s := p.spread(a.r, draws, nil)
+	if s.samples != nil {
+		a.Cost.Work *= drawWork
+	}
 	// Where a whole function is free, some of its changes are held only by what the patches miss, and yield in any case.
 	a.Fit.Better, a.Fit.Yielding = p.better(s, a.r), step.yielding && s.samples == nil && step.bending > clearBending*a.Fit.Change
 	noise := make([]float64, len(l.problem.Fields))

@@ -131,4 +131,6 @@ const (
 	// Where the free directions are too many to find, fewDraws of the noise serve to choose the smoothing, and mostDraws
 	// give a band to about a tenth.
 	fewDraws, mostDraws = 12, 64
+	// With those an estimate takes drawWork times as long.
+	drawWork = 4
 )
