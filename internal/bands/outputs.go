@@ -40,9 +40,11 @@ func (e *Errors) Outputs(profile [][]float64) ([]estimate.Output, error) {
 		}
 		return errors, nil
 	}
+	// Only a field of time alone keeps its digits however small it becomes.
+	share := rounding * float64(min(len(e.problem.Domain.Space()), 1))
 	return solution.Outputs(outputs.Side(e.problem), e.variations, func(_ int, f outputs.Functional) (outputs.Error, error) {
 		bound, err := f.Bound(ofLeaves)
-		return outputs.Error{Numerical: outputMargin * bound}, err
+		return outputs.Error{Numerical: outputMargin * bound, Share: share}, err
 	})
 }
 

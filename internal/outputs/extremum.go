@@ -32,6 +32,7 @@ type climb struct {
 	value  float64
 	steps  [][]float64 // A step is a random combination of these.
 	spread float64     // How far below the best those points' values were.
+	gain   float64     // What the last rounds have gained, the earlier ones counting less.
 	ended  bool
 }
 
@@ -147,6 +148,9 @@ func (q *search) run() sum {
 	if expr.Finite(best.spread) {
 		found.error = best.spread
 	}
+	if !best.ended { // Its points may straddle a jump, and their spread then says nothing.
+		found.error = min(found.error, 10*best.gain)
+	}
 	return found
 }
 
@@ -163,7 +167,7 @@ func (q *search) draw(c *climb, rng *rand.Rand) []float64 {
 
 // advance takes the best of a climb's new points, and spreads its steps as the best quarter lie about its last.
 func (q *search) advance(c *climb, points expr.Points, heights []float64) {
-	const growth, memory = 1.3, 0.25
+	const growth, memory, fading = 1.3, 0.25, 0.9
 	order := descending(heights)[:len(heights)/4]
 	var steps [][]float64
 	length := 0.0
@@ -188,7 +192,8 @@ func (q *search) advance(c *climb, points expr.Points, heights []float64) {
 			length = max(length, math.Abs(step[axis])/sizeOf(q.domain)(0, axis))
 		}
 	}
-	if heights[order[0]] > c.value {
+	if c.gain *= fading; heights[order[0]] > c.value {
+		c.gain += heights[order[0]] - c.value
 		c.x, c.value = points.At(order[0]), heights[order[0]]
 	}
 	c.steps, c.spread = steps, c.value-heights[order[len(order)-1]]
