@@ -126,8 +126,9 @@ func (t *Tally) add(length float64, weights [width]float64, means, variances, er
 }
 
 // profile counts a window that takes this share of the whole time, with each field's squared error at its nodes.
-func (t *Tally) profile(share expr.Span, errors [][width]float64) {
-	const parts = 128
+// The twin may see too little of a long window's error, and so a share of what was allowed counts at least.
+func (t *Tally) profile(share expr.Span, errors [][width]float64, allowed []float64) {
+	const parts, leastShare = 128, 0.15
 	if t.Profile == nil {
 		t.Profile = make([][]float64, parts)
 	}
@@ -136,7 +137,7 @@ func (t *Tally) profile(share expr.Span, errors [][width]float64) {
 		largest := make([]float64, len(errors))
 		copy(largest, t.Profile[part])
 		for field, squares := range errors {
-			largest[field] = max(largest[field], math.Sqrt(slices.Max(squares[:])))
+			largest[field] = max(largest[field], math.Sqrt(slices.Max(squares[:])), leastShare*allowed[field])
 		}
 		t.Profile[part] = largest
 	}

@@ -55,7 +55,7 @@ func (m *March) follow(p *passage) error {
 		floats.AddConst(math.Pow(lost*p.gauge.allowed(p.sizes)[field], 2), errors[field][:])
 	}
 	t.tally.add(p.Width(), p.weights, means, variances, errors)
-	t.tally.profile(expr.Span{Low: (p.Low - m.span.Low) / m.span.Width(), High: (p.High - m.span.Low) / m.span.Width()}, errors)
+	t.tally.profile(expr.Span{Low: (p.Low - m.span.Low) / m.span.Width(), High: (p.High - m.span.Low) / m.span.Width()}, errors, p.gauge.allowed(p.sizes))
 	for field := range m.whole.Declared() {
 		size := max(p.sizes[field], t.tally.spread(field, p.High-m.span.Low), p.gauge.rising[field])
 		if t.tally.Doubted == m.span.Low && math.Sqrt(errors[field][last]) > max(doubtfulError, nearError*p.gauge.accuracy)*size {
