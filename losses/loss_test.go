@@ -181,17 +181,21 @@ func TestGraphsAgreeWithTheHost(t *testing.T) {
 	knots := []float64{-9, -1, -0.2, 0.1, 0.5, 2, 9}
 	p := testbed.Problem(t, pde.Statement{
 		Coordinates: testbed.Box("x:-1:2"),
-		Tables:      []pde.TableStatement{{Name: "measured", X: knots, Y: []float64{1, 2, 0, 3, 1, 5, 4}}},
-		Equations:   []pde.Named{{Name: "e", Text: "u = x"}},
+		Tables: []pde.TableStatement{{Name: "measured", X: knots, Y: []float64{1, 2, 0, 3, 1, 5, 4}},
+			{Name: "grid", X: []float64{-0.1, -0.1, 0, 0, 0.3, 0.3}, Second: []float64{-1, 2, -1, 2, -1, 2}, Y: []float64{1, 2, 0, 3, 1, 5}}},
+		Equations: []pde.Named{{Name: "e", Text: "u = x"}},
 	})
 	var es []*expr.Expr
 	for _, text := range []string{
 		"u", "sin(u)", "cos(u)", "tan(u)", "sinh(u)", "cosh(u)", "tanh(u)", "sech(u)", "exp(u)", "log(9 + u)", "sqrt(9 + u)", "abs(u)",
-		"min(u, x)", "max(u, x)", "atan(u)", "atan2(u, x)", "erf(u)", "if(u < x, u^3, 2)", "(9 + u)^-2", "(9 + u)^x", "measured(u)", "-u/(3 + x)", "x", "7",
+		"min(u, x)", "max(u, x)", "atan(u)", "atan2(u, x)", "erf(u)", "if(u < x, u^3, 2)", "(9 + u)^-2", "(9 + u)^x", "measured(u)", "grid(u, x)",
+		"-u/(3 + x)", "x", "7",
 	} {
 		e, err := p.Parse(text)
 		require.NoError(t, err)
-		es = append(es, e)
+		if es = append(es, e); e.Op == expr.OpSurface {
+			es = append(es, expr.PartialBy(e, e.Args[0]))
+		}
 	}
 	points := p.Domain.Sample(300, 1)
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {

@@ -17,7 +17,8 @@ func EvolutionAxis(p *pde.Problem) int {
 // Evolves says that a problem's conditions all hold from its start, so that its early part can be solved alone.
 func Evolves(p *pde.Problem) bool {
 	axis := EvolutionAxis(p)
-	if axis < 0 || p.Domain.Axes[axis].Periodic {
+	// Along an infinite interval of space, staying bounded is a condition at the far end.
+	if axis < 0 || p.Domain.Axes[axis].Periodic || p.Domain.Infinite() && p.Domain.Time() < 0 {
 		return false
 	}
 	start := p.Domain.Axes[axis]

@@ -255,7 +255,7 @@ func (o *Opinion) compare(ctx context.Context, r *runner, result *Result, m *mod
 		}
 	}
 	y := &yardstick{problem: problem, points: points.Take(kept)}
-	for field := range problem.Fields {
+	for field := range problem.Declared() {
 		y.fields = append(y.fields, field)
 	}
 	if y.values, err = y.measure(ctx, r.host, second); err != nil {
@@ -265,7 +265,7 @@ func (o *Opinion) compare(ctx context.Context, r *runner, result *Result, m *mod
 	if err != nil {
 		return err
 	}
-	for i, natural := range r.checkpoint.Stages[0].State.Sizes {
+	for i, natural := range r.checkpoint.Stages[0].State.Sizes[:len(y.fields)] {
 		for j, point := range kept {
 			if !bySecond[point] {
 				y.values[i][j] = got[i][j]

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -24,20 +23,6 @@ const (
 	MaxFacets   = 1_000_000 // The edges or triangles of the boundary.
 	maxPosition = 1e50      // Products of several coordinates stay finite.
 )
-
-// Read reads the file at a path, as [Parse] does.
-func Read(path string) (*shapes.Shape, error) {
-	file, err := table.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if err != nil {
-		return nil, pde.Invalid("%v", err)
-	}
-	return Parse(path, text)
-}
 
 // Parse reads a file's bytes, whose format it tells from their content, so that a copy may have any name.
 // Every fault is a [pde.InputError] that calls the file by name.

@@ -1,0 +1,50 @@
+package pde_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/gopinn/gopinn/internal/runtest"
+	"github.com/gopinn/gopinn/internal/windows"
+)
+
+const renewal = `
+	domain = { a = [0, 1], t = [0, 2] }
+	equations.ageing = "u_t + u_a = -u"
+	conditions.births = { at = "a = 0", equation = "u = integral(2*u/(1 - exp(-2)))" }
+	conditions.start = { at = "t = 0", equation = "u = exp(-2*a)" }
+	reference.u = "exp(t - 2*a)"`
+
+func TestIntegralsInEquations(t *testing.T) {
+	requireExact(t, 1e-10, map[string]string{
+		"at a wall": renewal,
+		"as a divisor": `
+			domain = { x = [-1, 1], y = [-1, 1], inside = ["x^2 + y^2 < 1"] }
+			equations.vortices = "-laplace(u) = 4*pi*exp(u)/integral(exp(u))"
+			conditions.rim = { at = "boundary", equation = "u = 0" }
+			reference.u = "2*log(2/(1 + x^2 + y^2))"`,
+		"conserved": `
+			domain = { x = [0, 1], t = [0, 2] }
+			equations.mixing = "u_t = u_xx + integral(u) - u"
+			conditions.ends = { at = "boundary", equation = "u_x = 0" }
+			conditions.start = { at = "t = 0", equation = "u = 1 + cos(pi*x)" }
+			reference.u = "1 + cos(pi*x)*exp(-(1 + pi^2)*t)"`,
+		"with a parameter": `
+			domain = { x = [0, 1], k = [1, 2], parameters = ["k"] }
+			equations.rod = "u_xx + k*integral(u) = exp(k)*(2*k/pi - pi^2*sin(pi*x))"
+			conditions.ends = { at = "boundary", equation = "u = 0" }
+			reference.u = "exp(k)*sin(pi*x)"`,
+		"normalising a start": `
+			domain = { x = [-inf, inf], t = [0, 1] }
+			equations.heat = "u_t = u_xx"
+			conditions.start = { at = "t = 0", equation = "u = exp(-x^2)/integral(exp(-x^2))" }
+			reference.u = "exp(-x^2/(1 + 4*t))/sqrt(pi*(1 + 4*t))"`,
+	})
+}
+
+func TestAnEvolutionWithAnIntegralMarches(t *testing.T) {
+	p := runtest.Parse(t, renewal).Problem
+	assert.Empty(t, windows.Unsuited(p))
+	assert.Len(t, p.Declared(), 1)
+}
