@@ -110,7 +110,7 @@ func (s *Solution) adaptively(r *pde.Reduction, section *section, moment []float
 			cells, sums, fresh = halveWorst(cells, sums, &budget)
 		}
 	}
-	return joined(sums)
+	return joined(withoutFarNoise(s.problem.Domain, sums))
 }
 
 // halveWorst takes out the cells that have most of the error, as far as a budget of points goes, and returns their halves.

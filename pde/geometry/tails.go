@@ -149,6 +149,14 @@ func (t Tails) Position(s float64) float64 {
 	return t.edge(side) + side*t.Length*share/(1-share*share*share*share)
 }
 
+// Shell returns how often the distance from the origin has doubled in the tail on one side, counting from 1. Elsewhere it is 0.
+func (t Tails) Shell(s, side float64) int {
+	if beyond := side * (t.Position(s) - t.edge(side)); beyond > 0 {
+		return 1 + math.Ilogb(1+min(beyond/t.Length, 1/nearlyZero))
+	}
+	return 0
+}
+
 // Infinite says that some axis has a tail.
 func (d *Domain) Infinite() bool { return slices.ContainsFunc(d.Axes, Axis.Infinite) }
 
