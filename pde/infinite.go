@@ -187,6 +187,9 @@ func (r *reader) mapTerms(p *Problem) {
 		}
 		for k := 0; k < len(t.Residuals) && t.Integral; k++ {
 			integrand, outside := substituted(t.Residuals[k], expr.Measured(0), r.zero), expr.PartialBy(t.Residuals[k], expr.Measured(0))
+			if t.Defining {
+				integrand = r.truncated(p, t, integrand)
+			}
 			t.Residuals[k] = expr.Add(r.perCoordinates(integrand, r.space), expr.Mul(outside, expr.Measured(0)))
 		}
 		r.note(under(t.key(), p.checkRanges(t)))

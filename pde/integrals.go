@@ -130,3 +130,36 @@ func (r *reader) definingTerms(p *Problem) (terms []Term) {
 	}
 	return terms
 }
+
+// LastShell is the outermost of a tail's shells in an integral that is Truncated.
+const LastShell = 3
+
+// truncated cuts an integrand off far along each tail where it would magnify a field's error there without bound: where its
+// weight grows, or in an evolution, which feeds that error back, where its weight does not fall.
+func (r *reader) truncated(p *Problem, t *Term, integrand *expr.Expr) *expr.Expr {
+	const far = 1024
+	least := 2.0
+	if r.domain.Time() >= 0 {
+		least = 0.5 / far
+	}
+	whole := integrand
+	for axis, a := range r.domain.Axes {
+		for _, side := range []float64{-1, 1} {
+			if !a.Tails.Has(side) {
+				continue
+			}
+			centre := r.domain.Box().Centre()
+			at := p.arbitrary(expr.PointsOf(len(centre), centre, centre))
+			at.Points.X[axis] = []float64{a.Tails.Along(side, 2), a.Tails.Along(side, 2*far)}
+			at.Field = func(int, expr.Derivative) []float64 { return make([]float64, 2) }
+			if slices.ContainsFunc(expr.Leaves(expr.OpField, whole), func(leaf *expr.Expr) bool {
+				weights := expr.Evaluate(at, expr.PartialBy(whole, leaf))[0]
+				return math.Abs(weights[1]) > least*math.Abs(weights[0])
+			}) {
+				beyond := expr.Mul(expr.Number(side), expr.Sub(expr.Coordinate(axis), expr.Number(a.Tails.Along(side, 1<<LastShell))))
+				integrand, t.Truncated = expr.If(expr.Less(beyond, r.zero, false), integrand, r.zero), true
+			}
+		}
+	}
+	return integrand
+}

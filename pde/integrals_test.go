@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/internal/runtest"
 	"github.com/gopinn/gopinn/internal/windows"
 )
@@ -35,6 +36,12 @@ func TestIntegralsInEquations(t *testing.T) {
 			equations.rod = "u_xx + k*integral(u) = exp(k)*(2*k/pi - pi^2*sin(pi*x))"
 			conditions.ends = { at = "boundary", equation = "u = 0" }
 			reference.u = "exp(k)*sin(pi*x)"`,
+		"over all ages": `
+			domain = { a = [0, inf], t = [0, 20] }
+			equations.ageing = "u_t + u_a = -(0.1 + 0.05*integral(u))*u"
+			conditions.births = { at = "a = 0", equation = "u = 0.5*integral(u)" }
+			conditions.start = { at = "t = 0", equation = "u = exp(-a/2)" }
+			reference.u = "4*exp(-a/2)/(1 + 3*exp(-0.4*t))"`,
 		"normalising a start": `
 			domain = { x = [-inf, inf], t = [0, 1] }
 			equations.heat = "u_t = u_xx"
@@ -47,4 +54,12 @@ func TestAnEvolutionWithAnIntegralMarches(t *testing.T) {
 	p := runtest.Parse(t, renewal).Problem
 	assert.Empty(t, windows.Unsuited(p))
 	assert.Len(t, p.Declared(), 1)
+}
+
+func TestAnIntegralThatIsCutOffTooSoonFails(t *testing.T) {
+	done := runtest.Attempt(t, runtest.Parse(t, `
+		domain = { x = [0, inf], t = [0, 1] }
+		equations.loss = "u_t = -u*integral(u)"
+		conditions.start = { at = "t = 0", equation = "u = 1/(1 + x)^2" }`), gopinn.Options{Out: t.TempDir()}, nil)
+	runtest.RequireStatus(t, 3, done.Outcome, "dies away too slowly")
 }

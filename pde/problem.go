@@ -34,6 +34,7 @@ type Term struct {
 	Data      expr.Points    // For data: all of it, whatever the domain.
 	Integral  bool           // The residuals vanish only when summed over each group of points, with their weights.
 	Defining  bool           // It is the integral condition of a field that stands for an integral.
+	Truncated bool           // That integral ends with the LastShell of some tail.
 	// Mixed is an equation's residuals with a field standing in for each of Problem.Fluxes, or nil if it has none.
 	Mixed []*expr.Expr
 

@@ -2,14 +2,17 @@ package patches
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
+	"github.com/gopinn/gopinn/pde/geometry"
 )
 
 // farOut returns the guess on an infinite domain, where each field must tend to its limits. If the problem cannot be
@@ -82,4 +85,54 @@ func (l *linear) unreached(r []float64) (largest float64) {
 		return 0
 	}
 	return largest
+}
+
+// addTruncation counts as unmet the share that the outermost shell has of an integral that ends there, since about as much
+// is left out. It returns the largest.
+func (l *linear) addTruncation(m *estimate.Measurements, x []float64) (largest float64) {
+	for own := len(l.problem.Fields) - 1; own >= 0; own-- {
+		t := slices.IndexFunc(l.problem.Terms, func(t pde.Term) bool { return t.Truncated && t.Name == l.problem.Fields[own].Name })
+		if t < 0 {
+			continue
+		}
+		var outer, all float64
+		for i := range l.cells {
+			for _, s := range l.cells[i].sites {
+				if len(s.parts) == 0 || s.parts[0].form != l.forms[t][0] {
+					continue
+				}
+				at := l.at(&l.cells[i], s, x)
+				fields := at.Field
+				at.Field = func(field int, d expr.Derivative) []float64 {
+					if field == own {
+						return make([]float64, len(s.roots))
+					}
+					return fields(field, d)
+				}
+				for k, v := range s.parts[0].value.Run(at)[0] {
+					part := math.Abs(v) * s.roots[k] * s.roots[k]
+					if all += part; outermost(l.problem.Domain, s.points.At(k)) {
+						outer += part
+					}
+				}
+			}
+		}
+		if all > 0 {
+			largest = max(largest, outer/all)
+		}
+		if largest > m.Unmet {
+			m.Unmet, m.WorstTerm = largest, l.problem.Terms[t].Name
+			m.WorstPoint = "infinity (its integrand dies away too slowly, so end the interval at a finite length)"
+		}
+	}
+	return largest
+}
+
+func outermost(d *geometry.Domain, x []float64) bool {
+	for axis, a := range d.Axes {
+		if a.Infinite() && max(a.Tails.Shell(x[axis], -1), a.Tails.Shell(x[axis], 1)) == pde.LastShell {
+			return true
+		}
+	}
+	return false
 }

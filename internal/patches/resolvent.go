@@ -106,6 +106,7 @@ func (s *Section) Examine(at Instant) (e Examination) {
 	if e.Unmet = l.unmet(l.x, misses); e.Unmet > metSurplus {
 		e.Surplus = l.surplusWall()
 	}
+	l.addTruncation(&e.Measurements, l.x)
 	e.Mode.Wall, e.Partly = l.lackingWall()
 	e.IllPosed = l.illPosed()
 	return e

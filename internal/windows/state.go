@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
@@ -93,6 +94,9 @@ func (m *March) Error(s *State) (worst float64) {
 			size = sizes[field]
 		}
 		worst = max(worst, deviation/size, 0x1p-51)
+	}
+	if slices.ContainsFunc(m.whole.Terms, func(t pde.Term) bool { return t.Truncated }) { // The twin leaves out as much.
+		worst = max(worst, s.Unmet/length)
 	}
 	return worst
 }

@@ -149,6 +149,11 @@ func (t Tails) Position(s float64) float64 {
 	return t.edge(side) + side*t.Length*share/(1-share*share*share*share)
 }
 
+// Along returns the coordinate of the position on one side that is so many Lengths from the origin.
+func (t Tails) Along(side, lengths float64) float64 {
+	return t.Coordinate(t.edge(side) + side*(lengths-1)*t.Length)
+}
+
 // Shell returns how often the distance from the origin has doubled in the tail on one side, counting from 1. Elsewhere it is 0.
 func (t Tails) Shell(s, side float64) int {
 	if beyond := side * (t.Position(s) - t.edge(side)); beyond > 0 {
