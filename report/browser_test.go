@@ -60,7 +60,7 @@ func TestReportsInABrowser(t *testing.T) {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
-	browser := exec.Command("chromium", append(args, server.URL+"/?"+url.Values{"report": names, "slider": {"channel", "block"}}.Encode())...)
+	browser := exec.Command("chromium", append(args, server.URL+"/?"+url.Values{"report": names, "slider": {"channel", "block", "allen-cahn-10d"}}.Encode())...)
 	browser.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	require.NoError(t, browser.Start())
 	defer func() {
