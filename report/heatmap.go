@@ -32,6 +32,7 @@ type heatmap struct {
 // The widths over heights at which a map of space is laid out in another way.
 const (
 	tallest = 1.0 / 12 // A taller one is stretched.
+	oblong  = 1.7      // A wider one has its colour bar below it.
 	slender = 2.6      // A wider one takes the page's width.
 	widest  = 25.0     // A wider one is stretched.
 )
@@ -63,8 +64,8 @@ func (m *heatmap) stretched() bool {
 func (m *heatmap) height(width vg.Length) (vg.Length, bool) {
 	const margins, most = 66, 500
 	shape, _ := proportions(m.x, m.y, m.frame)
-	if shape > slender {
-		return min((width-60)/vg.Length(shape), figureHeight-margins) + margins + barBelow, true
+	if shape > oblong {
+		return min((width-60)/vg.Length(shape), figureHeight-margins) + margins + barBelow, shape > slender
 	}
 	return min(max(figureHeight, 160/vg.Length(shape)+margins), most), false
 }
@@ -89,7 +90,7 @@ func (m *heatmap) draw(c draw.Canvas) error {
 
 	shape, toScale := proportions(m.x, m.y, m.frame)
 	foot := c.Min.Y + barBelow - 2*barWidth + 3
-	if shape > slender {
+	if shape > oblong {
 		c = draw.Crop(c, 0, 0, barBelow, -2)
 	} else {
 		c = draw.Crop(c, 0, -m.barBeside(), 0, -2)
@@ -102,7 +103,7 @@ func (m *heatmap) draw(c draw.Canvas) error {
 	})
 	drawBoxes(c, p, m.boxes)
 	bar := vg.Rectangle{Min: vg.Point{X: c.Max.X + barGap, Y: c.Min.Y}, Max: vg.Point{X: c.Max.X + barGap + barWidth, Y: c.Max.Y}}
-	if shape > slender {
+	if shape > oblong {
 		middle, half := c.Center().X, min(c.Size().X/2-22, 180)
 		bar = vg.Rectangle{Min: vg.Point{X: middle - half, Y: foot}, Max: vg.Point{X: middle + half, Y: foot + barWidth}}
 	}

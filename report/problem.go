@@ -27,6 +27,9 @@ func (r *Run) problem(s *section) error {
 	for _, e := range statement.Equations {
 		add("Equations", e.Name, display(formula(e.Text)))
 	}
+	for _, e := range statement.Regional {
+		add("Equations", e.Name, condition(e)...)
+	}
 	add("Domain", "", domain(statement)...)
 	for _, c := range statement.Conditions {
 		add("Conditions", c.Name, condition(c)...)
@@ -39,6 +42,9 @@ func (r *Run) problem(s *section) error {
 	}
 	for _, d := range statement.Defines {
 		add("Where", "", definitions(d)...)
+	}
+	for _, shape := range statement.Shapes {
+		add("Where", "", display(symbol(shape.Name), words("is a shape")))
 	}
 	for _, t := range statement.Tables {
 		add("Where", "", display(symbol(t.Name), words(fmt.Sprintf("is a table of %d values", len(t.X)))))
@@ -61,9 +67,17 @@ func definitions(named ...pde.Named) (formulas []template.HTML) {
 	return formulas
 }
 
+// end writes one of an interval. Those that come from a shape's file have more digits than anyone reads.
+func end(text string) markup {
+	if x, err := strconv.ParseFloat(text, 64); err == nil && len(text) > 16 {
+		text = strconv.FormatFloat(x, 'g', 9, 64)
+	}
+	return formula(text)
+}
+
 func domain(s pde.Statement) (formulas []template.HTML) {
 	for _, c := range s.Coordinates {
-		parts := []markup{symbol(c.Name), operator("∈"), fence("[", "]", formula(c.Low), formula(c.High))}
+		parts := []markup{symbol(c.Name), operator("∈"), fence("[", "]", end(c.Low), end(c.High))}
 		if c.Dim > 0 {
 			parts[2] = element("msup", parts[2], leaf("mn", strconv.Itoa(c.Dim)))
 		}

@@ -162,3 +162,11 @@ func TestAReportShowsWindows(t *testing.T) {
 	page, _ = runtest.ReadReport(t, runtest.Projected(t, rod+heat, nil, "t").Dir)
 	assert.Contains(t, page, "there is no solution yet")
 }
+
+func TestAReportStatesTheEquationsOfRegions(t *testing.T) {
+	page, _ := runtest.ReadReport(t, runtest.Solve(t, `domain.x = [0, 1]
+equations.near = { at = "x < 0.5", equation = "u_xx = 1" }
+equations.far = { at = "x > 0.5", equation = "u_xx = 2" }
+conditions.ends = { at = "boundary", equation = "u = 0" }`).Dir)
+	assert.Regexp(t, `(?s)Equations</dt>.*>near<.*Domain</dt>`, page)
+}

@@ -108,13 +108,14 @@ func (f *flow) mark(x shapes.Vector, distance float64) {
 	}
 }
 
-// drawStreamlines gives each an arrowhead at its middle.
+// drawStreamlines gives each an arrowhead near its middle. Those of neighbours do not line up.
 func drawStreamlines(c draw.Canvas, page projection, lines []polyline) {
 	const size = 3
 	path := page.path(lines)
-	for _, line := range lines {
-		tip := page.point(line[len(line)/2])
-		back := page.point(line[len(line)/2-1]).Sub(tip)
+	for i, line := range lines {
+		at := 1 + (len(line)-1)*(3+2*i%5)/10
+		tip := page.point(line[at])
+		back := page.point(line[at-1]).Sub(tip)
 		back = back.Scale(size / vg.Length(max(length(back), 1e-9)))
 		side := vg.Point{X: -back.Y, Y: back.X}.Scale(0.55)
 		path.Move(tip.Add(back).Add(side))
