@@ -165,7 +165,7 @@ func (e *Pencil) linearise() {
 		for _, residual := range t.Residuals {
 			if t.Kind == Equation && residual.Has(expr.OpUnknown) && e.Problem.Fluxes == nil {
 				a, b := split(residual)
-				excess += orderOf(b) - orderOf(a)
+				excess += b.Order() - a.Order()
 			}
 		}
 	}
@@ -200,12 +200,4 @@ func replaced(e *expr.Expr, op expr.Op, value float64) *expr.Expr {
 		}
 		return nil
 	}, e)[0]
-}
-
-// orderOf returns that of an expression's highest derivative.
-func orderOf(e *expr.Expr) (order int) {
-	for _, leaf := range expr.Leaves(expr.OpField, e) {
-		order = max(order, leaf.Derivative.Order())
-	}
-	return order
 }

@@ -94,6 +94,7 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	l.wanted = max(l.norm.of(a.step)*leastRemainder/5, rounding)
 	x, r := l.descend(a.step, 1, &report)
 	after := r
+	a.Cost.Work += report.Work
 	if report.Damping < 1 { // The step is then far from linear, and only shows where the error lies.
 		after = floats.AddTo(make([]float64, len(r)), l.r, l.factor.Push(a.step))
 	} else {
@@ -107,6 +108,9 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	a.Error = max(a.indicate(after), residualShare*a.Residual, a.floor, l.addTruncation(&a.Measurements, x))
 	a.Mode.Wall, _ = l.lackingWall()
 	a.Mode.Free = a.Mode.Wall != ""
+	if s.obstacles != nil {
+		a.Error = max(a.Error, a.atContact(x))
+	}
 	if s.fitting != nil {
 		a.assessFit()
 	}

@@ -57,6 +57,8 @@ func (y *system) at(c *cell, s *site, x []float64) expr.Values {
 	}}
 	if y.instant != nil {
 		at.Points.Measured = y.instant.Measured(s.points.Len())
+	} else if at.Points.Measured == nil {
+		at.Points.Measured = (&Instant{Given: c.gapFactors}).Measured(s.points.Len())
 	}
 	return at
 }
@@ -102,6 +104,9 @@ func (l *linear) misses(x []float64) [][][][]float64 {
 // linearise finds the slopes, the weights and the residuals at x.
 func (y *system) linearise(x []float64, load float64) *linear {
 	l := &linear{system: y, x: x, load: load, relative: conjugateTolerance}
+	if y.obstacles != nil {
+		y.balanceGaps(x)
+	}
 	l.slopes = byPart(y, x, y.slopesOf)
 	l.norm = l.newNorm()
 	l.weigh()

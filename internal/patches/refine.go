@@ -83,7 +83,7 @@ func (s *Solver) fieldsOf(m *models.Model) Fields {
 
 // Fit returns a model on the same patches that is near some fields.
 func Fit(b *xla.Backend, p *pde.Problem, m *models.Model, fields Fields) (*models.Model, error) {
-	s, err := newSolver(b, p, mesh.NewGeometry(p))
+	s, err := newSolver(b, p, mesh.NewGeometry(p), false)
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,7 @@ type Solver struct {
 	regions    []*expr.Expr
 	zones      sync.Map // Those met so far, and the forms between them. Each entry depends on its key alone.
 	curvedAxes []int    // Those in which the normal of a curved face lies.
+	obstacles  []obstacle
 	linear     bool
 	loose      bool     // The factor couples only the coupledRows of a face.
 	fitting    *fitting // Nil with no data.
@@ -65,7 +66,7 @@ func Unsuited(p *pde.Problem) string {
 
 // New returns the solver of a problem that passes Check, whose fields have these levels and sizes.
 func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (*Solver, error) {
-	s, err := newSolver(b, p, mesh.NewGeometry(p))
+	s, err := newSolver(b, p, mesh.NewGeometry(p), false)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (*Solver, error)
 }
 
 // newSolver returns one with no first guess.
-func newSolver(b *xla.Backend, p *pde.Problem, g *mesh.Geometry) (_ *Solver, err error) {
+func newSolver(b *xla.Backend, p *pde.Problem, g *mesh.Geometry, instants bool) (_ *Solver, err error) {
 	s := &Solver{backend: b, problem: p, whole: p.Domain.Box(), geometry: g, regions: p.Regions(), linear: true}
 	if s.tiles, err = s.geometry.Tile(); err != nil {
 		return nil, err
@@ -91,6 +92,9 @@ func newSolver(b *xla.Backend, p *pde.Problem, g *mesh.Geometry) (_ *Solver, err
 		t := &p.Terms[i]
 		var forms []*form
 		for _, residual := range t.Residuals {
+			if t.Kind == pde.Equation && !instants {
+				residual = s.scaleGaps(residual)
+			}
 			f := newForm(p, t, residual)
 			forms, s.linear = append(forms, f), s.linear && f.linear
 		}

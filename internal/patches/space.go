@@ -33,7 +33,7 @@ func NewSpace(b *xla.Backend, p *pde.Problem, shapes []*expr.Expr, secondOpinion
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSolver(b, p, g)
+	s, err := newSolver(b, p, g, true)
 	if err != nil {
 		return nil, err
 	}

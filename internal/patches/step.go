@@ -44,7 +44,7 @@ func (s *Solver) Step(m *models.Model, a Attempt) (*models.Model, Step, error) {
 		return nil, Step{}, err
 	}
 	l := y.linearise(columnsOf(m), a.Load)
-	report := Step{Length: math.Inf(1), Left: math.Inf(1), Exact: s.linear && s.fitting == nil, Work: y.cost().Work}
+	report := Step{Length: math.Inf(1), Left: math.Inf(1), Exact: (s.linear || s.obstacles != nil) && s.fitting == nil, Work: y.cost().Work}
 	x, r := l.x, l.r
 	if s.linear {
 		l.relative = cancellation
@@ -61,6 +61,9 @@ func (s *Solver) Step(m *models.Model, a Attempt) (*models.Model, Step, error) {
 // descend shortens a step until the correction after it is shorter than the step itself. That test does not depend
 // on the weights (Deuflhard, Newton Methods for Nonlinear Problems, 2004).
 func (l *linear) descend(step []float64, damping float64, report *Step) (x, r []float64) {
+	if l.obstacles != nil {
+		return l.settle(step, report)
+	}
 	report.Length = l.norm.of(step)
 	if l.linear && report.Length*cancellation < l.wanted {
 		report.Damping, report.Left = 1, 0

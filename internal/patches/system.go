@@ -34,12 +34,13 @@ type cell struct {
 	*models.Patch
 	mesh.Cell
 	*zone
-	terms  [][]legendre.Index // By field.
-	first  []int              // The first column of each field, and then the end of the last.
-	volume float64            // Its box's, as a share of the domain.
-	shares []float64          // By field: its box's share of where that exists, or 0.
-	roots  []float64          // Of the weights of its Inside.
-	sites  []*site            // The first is its inside.
+	terms      [][]legendre.Index // By field.
+	first      []int              // The first column of each field, and then the end of the last.
+	volume     float64            // Its box's, as a share of the domain.
+	shares     []float64          // By field: its box's share of where that exists, or 0.
+	roots      []float64          // Of the weights of its Inside.
+	gapFactors []float64          // By obstacle, as of the last linearisation.
+	sites      []*site            // The first is its inside.
 }
 
 // site is some points of a cell, at which it adds to some blocks.

@@ -32,6 +32,18 @@ const (
 	chordContraction, maxChordSteps = 0.4, 12
 )
 
+// Obstacles.
+const (
+	// A gap counts gapWeight times as much as its operator, whose derivatives a polynomial magnifies. From 10 to 100 serve alike.
+	gapWeight = 30
+	// Whole steps are taken until contactPatience in a row have not been shortened to contactGain.
+	contactPatience, contactGain = 3, 0.8
+	// Newton's method then goes on while leastContactShare of a step will do, up to mostContactSteps in all.
+	leastContactShare, mostContactSteps = 1.0 / 16, 40
+	// A residual at the contact is about the error that it causes. Under a beam or a plate it is bendingShare times less.
+	bendingShare = 10
+)
+
 // The estimate.
 const (
 	// The error is estimated by a step on patches with enrichment more degrees.

@@ -59,6 +59,8 @@ func newProblem(whole *pde.Problem) (_ *problem, unsuited string) {
 		return nil, fmt.Sprintf("has more than %d coordinates besides time", legendre.MaxAxes)
 	case d.Axes[p.axis].Tails.Has(-1) || d.Axes[p.axis].Infinite() && d.Time() < 0: // Staying bounded may be a condition.
 		return nil, "has no start or no end"
+	case len(d.Axes) > 1 && patches.Check(whole) == nil && patches.HasObstacle(whole): // The nodes of a window would each need a factor.
+		return nil, "has an obstacle"
 	case d.Axes[p.axis].Periodic:
 		return nil, "is periodic in time"
 	case d.Moves(p.axis) || len(d.Axes) == 1 && len(d.Inside()) > 0:

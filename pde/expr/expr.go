@@ -149,6 +149,14 @@ func Leaves(op Op, es ...*Expr) []*Expr {
 	return leaves
 }
 
+// Order returns that of the highest derivative of a field in the expression.
+func (e *Expr) Order() (order int) {
+	for _, leaf := range Leaves(OpField, e) {
+		order = max(order, leaf.Derivative.Order())
+	}
+	return order
+}
+
 // AxesOf returns the axes whose coordinates appear in the expressions, in ascending order.
 func AxesOf(es ...*Expr) []int {
 	var axes []int
