@@ -32,7 +32,9 @@ func (s *Solver) mixedOf(z *zone) mixed {
 		if t.Mixed != nil {
 			residuals = t.Mixed
 		}
-		m.residuals = append(m.residuals, residuals...)
+		for _, residual := range residuals {
+			m.residuals = append(m.residuals, operatorOf(residual))
+		}
 	}
 	for k, flux := range slices.Backward(m.Fluxes) {
 		if m.holds(pde.FirstFlux + k) {

@@ -34,15 +34,22 @@ func branchesOf(e *expr.Expr) (a, b int, found bool) {
 	return a, b, e.Args[a].Order() > e.Args[b].Order() && e.Args[b].Has(expr.OpField)
 }
 
+// operatorOf returns the a of such a residual, but for its sign, and any other residual as it is. Its fluxes are continuous
+// in contact too.
+func operatorOf(residual *expr.Expr) *expr.Expr {
+	e := residual
+	if e.Op == expr.OpNeg {
+		e = e.Args[0]
+	}
+	if a, _, found := branchesOf(e); found {
+		return operatorOf(e.Args[a])
+	}
+	return residual
+}
+
 // HasObstacle says that some equation of a problem is of that form.
 func HasObstacle(p *pde.Problem) bool {
-	return slices.ContainsFunc(equationsOf(p), func(e *expr.Expr) bool {
-		if e.Op == expr.OpNeg {
-			e = e.Args[0]
-		}
-		_, _, found := branchesOf(e)
-		return found
-	})
+	return slices.ContainsFunc(equationsOf(p), func(e *expr.Expr) bool { return operatorOf(e) != e })
 }
 
 // scaleGaps returns a residual with each gap times its c, and notes the obstacles. A second may stand within the first's a.
@@ -54,17 +61,15 @@ func (s *Solver) scaleGaps(e *expr.Expr) *expr.Expr {
 	if !found {
 		return e
 	}
-	args, first := slices.Clone(e.Args), len(s.obstacles)
+	args := slices.Clone(e.Args)
 	args[a] = s.scaleGaps(args[a])
-	o, scaled := obstacle{gap: newForm(s.problem, nil, args[b])}, expr.Mul(expr.Measured(len(s.obstacles)), args[b])
-	if o.contact = expr.Compile(models.Partials(s.problem, expr.Sub(args[a], scaled))...); e.Name == "max" {
-		o.contact = expr.Compile(models.Partials(s.problem, expr.Sub(scaled, args[a]))...)
+	o := obstacle{operator: newForm(s.problem, nil, operatorOf(e)), gap: newForm(s.problem, nil, args[b])}
+	scaled := expr.Mul(expr.Measured(len(s.obstacles)), args[b])
+	excess := expr.Sub(args[a], scaled)
+	if e.Name == "max" {
+		excess = expr.Neg(excess)
 	}
-	if len(s.obstacles) > first {
-		o.operator = s.obstacles[first].operator
-	} else {
-		o.operator = newForm(s.problem, nil, args[a])
-	}
+	o.contact = expr.Compile(models.Partials(s.problem, excess)...)
 	args[b], s.obstacles = scaled, append(s.obstacles, o)
 	return e.WithArgs(args)
 }

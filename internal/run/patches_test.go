@@ -17,7 +17,7 @@ import (
 func patchRuns() map[string]string {
 	return map[string]string{
 		"inclusion": "patches with", "layer": "raising the load", "hand-over": "trying a network", "forecast": "past the data",
-		"swings": "window after window", "front": "window after window", "unstable": "starting again", "modes": "patches with",
+		"swings": "window after window", "front": "window after window", "unstable": "starting again", "modes": "patches with", "obstacle": "patches with",
 	}
 }
 
