@@ -41,7 +41,7 @@ type program struct {
 }
 
 func newProgram(device *xla.Device, m *models.Model, p *pde.Problem, residuals []*expr.Expr, integral bool) *program {
-	g := &program{formula: newFormula(residuals), model: m, fields: p.Fields, integral: integral, device: device}
+	g := &program{formula: newFormula(withFactor(p, m.Factor, residuals)), model: m, fields: p.Fields, integral: integral, device: device}
 	g.rows = slices.Clone(g.columns)
 	g.name = fmt.Sprint(g.key, integral, p.Domain.Space(), len(m.Constants))
 	for i, n := range m.Networks {
@@ -68,6 +68,23 @@ func newProgram(device *xla.Device, m *models.Model, p *pde.Problem, residuals [
 		g.name += fmt.Sprint(n.Activation, len(n.Inputs), n.Hidden(), len(n.Outputs), n.Layers[0].Scale != nil)
 	}
 	return g
+}
+
+// withFactor returns expressions of the fields as those of the networks' outputs, which a formula multiplies.
+func withFactor(p *pde.Problem, formula string, es []*expr.Expr) []*expr.Expr {
+	if formula == "" {
+		return es
+	}
+	factor, err := p.ParseInput(formula)
+	if err != nil {
+		panic(err)
+	}
+	return expr.Replace(func(e *expr.Expr) *expr.Expr {
+		if e.Op != expr.OpField {
+			return nil
+		}
+		return p.Differentiate(expr.Mul(factor, expr.FieldValue(e.Index, "")), e.Derivative)
+	}, es...)
 }
 
 // run computes one of the outputs for a batch.

@@ -41,7 +41,7 @@ func (m *Model) SingularValues() (names []string, values [][]float64) {
 
 // eachHidden visits the layers between each network's first and last.
 func (m *Model) eachHidden(visit func(network, layer int, l *Layer)) {
-	for i, n := range m.Networks {
+	for i, n := range m.Perceptrons() {
 		for j := 1; j < len(n.Layers)-1; j++ {
 			visit(i, j, &n.Layers[j])
 		}

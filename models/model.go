@@ -9,8 +9,10 @@ import (
 
 // Model is a problem's solution: networks for its fields, and values for its unknowns.
 type Model struct {
-	// Networks has one for each set of coordinates that some fields depend on, and then any of waves.
+	// Networks has one for each set of coordinates that some fields depend on, and then any of waves or corrections.
 	Networks []Network `json:"networks"`
+	// Factor, if given, is a formula of the coordinates that multiplies each of the networks' fields.
+	Factor string `json:"factor,omitempty"`
 	// Patches stands in place of the networks in a model of that kind.
 	Patches   *Patches  `json:"patches,omitempty"`
 	Constants []Unknown `json:"unknowns,omitempty"`
@@ -38,6 +40,8 @@ type Network struct {
 	Layers     []Layer  `json:"layers"`
 	// TrainScales lets the first layer's Scale train.
 	TrainScales bool `json:"train_scales,omitempty"`
+	// Corrects says that its outputs are small, and add to those of earlier networks.
+	Corrects bool `json:"corrects,omitempty"`
 }
 
 // Input is (expression - centre)/radius, for an expression of the coordinates.
@@ -109,7 +113,7 @@ func (m *Model) Widest() (width int) {
 
 // Clone returns a copy that shares nothing with the model but its Patches, Spectrum and Fit, which do not change.
 func (m *Model) Clone() *Model {
-	c := &Model{Networks: slices.Clone(m.Networks), Patches: m.Patches, Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain), Fit: m.Fit, Spectrum: m.Spectrum}
+	c := &Model{Networks: slices.Clone(m.Networks), Factor: m.Factor, Patches: m.Patches, Constants: slices.Clone(m.Constants), Train: m.Train, Domain: slices.Clone(m.Domain), Fit: m.Fit, Spectrum: m.Spectrum}
 	for i := range c.Networks {
 		n := &c.Networks[i]
 		n.Inputs, n.Outputs, n.Layers = slices.Clone(n.Inputs), slices.Clone(n.Outputs), slices.Clone(n.Layers)

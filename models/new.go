@@ -15,7 +15,7 @@ import (
 
 // New returns a model of a problem's fields with random weights. The spec must give Hidden and Activation.
 func New(p *pde.Problem, spec Spec, seed uint64) (*Model, error) {
-	m := &Model{Train: All, Constants: FirstGuesses(p), Domain: Bounds(p.Domain)}
+	m := &Model{Train: All, Factor: spec.Factor, Constants: FirstGuesses(p), Domain: Bounds(p.Domain)}
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for _, fields := range groups(p) {
 		inputs, err := inputsFor(p, fields[0].Axes, spec.Features)

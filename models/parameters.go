@@ -33,7 +33,7 @@ func (m *Model) slots() (blocks []Block) {
 			l := &m.Networks[i].Layers[j]
 			rank := min(l.In, l.Out)
 			add := func(part Part, slot *[]float64, shape ...int) {
-				blocks = append(blocks, Block{i, j, part, shape, m.trains(&m.Networks[i], j, part), slot})
+				blocks = append(blocks, Block{i, j, part, shape, m.trains(i, j, part), slot})
 			}
 			add(Weight, &l.Weight, l.Out, l.In)
 			add(Bias, &l.Bias, l.Out)
@@ -46,11 +46,14 @@ func (m *Model) slots() (blocks []Block) {
 	return blocks
 }
 
-func (m *Model) trains(n *Network, layer int, part Part) bool {
+func (m *Model) trains(network, layer int, part Part) bool {
+	n := &m.Networks[network]
 	last := layer == len(n.Layers)-1
 	switch {
 	case part == Left, part == Right, part == Scale && !n.TrainScales, n.Waves() && !last:
 		return false
+	case m.Train == Correction || n.Corrects:
+		return m.Train == Correction && network >= len(m.Networks)-len(m.Perceptrons())
 	case m.Train == Sigma:
 		return part == Values
 	case m.Train == Last:

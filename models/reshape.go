@@ -15,8 +15,8 @@ import (
 // MoveTo records that the model is trained on another domain, and scales the inputs to that if the first layer trains.
 func (m *Model) MoveTo(d *geometry.Domain) {
 	m.Domain = Bounds(d)
-	for _, n := range m.Networks {
-		if !m.trains(&n, 0, Weight) {
+	for network, n := range m.Networks {
+		if !m.trains(network, 0, Weight) {
 			continue
 		}
 		l := n.Layers[0]
@@ -38,13 +38,29 @@ func (m *Model) MoveTo(d *geometry.Domain) {
 func (m *Model) Rescale(to Output) {
 	network, unit := m.Find(to.Field)
 	n := &m.Networks[network]
-	if !m.trains(n, len(n.Layers)-1, Weight) {
+	if !m.trains(network, len(n.Layers)-1, Weight) {
 		return
 	}
 	l, old := n.Layers[len(n.Layers)-1], n.Outputs[unit]
 	floats.Scale(old.Scale/to.Scale, l.Weight[unit*l.In:][:l.In])
 	l.Bias[unit] = (l.Bias[unit]*old.Scale + (old.Shift - to.Shift)) / to.Scale
 	n.Outputs[unit] = to
+}
+
+// Corrected returns the model with the networks of another added to it, which alone then train. They begin at zero, and
+// have the size of this share of each field's.
+func (m *Model) Corrected(by *Model, share float64) *Model {
+	c := m.Dense()
+	c.Train = Correction
+	for _, n := range by.Clone().Networks {
+		for i, o := range n.Outputs {
+			n.Outputs[i] = Output{Field: o.Field, Scale: share * m.Output(o.Field).Scale}
+		}
+		clear(n.Layers[len(n.Layers)-1].Weight)
+		n.Corrects = true
+		c.Networks = append(c.Networks, n)
+	}
+	return c
 }
 
 // KeepUnknowns makes the model's unknowns these. The ones that it had keep their values.

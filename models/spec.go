@@ -23,6 +23,7 @@ type Spec struct {
 	// Features are expressions of the coordinates that the network receives beside them, such as norm(x).
 	// Nil leaves the choice to the stage, and empty is none.
 	Features []string
+	Factor   string // As a Model's. No file gives it.
 }
 
 // The kinds of model, and the one initialisation that has a name.
@@ -43,6 +44,8 @@ const (
 	Frozen Train = "frozen" // The same without the singular values.
 	Last   Train = "last"   // The last layer.
 	All    Train = "all"
+	// Correction is the latest networks that correct the others. No file can ask for it.
+	Correction Train = "correction"
 )
 
 func activations() map[string]jet.Function {

@@ -12,11 +12,13 @@ const wave = "wave"
 func (n *Network) Waves() bool { return n.Activation == wave }
 
 // HasWaves says that some network is one of waves.
-func (m *Model) HasWaves() bool { return len(m.Perceptrons()) < len(m.Networks) }
+func (m *Model) HasWaves() bool {
+	return slices.ContainsFunc(m.Networks, func(n Network) bool { return n.Waves() })
+}
 
-// Perceptrons returns the model's own networks but those of waves, which come last.
+// Perceptrons returns the model's own networks but those of waves and the corrections, which come last.
 func (m *Model) Perceptrons() []Network {
-	if i := slices.IndexFunc(m.Networks, func(n Network) bool { return n.Waves() }); i >= 0 {
+	if i := slices.IndexFunc(m.Networks, func(n Network) bool { return n.Waves() || n.Corrects }); i >= 0 {
 		return m.Networks[:i]
 	}
 	return m.Networks

@@ -46,6 +46,8 @@ func (n *network) apply(change adapt.Change) (err error) {
 		if n.Model = n.widened(c.Units); c.Reweight {
 			n.reweight()
 		}
+	case adapt.Correct:
+		n.Model, damping = n.corrected(c.Error), 0
 	case adapt.Restart:
 		p := n.problem()
 		n.randomise(n.stage, p, c.Spec, n.firstUnknowns())

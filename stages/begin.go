@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/adapt"
 	"github.com/gopinn/gopinn/internal/discretise"
+	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/scales"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
@@ -54,11 +55,11 @@ func (s *State) beginNetwork(st *Stage, source *models.Model) (err error) {
 	}
 	switch {
 	case teacher == nil:
-		s.randomise(st, st.Problem, st.spec(), scales.FirstGuesses(st.Problem))
+		s.randomise(st, st.Problem, st.firstSpec(), scales.FirstGuesses(st.Problem))
 	case teacher.Patches != nil:
 		found := models.Model{Constants: slices.Clone(teacher.Constants)}
 		found.KeepUnknowns(scales.FirstGuesses(st.Problem))
-		s.randomise(st, st.Problem, st.spec(), found.Constants)
+		s.randomise(st, st.Problem, st.firstSpec(), found.Constants)
 	default:
 		s.inherit(st, source)
 		teacher = s.Model
@@ -106,7 +107,24 @@ func (s *State) inherit(st *Stage, source *models.Model) {
 
 // spec returns the architecture of the stage's network.
 func (st *Stage) spec() models.Spec {
-	return discretise.CompleteSpec(st.Problem, st.Model.ForNetwork())
+	spec := discretise.CompleteSpec(st.Problem, st.Model.ForNetwork())
+	if st.manyDimensions() > 0 && st.Model.Hidden == nil {
+		spec.Factor = discretise.Factor(st.Problem)
+	}
+	return spec
+}
+
+// firstSpec returns that of the first network that the stage tries.
+func (st *Stage) firstSpec() models.Spec {
+	return adapt.Network{Given: st.Model, Default: st.spec(), Dimensions: st.manyDimensions()}.Attempts()[0]
+}
+
+// manyDimensions returns those of space, if the stage searches for a network in more of them than patches serve, or else 0.
+func (st *Stage) manyDimensions() int {
+	if n := len(st.Problem.Domain.Space()); st.Automatic && n > legendre.MaxAxes {
+		return n
+	}
+	return 0
 }
 
 // train returns what the stage trains.

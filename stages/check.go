@@ -53,6 +53,10 @@ func CheckSource(st *Stage, source *models.Model) (err error) {
 	if err := source.Fits(st.Problem, st.Model); err != nil {
 		return fmt.Errorf("stage %s: %w", st.Name, err)
 	}
+	if source.Factor != "" && source.Factor != discretise.Factor(st.Problem) {
+		return pde.Invalid("stage %s: its source is zero on its sphere by construction, which does not suit this problem: "+
+			"train the source with hidden under [model], or use a pretrain stage", st.Name)
+	}
 	if st.Kind == Adapt {
 		_, err := st.sharedPoints(st.Problem, source.TrainedOn(), source)
 		return err

@@ -14,4 +14,6 @@ const (
 	flatWeight, zeroLevel = 0.01, 0.1
 	// New units are this many times as steep as the old ones, since what is left to fit is finer.
 	newSteepness = 3
+	// An error is rougher than its solution, so a network for it begins so many times as steep as others do.
+	correctionSteepness = 2
 )

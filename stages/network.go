@@ -31,11 +31,11 @@ type network struct {
 
 func newNetwork(b *xla.Backend, st *Stage, s *State) *network {
 	policy := adapt.Network{
-		Optimizers: st.Optimizers, Tolerance: st.Tolerance,
+		Optimizers: st.Optimizers, Correctable: len(st.Problem.Unknowns) == 0 && !st.Problem.HasData(), Tolerance: st.Tolerance,
 		Fresh: st.Kind == Pretrain || s.taughtByPatches(), KeepTeacher: st.KeepTeacher, Resample: st.Resample, PlainWeights: st.plainWeights(),
 	}
 	if p := st.Problem; st.searches(s) {
-		policy.Given, policy.Default, policy.Abandon = st.Model, st.spec(), st.abandons()
+		policy.Given, policy.Default, policy.Abandon, policy.Dimensions = st.Model, st.spec(), st.abandons(), st.manyDimensions()
 		if discretise.Evolves(p) {
 			policy.Time = &p.Domain.Axes[discretise.EvolutionAxis(p)]
 		}

@@ -31,3 +31,15 @@ func (n *network) widened(units int) *models.Model {
 	}
 	return m
 }
+
+// corrected returns the same function with a new network for its error.
+func (n *network) corrected(size float64) *models.Model {
+	p := n.sampler.Problem
+	spec := discretise.CompleteSpec(p, models.Spec{Features: n.stage.Model.Features})
+	fresh := discretise.NewModel(p, spec, n.Sizes, discretise.Seed(n.stage.Seed, "correction", len(n.Model.Networks)))
+	for _, network := range fresh.Networks {
+		floats.Scale(correctionSteepness, network.Layers[0].Weight)
+		floats.Scale(correctionSteepness, network.Layers[0].Bias)
+	}
+	return n.Model.Corrected(fresh, size)
+}

@@ -55,6 +55,11 @@ type (
 		Units    int
 		Reweight bool
 	}
+	// Correct adds a new network for what the present ones leave, and trains that alone.
+	Correct struct {
+		isChange
+		Error float64 // Its size, relative to the fields'.
+	}
 	// ExtendTime adapts a model to the time that the Memory has reached, with that model as teacher.
 	ExtendTime struct {
 		isChange

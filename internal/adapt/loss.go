@@ -34,7 +34,7 @@ func (p Network) releaseTeacher(o Observation, m Memory) (Decision, Memory) {
 
 // resize corrects a field's size where the solution turns out far from what the problem suggested.
 func (p Network) resize(o Observation, m Memory) (Decision, Memory) {
-	if p.PlainWeights || m.Resizes >= mostResizes || o.Present.Model.Train == models.Sigma || len(m.Readings) < 2 {
+	if p.PlainWeights || m.Resizes >= mostResizes || o.Present.Model.Train == models.Sigma || o.Present.Model.Train == models.Correction || len(m.Readings) < 2 {
 		return Decision{}, m
 	}
 	var d Decision

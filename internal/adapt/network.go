@@ -16,11 +16,13 @@ type Network struct {
 	Fresh        bool // The network begins with random weights.
 	KeepTeacher  bool
 	Resample     bool // The equations get new points at intervals.
+	Correctable  bool // Nothing but the equations and conditions limits its accuracy.
 	PlainWeights bool // The file gives the terms' weights.
 
 	// The rest matters only to a search, which a Memory begins in the phase Trying.
 	Given, Default models.Spec    // What the file fixes of the network, and that with the rest chosen.
 	Time           *geometry.Axis // The axis to march along; nil unless the problem evolves from its start.
+	Dimensions     int            // Of space, if they are more than three; otherwise 0.
 	// Abandon ends the search if the conditions prove not to determine the solution.
 	Abandon bool
 }
@@ -35,7 +37,7 @@ func (p Network) Next(o Observation, m Memory) (Decision, Memory) {
 	case p.Optimizer(m).Method != optim.LM:
 		return firstChange(o, m, read, p.flatten, p.stopAtLimit, p.releaseTeacher, p.stopWithOptimizer, p.meetGoal, p.resample)
 	}
-	return firstChange(o, m, read, p.flatten, p.stopAtLimit, p.releaseTeacher, p.meetGoal, p.resize, p.meetNoise, p.search,
+	return firstChange(o, m, read, p.flatten, p.stopAtLimit, p.releaseTeacher, p.meetGoal, p.resize, p.meetNoise, p.correct, p.search,
 		p.resample, p.stopWithOptimizer, p.stopWhenSlow)
 }
 

@@ -54,6 +54,9 @@ func (p Network) goal(o Observation, m Memory) float64 {
 		return p.Tolerance
 	}
 	work := m.work(o) / middleWork
+	if p.Dimensions > 0 && work > 1 {
+		return min(middleGoal*math.Pow(work, 4), lastManyGoal)
+	}
 	return min(max(middleGoal*(work*work), firstGoal), lastGoal)
 }
 
@@ -64,7 +67,11 @@ func (p Network) meetGoal(o Observation, m Memory) (Decision, Memory) {
 		return Decision{}, m
 	case settings.Steps == 0 && m.work(o) >= workBudget:
 		return p.stop(o, m, "spent the work allowed")
+	case m.Phase == Trying && m.Best.Model != nil && m.Best.Score <= p.goal(o, m):
+		return end(o, End{Why: goalMet}), m
 	case m.Phase == Marching || p.surelyShort(o, m):
+		return Decision{}, m
+	case p.Tolerance == 0 && len(m.Readings) > 1 && m.lastGain() > headlongGain && !o.stopped():
 		return Decision{}, m
 	case o.Estimate == nil:
 		return ask(EstimateError{}), m

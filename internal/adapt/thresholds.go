@@ -25,6 +25,10 @@ const (
 const (
 	firstGoal, middleGoal, lastGoal = 1e-9, 1e-8, 4e-7
 	middleWork                      = 5.0
+	// In many dimensions each digit is dearer. Past middleWork the goal grows as its fourth power, up to lastManyGoal.
+	lastManyGoal = 1e-3
+	// While each review divides the loss by headlongGain, more digits cost next to nothing.
+	headlongGain = 8
 )
 
 // An estimate costs a few steps, so it is made only where the goal may be met. The error is taken to fall as the root
@@ -84,6 +88,8 @@ const (
 	finerScalesAbove = 1e-3
 	// Depth builds a front far more cheaply than width does.
 	frontLayers, frontWidth = 5, 18
+	// In many dimensions one layer of sines comes first. It is cheap, and suits a sum of functions of few coordinates each.
+	ridgesPerDimension, fewestRidges, ridgeParameters = 12, 16, 1500
 	// A condition may be missing where the held-out loss is below fittedLoss, and the error so many times its root.
 	fittedLoss, looseRatio = 1e-10, 1e3
 )
@@ -107,6 +113,9 @@ const (
 	// A smoother network strays less, and is tried if most of the budget is left.
 	strayError, strayRatio, swishWork = 3e-8, 5, workBudget / 3
 )
+
+// Corrections. A new network is of use only where rounding, and not the shape of the solution, holds the present one back.
+const correctableLoss, mostCorrections = 1e-14, 2
 
 // Marching. Strides are shares of the whole time.
 const (

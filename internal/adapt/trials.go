@@ -8,9 +8,14 @@ import (
 	"github.com/gopinn/gopinn/models"
 )
 
-// attempts lists the networks to try, in order. What the file fixes stays fixed.
-func (p Network) attempts() []models.Spec {
+// Attempts lists the networks to try, in order. What the file fixes stays fixed.
+func (p Network) Attempts() []models.Spec {
 	specs := []models.Spec{p.Default}
+	if p.Dimensions > 0 && p.Given.Hidden == nil && p.Given.Activation == "" && p.Given.Kind != models.Mscale {
+		ridges := p.Default
+		ridges.Hidden = []int{max(min(ridgesPerDimension*p.Dimensions, ridgeParameters/(p.Dimensions+2)), fewestRidges)}
+		specs = []models.Spec{ridges, p.Default}
+	}
 	if p.Given.Activation == "" {
 		fronts := p.Default
 		fronts.Activation = "tanh"
@@ -31,7 +36,9 @@ func (p Network) attempts() []models.Spec {
 
 // endTrial scores a network at the end of its trial, and keeps it, tries the next, or goes on with the best.
 func (p Network) endTrial(o Observation, m Memory) (Decision, Memory) {
-	if !stuck(o, m) && o.Step-m.Since < trialSteps {
+	specs := p.Attempts()
+	ridges := p.Given.Hidden == nil && len(specs[m.Attempt].Hidden) == 1
+	if !stuck(o, m) && (ridges && m.gain() >= slowGain || !ridges && o.Step-m.Since < trialSteps) {
 		return Decision{}, m
 	}
 	e, request := rating(o, m)
@@ -43,9 +50,8 @@ func (p Network) endTrial(o Observation, m Memory) (Decision, Memory) {
 	if e.Undetermined && p.Abandon {
 		return end(o, End{Why: "the conditions do not determine the solution", Abandoned: true}), m
 	}
-	specs := p.attempts()
 	reached := announce(nil, "a %s network reached an estimated error of %.1e", describe(specs[m.Attempt]), e.Score)
-	if e.Score < acceptTrial {
+	if e.Score < acceptTrial && !ridges { // Those may be good, and yet far behind a deep network.
 		m.Phase, m.Since = Refining, o.Step
 		return reached, m
 	}
