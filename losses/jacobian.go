@@ -67,9 +67,15 @@ func (j derivative) Slabs(capacity int) iter.Seq[lsq.Slab] {
 }
 
 func (j derivative) blocks(batches []batch, visit func(lsq.RowBlock)) {
+	compute := func(b batch, model xla.Array) []xla.Array { return b.compute(jacobian, model) }
+	if j.viaDense() {
+		var free func()
+		compute, free = j.denseJacobian(j.theta)
+		defer free()
+	}
 	j.each(j.theta, jacobian, batches, func(i int, model xla.Array) {
 		b := batches[i]
-		for k, block := range b.compute(jacobian, model) {
+		for k, block := range compute(b, model) {
 			visit(lsq.RowBlock{Row: b.row + k*b.stride, Count: b.count, Transposed: block})
 		}
 	})

@@ -31,11 +31,12 @@ func (n *network) observe() (o *adapt.Observation, err error) {
 		})
 		inside[t.Name], outside[t.Name] = 0, 0 // The first column of a data set has the share of them all.
 	}
-	switch ending := n.Memory.Phase == adapt.Ending; {
-	case ending && n.Source != nil:
+	ending := n.Memory.Phase == adapt.Ending
+	if n.Source != nil && (ending || len(n.Memory.Readings) == 0) {
 		r := n.heldOut.Residuals(n.Source.Theta())
 		o.Start, o.StartHeldOut = adapt.Candidate{Model: n.Source, Sizes: o.Present.Sizes}, floats.Dot(r, r)
-	case !ending && n.runsLM():
+	}
+	if !ending && n.runsLM() {
 		o.Spreads, err = n.spreads()
 	}
 	return o, err

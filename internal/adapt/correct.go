@@ -7,7 +7,7 @@ import "github.com/gopinn/gopinn/models"
 func (p Network) correct(o Observation, m Memory) (Decision, Memory) {
 	model := o.Present.Model
 	slow := o.stopped() || o.Step-m.Since >= patientSteps && m.gain() < slowGain
-	if p.Tolerance == 0 || !p.Correctable || !slow || !(o.HeldOut < correctableLoss) || m.Phase == Marching || !p.lastOptimizer(m) ||
+	if p.Tolerance == 0 || !p.Correctable || !slow || !(o.HeldOut < roundedLoss) || m.Phase == Marching || !p.lastOptimizer(m) ||
 		model.Train != models.All && model.Train != models.Correction || len(model.Networks) > mostCorrections*len(model.Perceptrons()) {
 		return Decision{}, m
 	}

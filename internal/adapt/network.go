@@ -37,7 +37,7 @@ func (p Network) Next(o Observation, m Memory) (Decision, Memory) {
 	case p.Optimizer(m).Method != optim.LM:
 		return firstChange(o, m, read, p.flatten, p.stopAtLimit, p.releaseTeacher, p.stopWithOptimizer, p.meetGoal, p.resample)
 	}
-	return firstChange(o, m, read, p.flatten, p.stopAtLimit, p.releaseTeacher, p.meetGoal, p.resize, p.meetNoise, p.correct, p.search,
+	return firstChange(o, m, read, p.flatten, p.stopAtLimit, p.releaseTeacher, p.leaveAsItWas, p.meetGoal, p.resize, p.meetNoise, p.correct, p.search,
 		p.resample, p.stopWithOptimizer, p.stopWhenSlow)
 }
 

@@ -128,9 +128,31 @@ func TestTheGoal(t *testing.T) {
 		"was missed long ago": {
 			given:  func(r *review) { r.Tolerance, r.Memory.Estimate, r.Memory.EstimatedAt = 1e-3, 1, 1 },
 			change: EstimateError{}},
-		"is nine digits at first": {given: func(r *review) { r.HeldOut = 1e-18; r.estimates(1e-7) }},
-		"eases with the work":     {given: func(r *review) { r.HeldOut, r.Work = 1e-18, 50; r.estimates(1e-7) }, change: End{Why: goalMet}},
-		"eases only so far":       {given: func(r *review) { r.HeldOut, r.Work = 1e-18, 130; r.estimates(1e-6) }},
+		"is nine digits at first": {given: func(r *review) { r.HeldOut = 1e-18; r.gains(5); r.estimates(1e-7) }},
+		"eases with the work":     {given: func(r *review) { r.HeldOut, r.Work = 1e-18, 50; r.gains(5); r.estimates(1e-7) }, change: End{Why: goalMet}},
+		"eases only so far":       {given: func(r *review) { r.HeldOut, r.Work = 1e-18, 130; r.gains(5); r.estimates(1e-6) }},
+		"eases further in many dimensions": {
+			given:  func(r *review) { r.HeldOut, r.Work, r.Dimensions = 1e-18, 50, 10; r.gains(5); r.estimates(1e-5) },
+			change: End{Why: goalMet}},
+		"waits while digits come quickly": {given: func(r *review) { r.HeldOut, r.Work = 1e-18, 50; r.estimates(1e-7) }},
+	})
+}
+
+func TestCorrections(t *testing.T) {
+	stuck := func(r *review) {
+		r.Correctable, r.Tolerance, r.HeldOut, r.Stop = true, 1e-11, 1e-18, optim.Stalled
+		r.estimates(4e-9)
+	}
+	ends := End{Why: string(optim.Stalled)}
+	check(t, Training, map[string]row{
+		"at rounding":       {given: stuck, change: Correct{Error: 4e-9}, says: "error of 4.0e-09"},
+		"far from rounding": {given: func(r *review) { stuck(r); r.HeldOut = 1e-10 }, change: ends},
+		"with data":         {given: func(r *review) { stuck(r); r.Correctable = false }, change: ends},
+		"after the last": {change: ends, given: func(r *review) {
+			stuck(r)
+			first := r.Present.Model
+			r.Present.Model = first.Corrected(first, 1e-8).Corrected(first, 1e-10)
+		}},
 	})
 }
 

@@ -22,7 +22,7 @@ type Observation struct {
 	// Spreads has, under LM, how far each field varies about its level, as a multiple of its assumed size.
 	Spreads []float64
 
-	// Start is the model that a finetune stage began from, and StartHeldOut its held-out loss once the stage has ended.
+	// Start is the model that a finetune stage began from, and StartHeldOut its held-out loss, at the first review and at the end.
 	Start        Candidate
 	StartHeldOut float64
 

@@ -111,6 +111,15 @@ func (p Network) chooseBest(o Observation, m Memory) (Decision, Memory) {
 	return routine(Finish{Why: m.Why, With: m.Best}, "keeping an earlier model, whose estimated error was %.1e", m.Best.Score), m
 }
 
+// leaveAsItWas finishes a finetune stage whose start is already as good as rounding lets it be, once a few steps have shown that.
+func (p Network) leaveAsItWas(o Observation, m Memory) (Decision, Memory) {
+	if o.Start.Model == nil || p.Tolerance > 0 || p.PlainWeights || !(o.StartHeldOut < roundedLoss) || o.HeldOut < o.StartHeldOut/leastGain {
+		return Decision{}, m
+	}
+	const why = "its start is already at the limit of rounding, and it keeps those weights"
+	return routine(Finish{Why: why, With: o.Start}, "ending at step %d: %s", o.Step, why), m.Ended(End{Why: why})
+}
+
 // keepStart finishes a finetune stage with the weights that it began from, if it has lost ground to them. Where the
 // held-out losses are close they do not tell, and the estimated errors decide.
 func (p Network) keepStart(o Observation, m Memory) (Decision, Memory) {

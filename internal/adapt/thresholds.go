@@ -114,8 +114,11 @@ const (
 	strayError, strayRatio, swishWork = 3e-8, 5, workBudget / 3
 )
 
-// Corrections. A new network is of use only where rounding, and not the shape of the solution, holds the present one back.
-const correctableLoss, mostCorrections = 1e-14, 2
+// Below roundedLoss it is the rounding of JᵀJ, and not the shape of the solution, that holds a network back.
+const roundedLoss = 1e-14
+
+// mostCorrections limits the networks that are added for the error of the others.
+const mostCorrections = 2
 
 // Marching. Strides are shares of the whole time.
 const (
