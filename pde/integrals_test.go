@@ -59,7 +59,7 @@ func TestAnEvolutionWithAnIntegralMarches(t *testing.T) {
 func TestAnIntegralThatIsCutOffTooSoonFails(t *testing.T) {
 	done := runtest.Attempt(t, runtest.Parse(t, `
 		domain = { x = [0, inf], t = [0, 1] }
-		equations.loss = "u_t = -u*integral(u)"
+		equations.decay = "u_t = -u*integral(u)"
 		conditions.start = { at = "t = 0", equation = "u = 1/(1 + x)^2" }`), gopinn.Options{Out: t.TempDir()}, nil)
 	runtest.RequireStatus(t, 3, done.Outcome, "dies away too slowly")
 }
