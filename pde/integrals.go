@@ -50,10 +50,10 @@ func (r *reader) withIntegralFields(key string, e *expr.Expr) *expr.Expr {
 		case len(r.integrals) == mostIntegrals:
 			r.refuse(key, "the equations hold more than %d different integrals; add some of them under one", mostIntegrals)
 		default:
-			field := expr.FieldValue(len(r.scope.fields), "")
+			field := expr.FieldValue(len(r.fields), "")
 			axes := slices.DeleteFunc(r.domain.All(), func(axis int) bool { return slices.Contains(r.space, axis) })
 			r.integrals = append(r.integrals, integralField{e, field})
-			r.scope.fields = append(r.scope.fields, expr.Field{Name: fmt.Sprint("integral ", len(r.integrals)), Axes: axes})
+			r.fields = append(r.fields, expr.Field{Name: fmt.Sprint("integral ", len(r.integrals)), Axes: axes})
 			work := r.Work
 			r.Calculus = newReader(r.scope).Calculus
 			r.Work = work

@@ -63,3 +63,17 @@ func TestAnIntegralThatIsCutOffTooSoonFails(t *testing.T) {
 		conditions.start = { at = "t = 0", equation = "u = 1/(1 + x)^2" }`), gopinn.Options{Out: t.TempDir()}, nil)
 	runtest.RequireStatus(t, 3, done.Outcome, "dies away too slowly")
 }
+
+func TestAnIntegralOverAnInfiniteIntervalResumesExactly(t *testing.T) {
+	e := runtest.Parse(t, `
+		domain.x = [0, inf]
+		equations.fin = "u_xx = u*integral(u)"
+		conditions.root = { at = "x = 0", equation = "u = 1" }
+		conditions.far = { at = "x = inf", equation = "u = 0" }
+		reference.u = "exp(-x)"`)
+	whole, parts := t.TempDir(), t.TempDir()
+	assert.Less(t, runtest.Finish(t, e, whole).Stages[0].RelL2, 1e-9)
+	runtest.InterruptAt(t, e, gopinn.Options{Out: parts}, "solve", 2)
+	runtest.Finish(t, e, parts)
+	runtest.RequireSameRun(t, whole, parts)
+}

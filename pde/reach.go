@@ -33,7 +33,7 @@ type survey struct {
 // addTails makes a domain's infinite intervals finite.
 func (r *reader) addTails(s Statement) {
 	d := r.domain
-	v := &survey{box: d.Box(), axes: slices.Clone(d.Axes), fields: len(r.scope.fields)}
+	v := &survey{box: d.Box(), axes: slices.Clone(d.Axes), fields: len(r.fields)}
 	if r.err != nil || !slices.ContainsFunc(v.box, func(s expr.Span) bool { return !expr.Finite(s.Width()) }) {
 		return
 	}

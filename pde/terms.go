@@ -34,7 +34,7 @@ func (t Term) Typed(residual int) string {
 func (r *reader) readTerms(s Statement, p *Problem) {
 	seen := map[string]string{}
 	add := func(t Term) {
-		p.Fields = r.scope.fields // Those of its integrals too.
+		p.Fields = r.fields // Those of its integrals too.
 		if other, ok := seen[t.Name]; ok && (t.Kind != Data || other != t.key()) {
 			r.refuse(t.key(), "%s has the same name; points and weights go by name, so rename one", other)
 		}
