@@ -82,11 +82,11 @@ func (y *system) balanceGaps(x []float64) {
 	}
 	xla.Parallel(len(y.cells), func(i int) {
 		c := &y.cells[i]
-		at := y.at(c, c.sites[0], x)
+		at, degree := y.at(c, c.sites[0], x), float64(slices.Max(c.Degrees[:]))
 		gain := func(f *form) float64 { return floats.Dot(y.gains(f, f.slopes.Run(at), c.Box, fineness), sizes) }
 		c.gapFactors = slices.Repeat([]float64{1}, len(y.obstacles))
 		for k, o := range y.obstacles {
-			if ratio := gapWeight * gain(o.operator) / gain(o.gap); ratio > 0 && expr.Finite(ratio) {
+			if ratio := gapWeight * degree * degree * gain(o.operator) / gain(o.gap); ratio > 0 && expr.Finite(ratio) {
 				c.gapFactors[k] = ratio
 			}
 		}

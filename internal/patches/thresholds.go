@@ -34,8 +34,8 @@ const (
 
 // Obstacles.
 const (
-	// A gap counts gapWeight times as much as its operator, whose derivatives a polynomial magnifies. From 10 to 100 serve alike.
-	gapWeight = 30
+	// A gap counts gapWeight·p² times as much as its operator, whose derivatives a polynomial of degree p magnifies.
+	gapWeight = 0.15
 	// Whole steps are taken until contactPatience in a row have not been shortened to contactGain.
 	contactPatience, contactGain = 3, 0.8
 	// Newton's method then goes on while leastContactShare of a step will do, up to mostContactSteps in all.
