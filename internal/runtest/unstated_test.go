@@ -67,6 +67,12 @@ conditions.start = { at = "t = 0", equation = ["u = 1", "w = 0"] }
 conditions.end = { at = "t = 3", equation = "w = c" }
 reference.u = "1 - 6*t/11"`},
 
+		{"cannot state an inequality", []string{aRod + `equations.e = "u >= 0"`}, `
+domain.x = [0, 3]
+equations.contact = "min(-u_xx + 1, u) = 0"
+conditions.ends = { at = "boundary", equation = "u = if(x < 1, 2, 0)" }
+reference.u = "max(2 - x, 0)^2/2"`},
+
 		{"cannot fit the place of a jump", []string{
 			anODE + `unknowns.c = 1` + "\n" + `equations.e = "u_t = if(t < c, 0, 1)"` + "\n" + `data.d = { u = "t", points = 9 }`,
 			aRod + `unknowns.c = 0.5` + "\n" + `equations.e = "u_t = diff(if(x < c, 1, 2)*u_x, x)"`,
