@@ -257,6 +257,7 @@ func (s *ModeSolver) Examine(a *Assessment) (m estimate.Measurements, err error)
 	if m.Mode, err = s.determinacy(a); err == nil {
 		_, err = a.measureOutputs(outputs.Side(s.problem), math.MaxInt)
 	}
+	m.Error = max(m.Error, a.floor) // It has the values' rounding, which refinement would chase in vain.
 	m.Mode.Bounded, m.Outputs = !m.Mode.Free, a.Outputs
 	return m, err
 }

@@ -118,7 +118,7 @@ func (l *linear) settle(step []float64, report *Step) (best, r []float64) {
 		if report.Left <= l.wanted {
 			break
 		}
-		if at = l.system.linearise(x, l.load); !at.finite() {
+		if at = l.linearise(x, l.load); !at.finite() {
 			break
 		}
 		at.wanted = l.wanted

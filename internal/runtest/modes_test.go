@@ -79,6 +79,8 @@ func TestModeShapesAreAsGoodAsEstimated(t *testing.T) {
 	_, err = s.Predict(gopinn.Query{Grid: "x=2,y=2", Mode: 4})
 	runtest.RequireStatus(t, 2, err, "no mode 4")
 
+	numbers, _ := r.Numbers()
+	assert.InDelta(t, r.Modes["k"][2], numbers["k_3"], 0)
 	_, titles := runtest.ReadReport(t, r.Dir)
 	assert.Contains(t, titles, "Mode 3: u")
 	opinion, err := gopinn.Verify(context.Background(), r.Dir, gopinn.Options{Backend: "go"})
