@@ -90,6 +90,8 @@ const (
 	frontLayers, frontWidth = 5, 18
 	// In many dimensions one layer of sines comes first. It is cheap, and suits a sum of functions of few coordinates each.
 	ridgesPerDimension, fewestRidges, ridgeParameters = 12, 16, 1500
+	// Where it suits, it divides the loss by far more than ridgeGain in a window.
+	ridgeGain = 100
 	// A condition may be missing where the held-out loss is below fittedLoss, and the error so many times its root.
 	fittedLoss, looseRatio = 1e-10, 1e3
 )

@@ -38,7 +38,7 @@ func (p Network) Attempts() []models.Spec {
 func (p Network) endTrial(o Observation, m Memory) (Decision, Memory) {
 	specs := p.Attempts()
 	ridges := p.Given.Hidden == nil && len(specs[m.Attempt].Hidden) == 1
-	if !stuck(o, m) && (ridges && m.gain() >= slowGain || !ridges && o.Step-m.Since < trialSteps) {
+	if !stuck(o, m) && (ridges && m.gain() >= ridgeGain || !ridges && o.Step-m.Since < trialSteps) {
 		return Decision{}, m
 	}
 	e, request := rating(o, m)

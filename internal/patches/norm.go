@@ -1,7 +1,6 @@
 package patches
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -72,10 +71,15 @@ func (l *linear) newNorm() *norm {
 		n.sizes[field] = math.Sqrt(floats.Dot(variances, volumes))
 		reach = max(reach, math.Hypot(n.sizes[field], n.means[field]-y.guess.values[field])/prior.Scale)
 	}
-	felt := l.felt(n.sizes)
-	for field, prior := range y.prior {
-		if n.sizes[field] = max(n.sizes[field], estimate.MinVariation*min(reach*prior.Scale, mostPrior*felt[field])); reach < flat {
-			n.sizes[field] = prior.Scale
+	// A field that is all but constant has a floor to its size. At first another such field may make it seem to count in
+	// their equation, so the equation that feels it least decides. Then the one that feels it most does.
+	own, gains := slices.Clone(n.sizes), l.gainsByEquation()
+	for _, choose := range []func([]float64) float64{slices.Max[[]float64], slices.Min[[]float64]} {
+		felt := felt(gains, n.sizes, choose)
+		for field, prior := range y.prior {
+			if n.sizes[field] = max(own[field], estimate.MinVariation*min(reach*prior.Scale, mostPrior*felt[field])); reach < flat {
+				n.sizes[field] = prior.Scale
+			}
 		}
 	}
 	n.sizes = l.withIntegrals(n.sizes)
@@ -85,28 +89,35 @@ func (l *linear) newNorm() *norm {
 	return n
 }
 
-// felt returns the size at which each field would count as much in every equation as the others do at these sizes.
-func (l *linear) felt(sizes []float64) []float64 {
-	felt := make([]float64, len(sizes))
-	byEquation := map[*form][]float64{}
+// gainsByEquation returns how far each equation moves if each field varies by 1 across the domain.
+func (l *linear) gainsByEquation() map[*form][]float64 {
+	gains := map[*form][]float64{}
 	for i, c := range l.cells {
 		for k, equation := range c.equations {
-			if byEquation[equation] == nil {
-				byEquation[equation] = make([]float64, len(sizes))
+			if gains[equation] == nil {
+				gains[equation] = make([]float64, len(l.problem.Fields))
 			}
-			floats.AddScaled(byEquation[equation], c.volume, l.gains(equation, l.slopes[i][0][k], l.whole, 1))
+			floats.AddScaled(gains[equation], c.volume, l.gains(equation, l.slopes[i][0][k], l.whole, 1))
 		}
 	}
-	for _, gains := range byEquation {
-		all := floats.Dot(gains, sizes)
-		for field, gain := range gains {
-			if size := all/gain - sizes[field]; size > 1e-9*sizes[field] && gain > 0 {
-				felt[field] = max(felt[field], size)
+	return gains
+}
+
+// felt returns the size at which each field would count as much in an equation as the others do at these sizes. It
+// chooses among the equations, and is infinite for a field that shares none.
+func felt(byEquation map[*form][]float64, sizes []float64, choose func([]float64) float64) []float64 {
+	felt := slices.Repeat([]float64{math.Inf(1)}, len(sizes))
+	for field := range sizes {
+		var found []float64
+		for _, gains := range byEquation {
+			others := floats.Dot(gains[:field], sizes[:field]) + floats.Dot(gains[field+1:], sizes[field+1:])
+			if others > 0 && gains[field] > 0 {
+				found = append(found, others/gains[field])
 			}
 		}
-	}
-	for field, size := range felt {
-		felt[field] = cmp.Or(size, math.Inf(1))
+		if found != nil {
+			felt[field] = choose(found)
+		}
 	}
 	return felt
 }

@@ -193,7 +193,12 @@ func Fields(p *pde.Problem, unknowns []models.Unknown) []models.Output {
 		for i := range weak {
 			weak[i].Scale *= weaker
 		}
-		return out[field].Scale == 0 || negligible*largest(field, weak) > weaker*weaker*out[field].Scale
+		// It is no rounding if it counts in some equation, as it does in a thin layer.
+		counts := slices.ContainsFunc(all, func(b probe) bool {
+			size := b.implies(field, out)
+			return b.isEquation() && size > 0 && negligible*size < out[field].Scale
+		})
+		return out[field].Scale == 0 || !counts && negligible*largest(field, weak) > weaker*weaker*out[field].Scale
 	}
 	for range len(out) - 1 {
 		before := slices.Clone(out)
