@@ -90,16 +90,6 @@ func (p *Patches) Covers(points expr.Points) []bool {
 	return covered
 }
 
-// Partials rewrites expressions with each Laplacian as its second derivatives, which a polynomial gives as cheaply.
-func Partials(problem *pde.Problem, es ...*expr.Expr) []*expr.Expr {
-	return expr.Replace(func(e *expr.Expr) *expr.Expr {
-		if e.Op != expr.OpField || e.Derivative != expr.Laplacian {
-			return nil
-		}
-		return expr.SumOver(problem.Domain.Space(), func(axis int) *expr.Expr { return expr.FieldValue(e.Index, expr.Partial(axis, axis)) })
-	}, es...)
-}
-
 // EvaluatePatches returns the values at the points of expressions of the fields, their derivatives and the unknowns.
 // They are NaN at a time that no window holds, and where a field does not exist.
 func (m *Model) EvaluatePatches(problem *pde.Problem, points expr.Points, es ...*expr.Expr) ([][]float64, error) {
@@ -113,7 +103,7 @@ func (m *Model) EvaluatePatches(problem *pde.Problem, points expr.Points, es ...
 
 // evaluate is EvaluatePatches on the patches that have some fields.
 func (m *Model) evaluate(problem *pde.Problem, points expr.Points, fields []int, es []*expr.Expr) [][]float64 {
-	program, values, unknowns := expr.Compile(Partials(problem, es...)...), expr.Zeros(len(es), points.Len()), m.UnknownValues()
+	program, values, unknowns := expr.Compile(problem.Partials(es...)...), expr.Zeros(len(es), points.Len()), m.UnknownValues()
 	for _, column := range values {
 		floats.AddConst(math.NaN(), column)
 	}

@@ -133,6 +133,7 @@ func (r *reader) mix(p *Problem) {
 		p.Fluxes = append(p.Fluxes, stored(r.withIntegralFields("equations", formula))[0])
 	}
 	r.checkCurved(p)
+	r.checkShared(p)
 }
 
 // rereader returns a reader that has worked out no definition yet, and knows the stand-ins.
@@ -185,6 +186,26 @@ func (r *reader) checkPairs(p *Problem, f *standIn) {
 	for k, t := range f.terms {
 		if f.formulas[0].Has(expr.OpField) && slope(0)*slope(k) < 0 {
 			r.refuse(t.key(), "its flux has the other sign than that of %s, with which it shares a field; %s", first.key(), joinYourself)
+		}
+	}
+}
+
+// checkShared refuses two regions' equations for one field that have no fluxes to pair, and yet unlike coefficients. Nothing
+// would say whether its slope is continuous between them, or a flux is.
+func (r *reader) checkShared(p *Problem) {
+	for _, t := range p.Terms {
+		for _, other := range p.Terms {
+			if t.Mixed != nil || other.Mixed != nil || !t.sharesWith(other) {
+				continue
+			}
+			own, others := expr.Sum(p.Partials(t.Residuals...)), expr.Sum(p.Partials(other.Residuals...))
+			for _, leaf := range highest(own) {
+				a, b := expr.PartialBy(own, leaf), expr.PartialBy(others, leaf)
+				if axes := leaf.Derivative.Axes(); len(axes) > 1 && p.Domain.AnySpace(axes) && a.ID() != b.ID() && a.ID() != expr.Neg(b).ID() {
+					r.refuse(t.key(), "it shares a field with %s, whose coefficient of %s is another, so it is not clear what is continuous between them; %s",
+						other.key(), p.Format(leaf), joinYourself)
+				}
+			}
 		}
 	}
 }
@@ -254,11 +275,6 @@ func (p *Problem) Remarks() (remarks []string) {
 			}
 			coefficient := expr.PartialBy(expr.Sum(residuals), leaf)
 			where := r.jump(flux{axes: axes, scalar: coefficient}, p.Unknowns, (*expr.Expr).OfCoordinates)
-			for _, other := range p.Terms {
-				if t.sharesWith(other) && other.Name > t.Name && expr.PartialBy(expr.Sum(other.Residuals), leaf).ID() != coefficient.ID() {
-					where = "from here to the region of " + other.Name
-				}
-			}
 			if where != "" {
 				name := p.Fields[leaf.Index].Name
 				remarks = append(remarks, fmt.Sprintf("%s: the coefficient of %s jumps %s. As typed, the slope of %s is continuous there; "+

@@ -80,6 +80,16 @@ func (p *Problem) Differentiate(e *expr.Expr, d expr.Derivative) *expr.Expr {
 	return e
 }
 
+// Partials rewrites expressions with each Laplacian as its second derivatives.
+func (p *Problem) Partials(es ...*expr.Expr) []*expr.Expr {
+	return expr.Replace(func(e *expr.Expr) *expr.Expr {
+		if e.Op != expr.OpField || e.Derivative != expr.Laplacian {
+			return nil
+		}
+		return expr.SumOver(p.Domain.Space(), func(axis int) *expr.Expr { return expr.FieldValue(e.Index, expr.Partial(axis, axis)) })
+	}, es...)
+}
+
 // With returns the forward problem that these values of the unknowns give, without the data and the integrals that were
 // there to find them.
 func (p *Problem) With(unknowns []float64) *Problem {

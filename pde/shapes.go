@@ -196,12 +196,15 @@ func (r *reader) shapeClause(s *syntax) *geometry.Clause {
 
 // onShapes returns the clauses with a shape as its boundary, unless a clause names a surface that the shape only narrows,
 // as in "y = 0 and part.copper". Beside "boundary", one that bounds the domain is its own part of that. Where a place
-// may be a region, only the shapes that bound the domain are boundaries.
+// may be a region, only a shape that holds all of the domain, or none of it, is a boundary.
 func (r *reader) onShapes(clauses []*geometry.Clause, regions bool) []*geometry.Clause {
 	clauses = slices.Clone(clauses)
 	for k, c := range clauses {
 		i := slices.IndexFunc(c.Limits, func(l geometry.Limit) bool {
-			return l.Expr.Op == expr.OpShape && (!c.Boundary && !regions || r.bounds(l.Expr))
+			if l.Expr.Op == expr.OpShape && regions && !c.Boundary {
+				return slices.ContainsFunc(r.domain.Inside(), func(wall *expr.Expr) bool { return wall.ID() == l.Expr.ID() || expr.Neg(wall).ID() == l.Expr.ID() })
+			}
+			return l.Expr.Op == expr.OpShape && (!c.Boundary || r.bounds(l.Expr))
 		})
 		if i >= 0 && len(c.Equations) == 0 {
 			clauses[k] = &geometry.Clause{Boundary: c.Boundary, Equations: []*expr.Expr{c.Limits[i].Expr}, Limits: slices.Delete(slices.Clone(c.Limits), i, i+1)}

@@ -94,7 +94,7 @@ func (e *Errors) crest(leaf *expr.Expr, wavenumber float64) (amplitude float64) 
 	if leaf.Op != expr.OpField {
 		return 0
 	}
-	for _, partial := range expr.Leaves(expr.OpField, models.Partials(e.problem, leaf)...) {
+	for _, partial := range expr.Leaves(expr.OpField, e.problem.Partials(leaf)...) {
 		term := e.smooth() * e.variations[leaf.Index]
 		for _, axis := range partial.Derivative.Axes() {
 			a := e.problem.Domain.Axes[axis]

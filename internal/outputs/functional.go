@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -39,7 +38,7 @@ func (s *Solution) linearise(v *Value, k int, x []float64, factor float64) {
 		return
 	}
 	v.Error, v.terms = v.Error+math.Abs(factor)*found.error, v.terms+math.Abs(factor)*found.absolute()
-	of := models.Partials(s.problem, s.problem.Reductions[k].Of)[0]
+	of := s.problem.Partials(s.problem.Reductions[k].Of)[0]
 	of = s.smoothed(of, found.points)
 	leaves, inner := slices.Concat(expr.Leaves(expr.OpField, of), expr.Leaves(expr.OpUnknown, of)), expr.Leaves(expr.OpMeasured, of)
 	var partials []*expr.Expr

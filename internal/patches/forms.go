@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/internal/legendre"
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 )
@@ -37,7 +36,7 @@ func leafOf(p *pde.Problem, index int, d expr.Derivative) leaf {
 }
 
 func newForm(p *pde.Problem, term *pde.Term, residual *expr.Expr) *form {
-	residual = models.Partials(p, residual)[0]
+	residual = p.Partials(residual)[0]
 	f := &form{term: term, residual: residual, value: expr.Compile(residual)}
 	var slopes []*expr.Expr
 	for _, e := range expr.Leaves(expr.OpField, residual) {
@@ -85,7 +84,7 @@ func equationsOf(p *pde.Problem) (equations []*expr.Expr) {
 			equations = append(equations, t.Residuals...)
 		}
 	}
-	return models.Partials(p, equations...)
+	return p.Partials(equations...)
 }
 
 // constantAlong returns by field the order 1 along each axis that it does not depend on, as if its equations said so.

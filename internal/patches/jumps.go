@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/internal/legendre"
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 )
@@ -41,7 +40,7 @@ func (s *Solver) mixedOf(z *zone) mixed {
 			m.residuals = append(m.residuals, expr.Sub(expr.FieldValue(pde.FirstFlux+k, ""), flux))
 		}
 	}
-	m.residuals = models.Partials(m.Problem, m.residuals...)
+	m.residuals = m.Problem.Partials(m.residuals...)
 	return m
 }
 

@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/eigen"
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
@@ -47,7 +46,7 @@ func (y *system) totals(t *pde.Term, vectors eigen.Block, es ...*expr.Expr) [][]
 // factors returns what each mode must be multiplied by to meet the condition of size, or NaN if nothing would do.
 func (s *ModeSolver) factors(y *system, vectors eigen.Block) (factors []float64) {
 	size := s.pencil.Size
-	sums := y.totals(size.Term, vectors, models.Partials(s.problem, size.Part)[0], size.Rest)
+	sums := y.totals(size.Term, vectors, s.problem.Partials(size.Part)[0], size.Rest)
 	for k, part := range sums[0] {
 		ratio := -sums[1][k] / part
 		if factors = append(factors, math.Pow(ratio, 1/size.Degree)); ratio < 0 && math.Mod(size.Degree, 2) == 1 {

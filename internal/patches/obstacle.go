@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
@@ -69,7 +68,7 @@ func (s *Solver) scaleGaps(e *expr.Expr) *expr.Expr {
 	if e.Name == "max" {
 		excess = expr.Neg(excess)
 	}
-	o.contact = expr.Compile(models.Partials(s.problem, excess)...)
+	o.contact = expr.Compile(s.problem.Partials(excess)...)
 	args[b], s.obstacles = scaled, append(s.obstacles, o)
 	return e.WithArgs(args)
 }

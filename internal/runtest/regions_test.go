@@ -67,6 +67,7 @@ func TestWhatIsUnclearBetweenRegionsIsRefused(t *testing.T) {
 		{"contact", "x > 2", "x > 4", "has no point in the domain"},
 		{"contact", "x > 2", "x = 3", "belongs in [conditions]"},
 		{"shared-field", "div(4*grad(u))", "4*u_xx", "not clear what is continuous"},
+		{"shared-field", "div(1*grad(u))\" }\nr = { at = \"x > 0\", equation = \"div(4*grad(u))", "u_xx\" }\nr = { at = \"x > 0\", equation = \"4*u_xx", "coefficient of u_xx is another"},
 		{"shared-field", "div(4*grad(u))", "-div(-4*grad(u))", "the other sign"},
 	} {
 		text := runtest.Read(t, "../../testdata/regions", c.file+".toml")

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 )
@@ -97,7 +96,7 @@ func equationsOf(p *pde.Problem, unknowns []float64) (equations []equation) {
 			state := expr.Values{Points: p.Sample(t, 1, 0), Unknowns: unknowns, Field: func(_ int, d expr.Derivative) []float64 {
 				return []float64{0.7 * math.Pow(1e-3, float64(d.Order()))} // Strains are small.
 			}}
-			for _, residual := range models.Partials(p, t.Residuals...) {
+			for _, residual := range p.Partials(t.Residuals...) {
 				if state.Points.Len() > 0 {
 					state.Points = state.Points.Slice(0, 1)
 					equations = append(equations, equation{residual, expr.Leaves(expr.OpField, residual), p.Domain.Space(), state})

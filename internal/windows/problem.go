@@ -7,7 +7,6 @@ import (
 
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/patches"
-	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/pde/geometry"
@@ -89,7 +88,7 @@ func newProblem(whole *pde.Problem) (_ *problem, unsuited string) {
 	for _, t := range terms {
 		p.add(t)
 	}
-	p.instant.Fluxes = p.at(expr.Measured(0), models.Partials(whole, whole.Fluxes...)...)
+	p.instant.Fluxes = p.at(expr.Measured(0), whole.Partials(whole.Fluxes...)...)
 	p.addChains()
 	p.freeze()
 	p.evolves, p.fixed, p.driven = make([]bool, p.fields()), true, slices.ContainsFunc(p.timed, p.hasTime)
@@ -232,7 +231,7 @@ func (p *problem) ofTimeAlone(e *expr.Expr) bool {
 // time, or is the start, it has a term to itself.
 func (p *problem) part() (terms, starts []pde.Term, unsuited string) {
 	for _, t := range p.whole.Terms {
-		if t.Residuals = models.Partials(p.whole, t.Residuals...); t.Defining {
+		if t.Residuals = p.whole.Partials(t.Residuals...); t.Defining {
 			t.Residuals = expr.Replace(func(e *expr.Expr) *expr.Expr {
 				if e.Op == expr.OpMeasured {
 					return patches.InverseVolume()
@@ -290,7 +289,7 @@ func (p *problem) add(t pde.Term) {
 	}
 	p.timed, t.Residuals = append(p.timed, t.Residuals...), p.at(expr.Measured(0), t.Residuals...)
 	if t.Mixed != nil {
-		t.Mixed = p.at(expr.Measured(0), models.Partials(p.whole, t.Mixed...)...)
+		t.Mixed = p.at(expr.Measured(0), p.whole.Partials(t.Mixed...)...)
 	}
 	p.instant.Terms, p.during = append(p.instant.Terms, t), append(p.during, during)
 }
