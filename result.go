@@ -25,6 +25,7 @@ func ReadResult(dir string) (*Result, error) { return run.ReadResult(dir) }
 //	TimeLimitReached bool // It is Finished only for now, with the best model so far. Running it again goes on.
 //
 // Its method Err returns a *[Failure] for a finished run that fails its verdict, and otherwise nil.
+// Numbers returns the outputs and the modes by name, as sweep.csv has them, and their errors.
 type Result = run.Result
 
 // Spectrum lists the modes of a problem that asks for them.

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -231,13 +232,18 @@ type audit struct {
 	faults       []string // The verdicts that were wrong.
 }
 
+// noisy says that the noise in some data could account for a stage's error. Its estimate leaves that out.
+func noisy(s gopinn.StageResult) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.Noise)), func(noise float64) bool { return 100*noise > s.L1 })
+}
+
 func auditOf(runs []*run) (a audit) {
 	for _, r := range runs {
 		if !r.finished() {
 			continue
 		}
 		for i, s := range r.result.Stages {
-			if s.Verdict == nil || s.Score == nil || s.Noise != nil { // The estimate leaves out what noise causes.
+			if s.Verdict == nil || s.Score == nil || noisy(s) {
 				continue
 			}
 			e := trueError(s, r.fields)

@@ -71,15 +71,23 @@ func (l *linear) newNorm() *norm {
 		n.sizes[field] = math.Sqrt(floats.Dot(variances, volumes))
 		reach = max(reach, math.Hypot(n.sizes[field], n.means[field]-y.guess.values[field])/prior.Scale)
 	}
-	// A field that is all but constant has a floor to its size. At first another such field may make it seem to count in
-	// their equation, so the equation that feels it least decides. Then the one that feels it most does.
+	// A field that is all but constant has a floor to its size, from the equation that feels it least. That may be far too
+	// high, so one that clearly varies takes it from the equation that feels it most.
 	own, gains := slices.Clone(n.sizes), l.gainsByEquation()
-	for _, choose := range []func([]float64) float64{slices.Max[[]float64], slices.Min[[]float64]} {
-		felt := felt(gains, n.sizes, choose)
-		for field, prior := range y.prior {
-			if n.sizes[field] = max(own[field], estimate.MinVariation*min(reach*prior.Scale, mostPrior*felt[field])); reach < flat {
-				n.sizes[field] = prior.Scale
-			}
+	size := func(field int, felt []float64) float64 {
+		if reach < flat {
+			return y.prior[field].Scale
+		}
+		return max(own[field], estimate.MinVariation*min(reach*y.prior[field].Scale, mostPrior*felt[field]))
+	}
+	least := felt(gains, own, slices.Max)
+	for field := range own {
+		n.sizes[field] = size(field, least)
+	}
+	most := felt(gains, n.sizes, slices.Min)
+	for field := range own {
+		if own[field] > clearVariation*n.sizes[field] {
+			n.sizes[field] = min(n.sizes[field], size(field, most))
 		}
 	}
 	n.sizes = l.withIntegrals(n.sizes)
@@ -111,7 +119,7 @@ func felt(byEquation map[*form][]float64, sizes []float64, choose func([]float64
 		var found []float64
 		for _, gains := range byEquation {
 			others := floats.Dot(gains[:field], sizes[:field]) + floats.Dot(gains[field+1:], sizes[field+1:])
-			if others > 0 && gains[field] > 0 {
+			if others > 1e-9*gains[field]*sizes[field] && gains[field] > 0 {
 				found = append(found, others/gains[field])
 			}
 		}

@@ -13,6 +13,8 @@ const (
 	thinnestLayer = 8
 	// A size from the problem alone may be absurd, as under an exponential. It counts for at most mostPrior of what is felt.
 	mostPrior = 1e3
+	// A field that varies by clearVariation of its floor is no constant with an error.
+	clearVariation = 1e-4
 	// Fields within flat of their levels, in natural units, say nothing of their sizes.
 	flat = 1e-9
 )

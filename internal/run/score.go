@@ -121,7 +121,7 @@ func (y *yardstick) score(ctx context.Context, host *xla.Backend, m *models.Mode
 
 // compare scores the values of the fields at the yardstick's points, of which only some may have been reached.
 func (y *yardstick) compare(got [][]float64, reached []bool) *Score {
-	all := slices.Repeat([]bool{true}, len(reached))
+	all := slices.Repeat([]bool{true}, y.points.Len())
 	if !slices.Contains(reached, false) {
 		return y.distances(got, all)
 	}

@@ -39,6 +39,8 @@ func TestWindowsAreScoredAndPredict(t *testing.T) {
 
 	file := s.Result.Stages[0].Evolution.File
 	runtest.Write(t, "short", moved, file)
+	s, err = gopinn.Open(moved)
+	require.NoError(t, err)
 	_, err = s.Predict(gopinn.Query{Grid: "x=2,t=2"})
 	runtest.RequireStatus(t, 1, err, file+" is damaged")
 }
