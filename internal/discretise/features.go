@@ -50,7 +50,7 @@ func surface(a, b *expr.Expr) *expr.Expr {
 // derivative jumps and no lower one does, so the equations still tie the two sides together. It returns nil for a
 // surface that moves with the solution, is not smooth, lies along a periodic coordinate or misses the domain.
 func kinkAlong(p *pde.Problem, g *expr.Expr, equations []*expr.Expr) *expr.Expr {
-	if g.Has(expr.OpField, expr.OpUnknown, expr.OpIf, expr.OpCurve, expr.OpSurface) {
+	if g.Has(expr.OpField, expr.OpUnknown, expr.OpIf, expr.OpShape, expr.OpCurve, expr.OpSurface) {
 		return nil
 	}
 	if values := expr.Evaluate(expr.Values{Points: p.Domain.Sample(1024, 0)}, g)[0]; !(floats.Min(values) < 0 && floats.Max(values) > 0) {
