@@ -29,7 +29,7 @@ func Find(p *pde.Problem, columns []Column, numerical float64) Findings {
 			f.Noise[c.Name()] = level * stat.Mean(c.Points.Measured[1], nil)
 		}
 		misfit := c.misfit(p.Domain)
-		if misfit.Share > max(f.Misfit.Share, aboveNumerical*numerical) {
+		if misfit.Share > max(f.Misfit.Share, aboveNumerical*numerical) && numerical < mostNumerical {
 			f.Misfit = misfit
 		}
 		if misfit.Share == 0 && level > max(leastNoise, aboveNumerical*numerical)*Spread(c.Points) && c.uneven() {

@@ -47,7 +47,7 @@ func (c Column) systematic(d *geometry.Domain) (found Misfit) {
 		f := distuv.F{D1: max(effective*count, 1), D2: max(effective*(n-count), 1)}
 		share := math.Sqrt((between-count*within)/n) / Spread(c.Points)
 		if share > found.Share && f.Survival(between/count/within) < byChance {
-			found = Misfit{share, fmt.Sprintf("%s in data set %s departs from it systematically, by %.2g%% of its spread, most near %s",
+			found = Misfit{share, fmt.Sprintf("%s in data set %s departs from it systematically, by %.3g%% of its spread, most near %s",
 				c.Term.Column, c.Term.Name, 100*share, d.Describe(c.Points, at))}
 		}
 		before, bins = len(bins), halves(bins, c.Points.X, depth)

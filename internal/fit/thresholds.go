@@ -17,8 +17,8 @@ const (
 const (
 	// It is clearly more than noise if chance would give it less often than byChance.
 	byChance = 1e-5
-	// It is the model's only where it is aboveNumerical times the numerical error.
-	aboveNumerical = 3
+	// It is the model's only where it is aboveNumerical times the numerical error, and that is below mostNumerical.
+	aboveNumerical, mostNumerical = 3, 0.03
 	// It is remarked on from aboveSigma times the sigma that is given, and is a fault from farAboveSigma times.
 	aboveSigma, farAboveSigma = 1.3, 3
 )
