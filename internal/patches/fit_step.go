@@ -110,7 +110,7 @@ func (p *reduced) step(x, r []float64) direction {
 		projected = append(projected, dense.Dot(p.images[k], left))
 		limits = append(limits, fit.Limits{Low: (u.Min - value) / unit, High: (u.Max - value) / unit, Sign: value / unit})
 	}
-	d.add(1, p.sum(p.Reduced.Step(projected, limits, !p.Solver.linear), p.moves))
+	d.add(1, p.sum(p.Step(projected, limits, !p.Solver.linear), p.moves))
 	return d
 }
 
