@@ -40,7 +40,7 @@ func (s *Solver) mixedOf(z *zone) mixed {
 			m.residuals = append(m.residuals, expr.Sub(expr.FieldValue(pde.FirstFlux+k, ""), flux))
 		}
 	}
-	m.residuals = m.Problem.Partials(m.residuals...)
+	m.residuals = m.Partials(m.residuals...)
 	return m
 }
 

@@ -70,7 +70,7 @@ func sampled(p *pde.Problem, t *pde.Term, points expr.Points, surface bool) []bo
 	onEdge := p.OnEdge(points, p.FieldRegions(t.Residuals...)...)
 	for _, residual := range t.Residuals {
 		for i, applies := range p.Applies(residual, points) {
-			kept[i] = kept[i] || applies && !(surface && onEdge[i])
+			kept[i] = kept[i] || applies && (!surface || !onEdge[i])
 		}
 	}
 	return kept
@@ -94,7 +94,7 @@ func (pl place) holds(d *geometry.Domain, surface expr.Points, boundary bool) []
 	spatial := slices.ContainsFunc(d.Space(), func(axis int) bool { return surface.Normal[axis][0] != 0 })
 	held := make([]bool, surface.Len())
 	for _, c := range pl.clauses {
-		if c.boundary && !(boundary && spatial) || slices.ContainsFunc(c.equations, func(e *geometry.Level) bool { return !on(e.Distances(surface, size)) }) {
+		if c.boundary && (!boundary || !spatial) || slices.ContainsFunc(c.equations, func(e *geometry.Level) bool { return !on(e.Distances(surface, size)) }) {
 			continue
 		}
 		within := slices.Repeat([]bool{true}, len(held))
