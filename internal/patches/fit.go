@@ -21,6 +21,7 @@ type fitting struct {
 	*models.Fit       // That of the model in hand.
 	columns     []int // The data terms.
 	functions   []int // The fields that no equation determines.
+	sudden      []plane
 }
 
 // newFitting returns that of the solver's problem, or nil if it has no data.
@@ -28,7 +29,7 @@ func (s *Solver) newFitting() *fitting {
 	if !s.problem.HasData() {
 		return nil
 	}
-	f := &fitting{functions: unknownFunctions(s.problem)}
+	f := &fitting{functions: unknownFunctions(s.problem), sudden: suddenWalls(s.problem)}
 	for t, term := range s.problem.Terms {
 		if term.Kind == pde.Data {
 			f.columns = append(f.columns, t)
@@ -140,5 +141,6 @@ func (l *linear) weighFit() {
 			l.weights[b.block] = l.deviation * math.Sqrt(b.site.measure) / l.fitting.Roughness[b.leaves[0].field]
 		}
 	}
+	l.weighSuddenWalls()
 	l.idle()
 }

@@ -54,7 +54,7 @@ func tilesToFit(p *pde.Problem, boxes []expr.Box) []expr.Box {
 			}
 		}
 	}
-	return boxes
+	return gradedToSuddenWalls(p, boxes)
 }
 
 // Stops returns the values that Fit.Left can have on some patches, descending: where no box lies across the time.

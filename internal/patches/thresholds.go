@@ -124,6 +124,8 @@ const (
 	firstSlack, firstNoise, firstRoughness = 10, 0.1, 0.03
 	// In more coordinates the measurements are far apart, and so much slack would let the fields follow their noise.
 	firstSpatialSlack = 0.3
+	// A wall is sudden if a change of suddenJump of the initial values' range cannot meet it. Boxes are graded to suddenReach.
+	suddenJump, suddenReach = 1e-3, 0.02
 	// Once a step is below shortStep, firm equations are enforced in up to mostPasses. They yield too easily if the second is
 	// above slowPass of the first, and cannot be met if it is above stalledPass.
 	shortStep, mostPasses, slowPass, stalledPass = 0.3, 10, 0.2, 0.95

@@ -128,3 +128,32 @@ data.d = { u = "sin(pi*x)*exp(-pi^2*t/10)", points = 200, noise = 0.03 }`, "x=0.
 		})
 	}
 }
+
+// The initial value misses the wall's condition, so no box in that corner can meet its rows.
+func TestAFitIsNotPulledByASuddenStart(t *testing.T) {
+	const diffusivity, transfer = 0.01, 30
+	for wall, u := range map[string]func(x, depth float64) float64{
+		"u = 1": func(x, depth float64) float64 { return math.Erfc(x / 2 / depth) },
+		fmt.Sprintf("u_n = %d*(1 - u)", transfer): func(x, depth float64) float64 {
+			return math.Erfc(x/2/depth) - math.Exp(transfer*(x+transfer*depth*depth))*math.Erfc(x/2/depth+transfer*depth)
+		},
+	} {
+		rows := []string{"x,t,u"}
+		for i := range 30 {
+			x, at := 0.05*float64(1+i%3), 0.1*float64(1+i/3)
+			rows = append(rows, fmt.Sprint(x, ",", at, ",", u(x, math.Sqrt(diffusivity*at))))
+		}
+		done := tryFit(t, fmt.Sprintf(`
+tolerance = 1e-4
+model.kind = "patches"
+domain = { x = [0, 1], t = [0, 1] }
+unknowns.a = 0.05
+equations.heat = "u_t = a*u_xx"
+conditions.start = { at = "t = 0", equation = "u = 0" }
+conditions.near = { at = "x = 0", equation = %q }
+conditions.far = { at = "x = 1", equation = "u_x = 0" }
+data.d.file = %q`, wall, runtest.Write(t, strings.Join(rows, "\n"), t.TempDir(), "d.csv")))
+		require.NoError(t, done.Outcome, wall)
+		assert.InEpsilon(t, diffusivity, done.Unknowns["a"], 1e-4, wall)
+	}
+}
