@@ -76,7 +76,10 @@ func (t target) bound(values []float64) string {
 	}
 	if t.Share > 0 {
 		within := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !(v <= t.AtMost) })
-		text += fmt.Sprintf(" for %.0f to %.0f%% of seeds (%d of %d are)", 100*t.Share, 100*cmp.Or(t.MostShare, 1), len(within), len(values))
+		if text += fmt.Sprintf(" for %.0f", 100*t.Share); t.MostShare > 0 {
+			text += fmt.Sprintf(" to %.0f", 100*t.MostShare)
+		}
+		text += fmt.Sprintf("%% of seeds (%d of %d are)", len(within), len(values))
 	}
 	if t.Seconds > 0 {
 		text += fmt.Sprintf(" in %g s", t.Seconds)
