@@ -41,7 +41,7 @@ def by_gopinn(command: str, guess: Any) -> Any:
     """The whole command, with the forecast, the verdict and the report."""
     with tempfile.TemporaryDirectory() as out:
         starts = [f"--set=unknowns.{name}.start={start}" for name, start in zip("abcd", guess, strict=True)]
-        arguments = [command, "run", FOLDER / "predators.toml", f"--out={out}", *starts]
+        arguments = [str(command), "run", f"{FOLDER}/predators.toml", f"--out={out}", *starts]
         done = subprocess.run(arguments, check=False, capture_output=True)
         if done.returncode != 0:
             return np.full(4, np.nan)
