@@ -164,11 +164,8 @@ func (t target) errorAboveLevel(r *run, s *experiments.Stage) float64 {
 	}
 	points, fields, reference := s.Reference.Sample(s.Problem.Domain, 0)
 	query := gopinn.Query{Stage: s.Name, Points: map[string][]float64{}}
-	for i, column := range points.X {
-		axis := s.Problem.Domain.Axes[i]
-		for _, coordinate := range column {
-			query.Points[axis.Name] = append(query.Points[axis.Name], axis.Tails.Position(coordinate))
-		}
+	for i, column := range s.Problem.Domain.Positions(points).X {
+		query.Points[s.Problem.Domain.Axes[i].Name] = column
 	}
 	p, err := solution.Predict(query)
 	if err != nil {

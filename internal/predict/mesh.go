@@ -60,10 +60,8 @@ func (p *Prediction) placeMeshes(a Answer, text string) error {
 			}
 			mesh.Compact()
 		}
-		for axis, column := range mesh.Points(mesh.Vertices).X {
-			for _, x := range column {
-				p.Columns[axis] = append(p.Columns[axis], d.Axes[axis].Tails.Position(x))
-			}
+		for axis, column := range d.Positions(mesh.Points(mesh.Vertices)).X {
+			p.Columns[axis] = append(p.Columns[axis], column...)
 		}
 		layout.From, layout.To, layout.Cells = layout.To, p.Len(), mesh.Cells
 		p.meshes = append(p.meshes, layout)

@@ -166,13 +166,18 @@ func (t Tails) Shell(s, side float64) int {
 func (d *Domain) Infinite() bool { return slices.ContainsFunc(d.Axes, Axis.Infinite) }
 
 // Coordinates returns points that are given by their positions, as a user gives them, in the domain's coordinates.
-func (d *Domain) Coordinates(p expr.Points) expr.Points {
+func (d *Domain) Coordinates(p expr.Points) expr.Points { return d.alongTails(p, Tails.Coordinate) }
+
+// Positions undoes Coordinates.
+func (d *Domain) Positions(p expr.Points) expr.Points { return d.alongTails(p, Tails.Position) }
+
+func (d *Domain) alongTails(p expr.Points, convert func(Tails, float64) float64) expr.Points {
 	p.X = slices.Clone(p.X)
 	for axis, a := range d.Axes {
 		if a.Infinite() {
 			p.X[axis] = slices.Clone(p.X[axis])
 			for i, x := range p.X[axis] {
-				p.X[axis][i] = a.Tails.Coordinate(x)
+				p.X[axis][i] = convert(a.Tails, x)
 			}
 		}
 	}
