@@ -23,7 +23,9 @@ func fenced(t *testing.T, page, language string) string {
 
 func TestTheReadmeAndTheCommandsPage(t *testing.T) {
 	assert.FileExists(t, filepath.Join(shellBlocks(t, "README.md", "sh"), "runs/mine/report.html"))
-	assert.FileExists(t, filepath.Join(shellBlocks(t, "docs/commands.md", "sh"), "heat.npz"))
+	dir := shellBlocks(t, "docs/commands.md", "sh")
+	assert.FileExists(t, filepath.Join(dir, "heat.npz"))
+	assert.FileExists(t, filepath.Join(dir, "runs/heat-sweep/000-hidden-8_8-seed-0/report.html"))
 
 	typed, err := gopinn.Parse("heat", fenced(t, "README.md", "toml"))
 	require.NoError(t, err)
@@ -39,7 +41,7 @@ func TestTheFittingPage(t *testing.T) {
 func TestTheGoAPIPage(t *testing.T) {
 	dir := t.TempDir()
 	source, program := filepath.Join(dir, "main.go"), filepath.Join(dir, "program")
-	require.NoError(t, os.WriteFile(source, []byte(fenced(t, "docs/go-api.md", "go")), 0o600))
+	require.NoError(t, os.WriteFile(source, []byte(fenced(t, "docs/api.md", "go")), 0o600))
 	out, err := exec.Command("go", "build", "-o", program, source).CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	run := exec.Command(program)

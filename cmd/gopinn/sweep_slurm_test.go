@@ -88,6 +88,6 @@ func TestASweepOnSlurmEqualsALocalOne(t *testing.T) {
 	gopinnIn(t, dir, slices.Concat(patches, []string{"--out", "patches-there", "--slurm", "--", "--wait"})...).expect(t, 0)
 	assert.Equal(t, table("patches-here"), table("patches-there"))
 
-	manual := shellBlocks(t, "docs/sweeps.md", "sh slurm")
+	manual := shellBlocks(t, "docs/commands.md", "sh slurm")
 	assert.Regexp(t, `\n0,finished,0,.*\n1,finished,0,`, contents(t, manual, "runs/seeds/sweep.csv"))
 }

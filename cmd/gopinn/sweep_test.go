@@ -32,9 +32,8 @@ func shellBlocks(t *testing.T, page, language string) string {
 	return dir
 }
 
-func TestTheManualsExportsAndSweeps(t *testing.T) {
+func TestTheManualsExports(t *testing.T) {
 	assert.FileExists(t, filepath.Join(shellBlocks(t, "docs/reports.md", "sh"), "heat.vtk"))
-	assert.FileExists(t, filepath.Join(shellBlocks(t, "docs/sweeps.md", "sh"), "runs/heat-sweep/000-hidden-8_8-seed-0/report.html"))
 }
 
 // awaitTraining waits until the run in a folder has written some of its history.

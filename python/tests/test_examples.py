@@ -23,7 +23,7 @@ def test_the_notebook_fits_its_data_and_draws_a_band():
 
 
 def test_the_manuals_examples_run():
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     Path("manual.py").write_text("\n".join(blocks))
     names = runpy.run_path("manual.py")
     assert names["fit"].unknowns["k"] == pytest.approx(0.7, rel=0.05)
