@@ -53,11 +53,8 @@ func newLayout(patches *models.Patches) *layout {
 		}
 		pieces, offset := []piece{}, 0
 		for j := range w.List {
-			patch, volume := &w.List[j], 1.0
-			for _, side := range patch.Frame {
-				volume *= side.Width()
-			}
-			isCut := l.surfaces.cut(patch)
+			patch := &w.List[j]
+			volume, isCut := patch.Frame.Volume(), l.surfaces.cut(patch)
 			for field := range patches.Fields {
 				degrees := patches.DegreesOf(patch, field)
 				if bases[degrees] == nil {

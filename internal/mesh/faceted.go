@@ -137,7 +137,7 @@ func (c *builder) surfaceOf(s sheet, points expr.Points) Surface {
 	_, normal, _ := s.moments()
 	surface := Surface{Axis: s.axis, across: c.slopes(normal).Length()}
 	surface.Points = thinned(points, s.axis, c.enoughOnSurface(degrees), exactDegree(degrees))
-	surface.Weight = floats.ScaleTo(make([]float64, surface.Len()), surface.across/volumeOf(c.box), surface.Weight)
+	surface.Weight = floats.ScaleTo(make([]float64, surface.Len()), surface.across/c.box.Volume(), surface.Weight)
 	return surface
 }
 
@@ -176,7 +176,7 @@ func (c *builder) enclosed(outward []expr.Points, degree int) moments {
 		}
 	}
 	for _, points := range outward {
-		flow(points, 1/volumeOf(c.box), floats.MulTo(make([]float64, points.Len()), points.Weight, points.Normal[0]))
+		flow(points, 1/c.box.Volume(), floats.MulTo(make([]float64, points.Len()), points.Weight, points.Normal[0]))
 	}
 	for k, at := range []float64{c.box[0].Low, c.box[0].High} {
 		var points expr.Points
@@ -199,12 +199,4 @@ func (c *builder) enclosed(outward []expr.Points, degree int) moments {
 		}
 	}
 	return m
-}
-
-func volumeOf(b expr.Box) float64 {
-	volume := 1.0
-	for _, s := range b {
-		volume *= s.Width()
-	}
-	return volume
 }

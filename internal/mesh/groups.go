@@ -58,7 +58,7 @@ func ruleAt(p *pde.Problem, t *pde.Term, x []float64) (rule expr.Points) {
 		return rule
 	}
 	for i, c := range g.Cells(list, false) {
-		floats.Scale(volumeOf(list[i].Box), c.Inside.Weight)
+		floats.Scale(list[i].Box.Volume(), c.Inside.Weight)
 		rule = expr.Join(rule, c.Inside)
 	}
 	for axis, at := range x {

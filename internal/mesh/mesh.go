@@ -38,7 +38,7 @@ type Surface struct {
 
 // Areas returns the true area of each point of a surface in a box.
 func (s Surface) Areas(b expr.Box) []float64 {
-	areas := floats.ScaleTo(make([]float64, s.Len()), volumeOf(b), s.Weight)
+	areas := floats.ScaleTo(make([]float64, s.Len()), b.Volume(), s.Weight)
 	for i := range areas {
 		across := s.across
 		for axis := 0; axis < len(b) && s.across == 0; axis++ {

@@ -56,14 +56,6 @@ func patchesOn(p *pde.Problem, g *mesh.Geometry, boxes []expr.Box, degree int) *
 	return patches
 }
 
-func volumeOf(b expr.Box) float64 {
-	volume := 1.0
-	for _, s := range b {
-		volume *= s.Width()
-	}
-	return volume
-}
-
 // measures is what a mesh's quadrature gives.
 type measures struct {
 	volume, area, joint float64
@@ -89,7 +81,7 @@ func measure(t *testing.T, patches *models.Patches, m *mesh.Mesh, least float64)
 			x := s.At(i)
 			x[s.Axis] += shift
 			for axis := range b {
-				leaks[cell][axis] += sign * area * s.Normal[axis][i] * f(b, x) * b[axis].Width() / volumeOf(b)
+				leaks[cell][axis] += sign * area * s.Normal[axis][i] * f(b, x) * b[axis].Width() / b.Volume()
 			}
 		}
 	}
@@ -97,7 +89,7 @@ func measure(t *testing.T, patches *models.Patches, m *mesh.Mesh, least float64)
 		b := patches.List[k].Box
 		assert.Positive(t, c.Collocation.Len(), "the cell of %v has no points", b)
 		for i, weight := range c.Inside.Weight {
-			found.volume += weight * volumeOf(b)
+			found.volume += weight * b.Volume()
 			floats.AddScaled(leaks[k][:], -weight*f(b, c.Inside.At(i)), append(rates[:len(b):len(b)], 0, 0)[:legendre.MaxAxes])
 		}
 		for _, s := range c.Boundary {
@@ -179,7 +171,7 @@ conditions.top = { at = "y = 1", equation = "u = if(x < 0.83, 0, 1)" }`)
 	within := func(s expr.Span, at float64) bool { return s.Low < at && at < s.High }
 	volume := 0.0
 	for _, b := range boxes {
-		volume += volumeOf(b)
+		volume += b.Volume()
 		assert.False(t, within(b[0], 0.37) || b[0].Low == 0 && within(b[1], 0.61) || b[1].High == 1 && within(b[0], 0.83), b)
 	}
 	assert.InDelta(t, 1, volume, 1e-14)

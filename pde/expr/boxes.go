@@ -70,6 +70,15 @@ func Cover(whole Box, axes []int, enough int, possible func(Box) bool) []Box {
 	return cells
 }
 
+// Volume returns the product of the box's widths.
+func (b Box) Volume() float64 {
+	volume := 1.0
+	for _, s := range b {
+		volume *= s.Width()
+	}
+	return volume
+}
+
 // Share returns the part of a whole that a box fills, along the axes on which it has any width.
 func (b Box) Share(whole Box) float64 {
 	share := 1.0
