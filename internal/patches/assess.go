@@ -225,11 +225,7 @@ func (l *linear) residualOf(c *cell, r []float64) (total float64) {
 	for _, s := range c.sites {
 		for _, p := range s.parts {
 			if p.term == nil || p.term.Kind != pde.Data && !p.term.Integral {
-				rows := l.rowsOf(r, p)[s.moments:]
-				if s.pointwise {
-					rows = l.rowsOf(r, p)[:len(s.roots)]
-				}
-				total = math.Hypot(total, length(rows))
+				total = math.Hypot(total, s.plainLength(l.rowsOf(r, p)))
 			}
 		}
 	}

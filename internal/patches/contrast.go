@@ -1,6 +1,7 @@
 package patches
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -43,7 +44,7 @@ func (l *linear) contrasts() []float64 {
 		reached[first] = true
 		for n := 0; n < len(body); n++ {
 			from := body[n]
-			slices.SortStableFunc(links[from], func(a, b link) int { return int(math.Abs(b.rise) - math.Abs(a.rise)) })
+			slices.SortStableFunc(links[from], func(a, b link) int { return cmp.Compare(math.Abs(b.rise), math.Abs(a.rise)) })
 			for _, to := range links[from] {
 				if !reached[to.cell] {
 					reached[to.cell], levels[to.cell], body = true, levels[from]+to.rise, append(body, to.cell)

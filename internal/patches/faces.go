@@ -64,7 +64,7 @@ func (y *system) faceRule(f mesh.Face) *quadrature {
 			degrees[axis] = slices.Max(slices.Concat(a.Degrees[:], b.Degrees[:])) + 1
 		}
 	}
-	q := projection(f.Points, degrees, f.Axis)
+	q := projection(f.Points, degrees, f.Axis, y.momentWeights(degrees))
 	q.measure = floats.Sum(f.Weight) * min(y.side(a.Box, f.Axis), y.side(b.Box, f.Axis))
 	return q
 }

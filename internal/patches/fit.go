@@ -89,15 +89,11 @@ func softWeight(slack float64) float64 { return slack * momentWeight * momentSha
 // addFit loosens the equations, and adds the rows that smooth.
 func (y *system) addFit() {
 	for _, c := range y.cells {
-		c.sites[0].scaleMoments(momentShare(y.fitting.Slack))
+		floats.Scale(momentShare(y.fitting.Slack), c.sites[0].tests.Data)
 	}
 	if slices.Max(y.fitting.Roughness) > 0 {
 		y.addSmoothing()
 	}
-}
-
-func (q *quadrature) scaleMoments(by float64) {
-	floats.Scale(by, q.tests.Data[:q.moments*q.tests.Stride])
 }
 
 // soft is a block of soft rows. It measures a column, or has -1 for that and smooths the field of its leaf.

@@ -72,8 +72,7 @@ func (s *Solver) roughness(field int, of legendre.Index, axes []int, order int) 
 // the walls that have no condition, whose values are unknown functions in all but name.
 func (y *system) addSmoothing() {
 	add := func(c *cell, points expr.Points, across, field int, forms []*form) *site {
-		q := projection(points, c.Degrees.Only(y.problem.Fields[field].Axes), across)
-		q.scaleMoments(1.0 / momentWeight)
+		q := projection(points, c.Degrees.Only(y.problem.Fields[field].Axes), across, func(legendre.Index) float64 { return 1 })
 		q.measure = y.side(c.Box, across)
 		return c.add(q, points, 1, y.newBlocks(forms, q.rows()))
 	}

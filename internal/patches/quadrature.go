@@ -10,6 +10,7 @@ import (
 	"github.com/gopinn/gopinn/internal/dense"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/lsq/frontal"
+	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 )
@@ -20,7 +21,8 @@ type quadrature struct {
 	roots     []float64
 	pointwise bool
 	tests     blas64.General
-	moments   int // How many of the first tests are the mean and the first moments.
+	moments   int       // How many of the first tests are the mean and the first moments.
+	weights   []float64 // Of a projection's tests.
 
 	measure float64 // The length, area or volume, in units of the domain's box.
 	share   float64 // What it counts in its block's natural size: 1, or its volume if the block is an integral.
@@ -31,6 +33,18 @@ func (q *quadrature) rows() int {
 		return len(q.roots) + q.tests.Rows
 	}
 	return q.tests.Rows
+}
+
+// plainLength returns that of a block's rows without their weights, and without the mean and first moments of a projection.
+func (q *quadrature) plainLength(rows []float64) float64 {
+	if q.pointwise {
+		return length(rows[:len(q.roots)])
+	}
+	sum := 0.0
+	for k := q.moments; k < len(rows); k++ {
+		sum += rows[k] * rows[k] / (q.weights[k] * q.weights[k])
+	}
+	return math.Sqrt(sum)
 }
 
 // side returns the area of a box across an axis, in units of the domain's box. For axis -1 it is the volume.
@@ -44,11 +58,31 @@ func (s *Solver) side(b expr.Box, across int) float64 {
 	return area
 }
 
-// collocation returns the quadrature of a box's inside, or of a surface in it that is a graph along an axis.
-func (s *Solver) collocation(points expr.Points, b expr.Box, across int) *quadrature {
-	q := projection(points, legendre.Index{1, 1, 1}, across)
-	q.pointwise, q.measure = true, floats.Sum(points.Weight)*s.side(b, across)
+// collocation returns the quadrature of a patch's inside, or of a surface in it that is a graph along an axis.
+func (s *Solver) collocation(points expr.Points, p *models.Patch, across int) *quadrature {
+	var low legendre.Index
+	for axis, degree := range p.Degrees {
+		low[axis] = max(1, int(math.Ceil(s.lowShare*float64(degree)))-1)
+	}
+	q := projection(points, low, across, s.momentWeights(p.Degrees))
+	q.pointwise, q.measure = true, floats.Sum(points.Weight)*s.side(p.Box, across)
 	return q
+}
+
+// momentWeights returns how much a residual's part along each polynomial counts, on a patch of these degrees.
+// Least squares would let fluxes leak, so the mean and the first moments count most. The other smooth parts do more harm than
+// the rough ones, and a force or a mean feels nothing else: weighting them makes those as exact as Galerkin's method does.
+func (s *Solver) momentWeights(degrees legendre.Index) func(term legendre.Index) float64 {
+	return func(term legendre.Index) float64 {
+		if term.Sum() <= 1 {
+			return momentWeight
+		}
+		share := 0.0
+		for axis, k := range term {
+			share += float64(k) / float64(max(degrees[axis], 1))
+		}
+		return min(max(1, math.Pow(s.lowShare/share, lowPower)), momentWeight)
+	}
 }
 
 // integral returns the quadrature whose one row is a weighted sum.
@@ -76,9 +110,9 @@ func roots(weights []float64) []float64 {
 	return roots
 }
 
-// projection returns the quadrature whose tests are orthonormal polynomials of all axes but one, up to these degrees.
-// Least squares would let fluxes leak, so the mean and the first moments count momentWeight times.
-func projection(points expr.Points, degrees legendre.Index, across int) *quadrature {
+// projection returns the quadrature whose tests are orthonormal polynomials of all axes but one, up to these degrees,
+// each times its weight.
+func projection(points expr.Points, degrees legendre.Index, across int, weight func(legendre.Index) float64) *quadrature {
 	const dependent = 1e-9
 	q, frame := &quadrature{roots: roots(points.Weight), share: 1}, make(expr.Box, len(points.X))
 	for axis := range degrees {
@@ -95,18 +129,18 @@ func projection(points expr.Points, degrees legendre.Index, across int) *quadrat
 	order := appendRange(nil, 0, len(terms))
 	slices.SortStableFunc(order, func(a, b int) int { return terms[a].Sum() - terms[b].Sum() })
 	var basis [][]float64
-	q.tests = blas64.General{Cols: n, Stride: n}
+	q.tests = frontal.NewGeneral(len(terms), n)
 	for _, term := range order {
 		v, before := values[term], length(values[term])
 		if orthonormalise(v, basis) > dependent*before {
-			basis = append(basis, v)
-			q.tests.Rows, q.tests.Data = q.tests.Rows+1, append(q.tests.Data, v...)
-			if terms[term].Sum() <= 1 {
+			w := weight(terms[term])
+			floats.ScaleTo(frontal.Row(q.tests, len(basis)), w, v)
+			if basis, q.weights = append(basis, v), append(q.weights, w); terms[term].Sum() <= 1 {
 				q.moments++
-				floats.Scale(momentWeight, frontal.Row(q.tests, q.tests.Rows-1))
 			}
 		}
 	}
+	q.tests.Rows = len(basis)
 	return q
 }
 

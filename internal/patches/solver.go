@@ -33,6 +33,7 @@ type Solver struct {
 	obstacles  []obstacle
 	linear     bool
 	loose      bool     // The factor couples only the coupledRows of a face.
+	lowShare   float64  // See the constant. It is 0 at an instant, where no derivative dominates, and in a fit.
 	fitting    *fitting // Nil with no data.
 
 	outputs *outputs.Evaluator
@@ -72,7 +73,9 @@ func New(b *xla.Backend, p *pde.Problem, prior []models.Output) (*Solver, error)
 	}
 	s.outputs = outputs.New(nil, p)
 	s.prior, s.guess, s.loose = prior, newGuess(p, prior), len(s.whole) == 3
-	s.fitting = s.newFitting()
+	if s.fitting = s.newFitting(); s.fitting == nil {
+		s.lowShare = lowShare
+	}
 	for t, forms := range s.forms {
 		for k, f := range forms {
 			f.guessed = expr.Compile(s.guess.into(p.Terms[t].Residuals[k]))

@@ -127,14 +127,14 @@ func (y *system) addCells() {
 	xla.Parallel(len(y.cells), func(i int) {
 		c := &y.cells[i]
 		c.roots = roots(c.Inside.Weight)
-		c.add(y.collocation(c.Collocation, c.Box, -1), c.Collocation, 1, nil)
+		c.add(y.collocation(c.Collocation, c.Patch, -1), c.Collocation, 1, nil)
 		forms[i] = [][]*form{c.equations}
 		for _, surface := range c.Boundary {
 			for t, place := range y.places {
 				if held := place.holds(d, surface.Points, true); slices.Contains(held, true) {
 					points := surface.Keep(held)
 					inSpace(d, points.Normal)
-					c.add(y.collocation(points, c.Box, surface.Axis), points, 1, nil)
+					c.add(y.collocation(points, c.Patch, surface.Axis), points, 1, nil)
 					forms[i] = append(forms[i], c.served(y.forms[t]))
 				}
 			}

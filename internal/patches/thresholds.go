@@ -7,6 +7,8 @@ const (
 	// The mean and first moments of a residual count momentWeight times, so that each box balances its fluxes.
 	// A tenth of it lets a heat sink leak, and ten times gains nothing.
 	momentWeight = 1000
+	// A moment of degree k counts (lowShare·p/k)^lowPower times, if that is more than once, where p is the patch's degree.
+	lowShare, lowPower = 0.5, 3
 	// In a material that conducts over usualContrast times better than the poorest, means count up to mostContrast times more.
 	usualContrast, mostContrast = 2, 1e4
 	// Polynomials of degree p can form a layer about as thin as thinnestLayer/p² of their box.
