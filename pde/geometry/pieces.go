@@ -172,7 +172,8 @@ func (p *Piece) prepare(effort int) bool {
 	p.Dimension = max(0, len(p.free())-len(p.Surfaces)-int(indicator(p.Sphere != nil))-int(indicator(p.facets != nil)))
 	constraints := p.constraints(d.inside)
 	possible := expr.Feasible(d.Box(), constraints...)
-	if !possible(p.box) {
+	shuts := func(l Limit) bool { return l.Strict && expr.Enclose(l.Expr)(p.box).Low >= 0 } // As y > 0 does the side y = 0.
+	if !possible(p.box) || slices.ContainsFunc(p.Limits, shuts) {
 		effort = 0 // A point may still be within the tolerance.
 	} else if axes := p.constrained(constraints); len(axes) <= 8 {
 		p.box = expr.Shrink(p.box, axes, possible)
