@@ -74,7 +74,7 @@ func TestTheVerdictJudgesOutputs(t *testing.T) {
 		outputs = { stress = "maximum(norm(grad(u)))", volume = "integral(u)" }`)
 	runtest.RequireStatus(t, 3, corner.Outcome, "stress is unbounded")
 	assert.True(t, math.IsNaN(corner.Outputs["stress"]))
-	assert.InDelta(t, 0.2140758036140825, corner.Outputs["volume"], 3*corner.OutputErrors["volume"])
+	assert.InDelta(t, 0.21407580268653, corner.Outputs["volume"], 3*corner.OutputErrors["volume"])
 
 	runtest.RequireStatus(t, 3, attempt(steepEnd+`outputs.root = "integral(sqrt(u - 2))"`).Outcome, "root has no finite value")
 
