@@ -243,15 +243,11 @@ func (r *region) between(fragments []fragment, s seam) bool {
 func (r *region) partingPlanes(all levels) []bool {
 	return remembered(r, &r.knownSeams, func() []bool {
 		parting := make([]bool, len(r.seams))
-		var fragments []fragment
 		for k, s := range r.seams {
 			if s.wall != nil || !all.of(s.zero).bound(r.box).HoldsZero() {
 				continue
 			}
-			if fragments == nil {
-				fragments = r.clip()
-			}
-			parting[k] = r.between(fragments, s)
+			parting[k] = r.between(r.clip(), s)
 		}
 		return parting
 	})

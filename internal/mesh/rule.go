@@ -21,6 +21,8 @@ type region struct {
 	solids     []*solid  // The faceted ones.
 	marks      []*level  // The parts of the geometry's that are near.
 	extent     []float64 // By axis, the width over which the polynomials to be integrated vary; nil if unknown.
+
+	clip func() []fragment // It calls clipSolids once.
 }
 
 func (g *Geometry) region(all levels, b expr.Box) *region {
@@ -42,6 +44,7 @@ func (g *Geometry) region(all levels, b expr.Box) *region {
 		}
 	}
 	r.cuts = slices.DeleteFunc(r.cuts, func(l *level) bool { return l.solid != nil })
+	r.clip = sync.OnceValue(r.clipSolids)
 	for _, e := range g.marks {
 		r.marks = all.branches(all.of(e), near, r.marks)
 	}

@@ -89,14 +89,16 @@ type fragment struct {
 	component, sheet int
 }
 
-// clip returns the parts of the solids' facets in the box, but for those on its sides.
-func (r *region) clip() (fragments []fragment) {
+// clipSolids returns the parts of the solids' facets in the box, but for those on its sides.
+func (r *region) clipSolids() (fragments []fragment) {
 	bounds, inner := boundsOf(r.box), boundsOf(r.grown(r.box, -1))
 	for _, s := range r.solids {
-		first, index := len(fragments), map[int]int{}
-		var facets []int
-		var uncut []bool
-		s.near(bounds, func(facet int) {
+		var near []int
+		s.near(bounds, func(facet int) { near = append(near, facet) })
+		first, index := len(fragments), make(map[int]int, len(near))
+		facets, uncut := near[:0], make([]bool, 0, len(near))
+		fragments = slices.Grow(fragments, len(near))
+		for _, facet := range near {
 			p := s.placed(s.Polygon(facet), r.box)
 			within := len(p) > 0 && inner.With(p.Bounds()) == inner
 			if !within {
@@ -106,7 +108,7 @@ func (r *region) clip() (fragments []fragment) {
 				index[facet], facets, uncut = len(facets), append(facets, facet), append(uncut, within)
 				fragments = append(fragments, fragment{Polygon: p, normal: s.vector(s.Normal(facet)).Unit(), solid: s})
 			}
-		})
+		}
 		components, sheets := newPartition(len(facets)), newPartition(len(facets))
 		for i, facet := range facets {
 			for k := range s.Dimension {

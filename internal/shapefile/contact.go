@@ -11,31 +11,51 @@ import (
 type contact struct {
 	f, g shapes.Facet
 	at   vector
+	own  bool // They are triangles of one shell.
 }
 
-// findContact tries all pairs of edges, or the pairs of triangles that lie in different shells.
-func findContact(s *shapes.Shape, t *tree, shell []int32) (c contact, found bool) {
-	distance := rounding(s.Vertices)
+// familiesOf numbers the sets of facets that are not tried against each other. An edge is alone in its own. Triangles
+// share one with those of their shell that face much the same way: a shell cannot cross itself in those alone.
+func familiesOf(s *shapes.Shape, shell []int32) []int32 {
+	families := make([]int32, len(s.Boundary))
 	for i, f := range s.Boundary {
-		t.near(new(facetBox(s, f).grown(distance)), func(j int32) bool {
+		if families[i] = int32(i); s.Dimension == 3 {
+			families[i] = shell[i]
+			for _, part := range shapes.Vector(normal(s, f)).Unit() {
+				families[i] = 3*families[i] + 1 + int32(math.Round(1.4*part))
+			}
+		}
+	}
+	return families
+}
+
+// findContact returns the first contact, and the tree of the facets. Those of one shell must cross by more than the six
+// digits of a file could cause, since slivers touch their neighbours.
+func findContact(s *shapes.Shape, shell []int32) (c contact, found bool, t tree) {
+	families, distance, whole := familiesOf(s, shell), rounding(s.Vertices), boxOf(s.Vertices...)
+	depth := 1e-5 * max(norm(whole.Low), norm(whole.High))
+	t = facetTree(s, families)
+	for i := 0; i < len(s.Boundary) && !found; i++ {
+		f := s.Boundary[i]
+		t.near(new(facetBox(s, f).Grown(distance)), families[i], func(j int32) bool {
 			if j <= int32(i) {
 				return true
 			}
-			c.f, c.g = f, s.Boundary[j]
-			if s.Dimension == 2 {
+			if c.f, c.g = f, s.Boundary[j]; s.Dimension == 2 {
 				c.at, found = edgesMeet(s, f, c.g, distance)
-			} else if shell[i] != shell[j] {
-				if c.at, found = pierces(s, f, c.g, distance); !found {
-					c.at, found = pierces(s, c.g, f, distance)
-				}
+				return !found
+			}
+			reach := distance
+			if c.own = shell[i] == shell[j]; c.own {
+				reach = -depth
+			}
+			if c.at, found = pierces(s, f, c.g, reach); !found {
+				c.at, found = pierces(s, c.g, f, reach)
 			}
 			return !found
 		})
-		if found {
-			break
-		}
 	}
-	return c, found
+	return c, found, t
 }
 
 func edgesMeet(s *shapes.Shape, f, g shapes.Facet, distance float64) (vector, bool) {
@@ -61,7 +81,8 @@ func edgesMeet(s *shapes.Shape, f, g shapes.Facet, distance float64) (vector, bo
 	return along(a, height[0][0]/(height[0][0]-height[0][1]), minus(b, a)), height[0][0]*height[0][1] < 0 && height[1][0]*height[1][1] < 0
 }
 
-// pierces finds where an edge of f reaches the triangle g from outside its plane.
+// pierces finds where an edge of f comes within a distance of the triangle g, from outside its plane. With a negative
+// distance it must pass through g, and so far within its sides.
 func pierces(s *shapes.Shape, f, g shapes.Facet, distance float64) (vector, bool) {
 	n := normal(s, g)
 	n = along(vector{}, 1/norm(n), n)
@@ -93,7 +114,7 @@ func enclosed(s *shapes.Shape, t *tree, shell []int32, facet int32) bool {
 	p := along(s.Vertices[f[0]], 1/math.Pi, minus(s.Vertices[f[1]], s.Vertices[f[0]]))
 	p = along(p, 1/math.E, minus(s.Vertices[f[s.Dimension-1]], s.Vertices[f[0]]))
 	odd := false
-	t.near(&box{p, vector{math.Inf(1), p[1], p[2]}}, func(j int32) bool {
+	t.near(&box{Low: p, High: vector{math.Inf(1), p[1], p[2]}}, math.MaxInt32, func(j int32) bool {
 		g := s.Boundary[j]
 		n := normal(s, g)
 		hit := shell[j] != shell[facet] && n[0]*dot(n, minus(s.Vertices[g[0]], p)) > 0

@@ -45,10 +45,10 @@ func (m *mesh) shape() (*shapes.Shape, error) {
 		b := boxOf(m.vertices[m.nodes[m.elements[cells[0]].first]])
 		for _, c := range cells {
 			for _, v := range m.cornersOf(m.elements[c]) {
-				b = b.with(boxOf(m.vertices[v]))
+				b = b.With(boxOf(m.vertices[v]))
 			}
 		}
-		span, distance := minus(b.high, b.low), 100*rounding([]vector{b.low, b.high})
+		span, distance := minus(b.High, b.Low), 100*rounding([]vector{b.Low, b.High})
 		if span[2] > distance && min(span[0], span[1]) <= distance {
 			return nil, errors.New("the mesh is flat, but not in the plane of x and y; draw it there")
 		}

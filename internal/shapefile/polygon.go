@@ -68,7 +68,7 @@ func polygon(points []vector) (*shapes.Shape, error) {
 		s.Boundary[i] = shapes.Facet{int32(i), int32((i + 1) % len(points))}
 		area += dot(normal(s, s.Boundary[i]), minus(points[i], points[0]))
 	}
-	if c, found := findContact(s, new(facetTree(s)), nil); found {
+	if c, found, _ := findContact(s, nil); found {
 		edge := func(f shapes.Facet) string { return place(points[f[0]], 2) + " to " + place(points[f[1]], 2) }
 		return nil, fmt.Errorf("the polygon crosses or touches itself at %s, where the edge from %s meets that from %s; "+
 			"list the corners in order round the outline, and make a hole a shape of its own", place(c.at, 2), edge(c.f), edge(c.g))

@@ -201,8 +201,14 @@ func TestSinglePrecisionGivesTheNumbersThatWereDrawn(t *testing.T) {
 }
 
 func TestBadSurfacesAreRefusedWithThePlace(t *testing.T) {
-	unit := cube(vector{}, 1)
+	unit, dented := cube(vector{}, 1), cube(vector{}, 1)
+	for i := range dented { // One corner is pushed through the floor.
+		if k := slices.Index(dented[i][:], vector{1, 1, 1}); k >= 0 {
+			dented[i][k] = vector{0.7, 0.4, -1}
+		}
+	}
 	for words, text := range map[string][]byte{
+		"crosses itself at (0.35, 0.7, 0)":                 binarySTL(dented),
 		"not closed: the edge from (0, 0, 0) to (1, 1, 0)": binarySTL(unit[1:]),
 		"overlap or touch at":                              binarySTL(slices.Concat(unit, cube(vector{0.5, 0.5, 0.5}, 1))),
 		"announces 12 triangles and holds 11":              binarySTL(unit)[:680],

@@ -101,12 +101,11 @@ func orient(s *shapes.Shape) (turned int32, err error) {
 	} else if shell, count, err = sheets(s); err != nil {
 		return none, err
 	}
-	var t tree
-	if s.Dimension == 2 || count > 1 {
-		t = facetTree(s)
-		if c, found := findContact(s, &t, shell); found {
-			return none, fmt.Errorf("two parts overlap or touch at %s; %s", place(c.at, s.Dimension), join)
-		}
+	c, found, t := findContact(s, shell)
+	if found && c.own {
+		return none, fmt.Errorf("the surface crosses itself at %s; mend it in a mesh editor, or export it with smaller triangles", place(c.at, 3))
+	} else if found {
+		return none, fmt.Errorf("two parts overlap or touch at %s; %s", place(c.at, s.Dimension), join)
 	}
 	volume, area := make([]float64, count), make([]float64, count)
 	first, facing := slices.Repeat([]int32{none}, int(count)), make([]int32, count) // The latter is broadest as seen along x.

@@ -89,8 +89,8 @@ func (s *surface) closeGaps() {
 		if !slices.Contains(open, true) {
 			return
 		}
-		size := norm(minus(b.high, b.low))
-		same, _ := weld(s.Vertices, open, min(share*max(size, norm(b.low), norm(b.high)), 1e-3*size))
+		size := norm(minus(b.High, b.Low))
+		same, _ := weld(s.Vertices, open, min(share*max(size, norm(b.Low), norm(b.High)), 1e-3*size))
 		for i, f := range s.Boundary {
 			s.Boundary[i] = shapes.Facet{same[f[0]], same[f[1]], same[f[2]]}
 		}

@@ -45,34 +45,18 @@ func normal(s *shapes.Shape, f shapes.Facet) vector {
 
 func reversed(f shapes.Facet) shapes.Facet { return shapes.Facet{f[1], f[0], f[2]} }
 
-type box struct{ low, high vector }
+type box = shapes.Bounds
 
 func boxOf(points ...vector) box {
-	b := box{points[0], points[0]}
+	b := box{Low: points[0], High: points[0]}
 	for _, p := range points[1:] {
-		b = b.with(box{p, p})
+		b = b.With(box{Low: p, High: p})
 	}
 	return b
-}
-
-func (b box) with(c box) box {
-	for k := range b.low {
-		b.low[k], b.high[k] = min(b.low[k], c.low[k]), max(b.high[k], c.high[k])
-	}
-	return b
-}
-
-func (b box) grown(by float64) box {
-	return box{along(b.low, -by, vector{1, 1, 1}), along(b.high, by, vector{1, 1, 1})}
-}
-
-func (b *box) meets(c *box) bool {
-	return b.low[0] <= c.high[0] && c.low[0] <= b.high[0] && b.low[1] <= c.high[1] && c.low[1] <= b.high[1] &&
-		b.low[2] <= c.high[2] && c.low[2] <= b.high[2]
 }
 
 // rounding is the distance below which two of these points are one, in double precision.
 func rounding(points []vector) float64 {
 	b := boxOf(points...)
-	return 1e-11*norm(minus(b.high, b.low)) + 1e-15*max(norm(b.low), norm(b.high))
+	return 1e-11*norm(minus(b.High, b.Low)) + 1e-15*max(norm(b.Low), norm(b.High))
 }
