@@ -96,10 +96,25 @@ func (v *view) centre() (p point) {
 	return p
 }
 
-// origin returns the centre, or some point of the domain if the cut that the centre gives would miss it.
-func (v *view) origin(cut func(point) expr.Points) point {
+// origin returns the point for a cut along some free axes. That is the centre, unless another cut has far more of the
+// domain in it, as with a bent part.
+func (v *view) origin(cut func(point) expr.Points, free ...int) point {
+	const levels, gain = 10, 1.5
+	inside := func(p point) float64 {
+		points := cut(p)
+		return float64(points.Keep(v.domain.Contains(points)).Len())
+	}
 	p := v.centre()
-	if !slices.Contains(v.domain.Contains(cut(p)), true) {
+	most := inside(p)
+	for _, axis := range v.domain.Space() {
+		for i := 0; i < levels && !slices.Contains(free, axis) && v.ball(axis) == nil && len(v.domain.Inside()) > 0; i++ {
+			other := p.with(axis, part(v.domain.Axes[axis], (float64(i)+0.5)/levels))
+			if n := inside(other); n > gain*most {
+				p, most = other, n
+			}
+		}
+	}
+	if most == 0 {
 		for i, column := range v.domain.Sample(1, 0).X {
 			p[i] = min(column[0], v.solved(i).High)
 		}
@@ -120,7 +135,7 @@ func (v *view) arrange(axes []int) (order []int, space int) {
 func (v *view) planes(axes []int) (planes []plane) {
 	order, space := v.arrange(axes)
 	add := func(a, b int) {
-		at := v.origin(func(at point) expr.Points { return plane{a, b, at}.cells(v.domain, 24, 24) })
+		at := v.origin(func(at point) expr.Points { return plane{a, b, at}.cells(v.domain, 24, 24) }, a, b)
 		planes = append(planes, plane{a, b, at})
 	}
 	add(order[0], order[1])
@@ -161,7 +176,7 @@ func (v *view) profiles(axes []int) (profiles []profile) {
 	if ball != nil {
 		along, trace = "radius", func(at point, n int) path { return ray(at, ball, []float64{1}, n) }
 	}
-	at := v.origin(func(at point) expr.Points { return trace(at, 64).points })
+	at := v.origin(func(at point) expr.Points { return trace(at, 64).points }, first)
 	across := order[max(space, 1):]
 	if len(across) == 0 && ball == nil {
 		across = order[1:min(2, len(order))]
@@ -232,21 +247,21 @@ func (v *view) equals(axis int, value float64) string {
 	return a.Name + " = " + plain(value, 4+int(offset))
 }
 
-// where says at what values those of axes are held that are not free, as in " at t = 1".
+// where says at what values those of axes are held that are not free, as in " at x3…x10 = 0, t = 1".
 func (v *view) where(at point, axes []int, free ...int) string {
 	var parts []string
-	var zeros []int
-	for _, axis := range axes {
-		if ball := v.ball(axis); slices.Contains(free, axis) {
-			continue
-		} else if ball != nil && len(ball.Axes) > 4 && at[axis] == 0 {
-			zeros = append(zeros, axis)
-		} else {
-			parts = append(parts, v.equals(axis, at[axis]))
+	held := slices.DeleteFunc(slices.Clone(axes), func(axis int) bool { return slices.Contains(free, axis) })
+	stem := func(axis int) string { return strings.TrimRight(v.domain.Axes[axis].Name, "0123456789") }
+	for len(held) > 0 {
+		first, n := held[0], 1
+		for n < len(held) && held[n] == first+n && at[first+n] == at[first] && stem(first+n) == stem(first) {
+			n++
 		}
-	}
-	if zeros != nil {
-		parts = append(parts, v.domain.Axes[zeros[0]].Name+"…"+v.domain.Axes[zeros[len(zeros)-1]].Name+" = 0")
+		text := v.equals(first+n-1, at[first])
+		if n > 1 {
+			text = v.domain.Axes[first].Name + "…" + text
+		}
+		parts, held = append(parts, text), held[n:]
 	}
 	if parts == nil {
 		return ""

@@ -34,7 +34,8 @@ func words(text string) markup { return leaf("mtext", "\u00a0"+text+"\u00a0") }
 func fence(open, shut string, items ...markup) markup {
 	inside := list(items)
 	if strings.Contains(string(inside), "<mfrac>") || strings.Contains(string(inside), "<mtable>") {
-		return row(operator(open), inside, operator(shut))
+		const tall = `<mo maxsize="2.6em">` // Without a font for mathematics, each pair would outgrow the one within it.
+		return row(markup(tall+open+`</mo>`), inside, markup(tall+shut+`</mo>`))
 	}
 	// A bracket that may stretch takes room on both sides even when it does not.
 	return row(markup(`<mo stretchy="false">`+open+`</mo>`), inside, markup(`<mo stretchy="false">`+shut+`</mo>`))

@@ -15,7 +15,7 @@ func (v *view) modes(s *section) error {
 	field.reference = nil
 	s.Table = &table{Head: []string{"Mode", name, "Estimated error"}}
 	for i, mode := range v.model.Modes() {
-		s.Table.Rows = append(s.Table.Rows, texts(strconv.Itoa(i+1), plain(mode.Value, 12), scientific(mode.Error)))
+		s.Table.Rows = append(s.Table.Rows, texts(strconv.Itoa(i+1), significant(mode.Value, mode.Error), scientific(mode.Error)))
 		if i >= mostShapes {
 			s.Text = []string{fmt.Sprintf("The first %d are drawn. For the rest, use gopinn predict --mode.", mostShapes)}
 			continue

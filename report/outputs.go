@@ -22,7 +22,7 @@ func (r *Run) outputs(s *section) error {
 			curves = append(curves, o)
 			continue
 		}
-		cells := texts(o.Name, plain(value, 10), scientific(r.OutputErrors[o.Name]))
+		cells := texts(o.Name, significant(value, r.OutputErrors[o.Name]), scientific(r.OutputErrors[o.Name]))
 		if math.IsNaN(value) {
 			cells[1] = cell{Text: "no finite value", Tone: bad}
 		}

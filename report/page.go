@@ -172,6 +172,17 @@ func plain(v float64, digits int) string {
 	return shortExponent(strconv.FormatFloat(v, 'g', digits, 64))
 }
 
+// Significant writes a value down to the second digit of its error, or with twelve digits if that is not known.
+func Significant(value, spread float64) string {
+	if !(spread > 0) {
+		return fmt.Sprintf("%.12g", value)
+	}
+	digits := 2 + math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(spread))
+	return strings.TrimSuffix(fmt.Sprintf("%#.*g", int(min(15, max(2, digits))), value), ".")
+}
+
+func significant(value, spread float64) string { return shortExponent(Significant(value, spread)) }
+
 func shortExponent(number string) string {
 	return strings.NewReplacer("e-0", "e-", "e+0", "e", "e+", "e", "+Inf", "∞", "Inf", "∞").Replace(number)
 }

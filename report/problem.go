@@ -44,7 +44,8 @@ func (r *Run) problem(s *section) error {
 		add("Where", "", definitions(d)...)
 	}
 	for _, shape := range statement.Shapes {
-		add("Where", "", display(symbol(shape.Name), words("is a shape")))
+		s := shape.Surfaces[0]
+		add("Where", "", display(symbol(shape.Name), words(fmt.Sprintf("is a shape of %d %s", len(s.Facets), []string{2: "edges", 3: "triangles"}[s.Dimension]))))
 	}
 	for _, t := range statement.Tables {
 		add("Where", "", display(symbol(t.Name), words(fmt.Sprintf("is a table of %d values", len(t.X)))))
@@ -93,7 +94,7 @@ func domain(s pde.Statement) (formulas []template.HTML) {
 		formulas = append(formulas, display(parts...))
 	}
 	for _, text := range s.Inside {
-		formulas = append(formulas, display(formula(text)))
+		formulas = append(formulas, display(leaf("mtext", "inside\u00a0"), formula(text)))
 	}
 	return formulas
 }
@@ -147,11 +148,11 @@ func (r *Run) unknowns(s *section) error {
 		cells := append([]cell{{Math: display(symbol(u.Name))}}, texts(plain(value, 10), "", "", "", plain(u.Start, 6))...)
 		if answer.Verdict != nil {
 			if v, ok := answer.Verdict.StandardErrors[u.Name]; ok {
-				spread, cells[2].Text = v, scientific(v)
+				spread, cells[1].Text, cells[2].Text = v, significant(value, v), scientific(v)
 			}
 		}
 		if math.IsInf(spread, 0) {
-			cells[2] = cell{Text: "not determined by the data", Tone: bad}
+			cells[1].Text, cells[2] = plain(value, 4), cell{Text: "not determined by the data", Tone: bad}
 		}
 		if answer.Reference != nil {
 			if truth, ok := answer.Reference.Unknowns[u.Name]; ok {

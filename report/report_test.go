@@ -20,17 +20,20 @@ import (
 func TestEachKindOfProblemHasItsFigures(t *testing.T) {
 	for source, want := range map[string][]string{
 		"two-materials":   {"u against x"},
+		"plate-hole":      {"Deformed by (u, v)", "field of peak(x, y)"},
+		"bracket":         {"T on the surface", "T(x, y) at z = 2", "T(y, z) at x = 3"},
+		"chain-10d":       {"u(x1, x3) at x2 = -0.4, x4…x10 = -0.4"},
 		"stokes-cylinder": {"Streamlines of (u, v)", "p(x, y)", "v against x", "p − reference", "residual of mass"},
 		"../bench/problems/time/cooled-block.toml": {"u(x, y) at z = 0.3, t = 0.5", "u on the surface at t = 1", "u(y, z) at x = 0.3, t = 1", "residual of heat over the whole domain"},
 		"heat-range":       {"u(x, t) at nu = 0.275", "u against x at t = 1"},
 		"conductivity":     {"k against x", "sensors: u against t", "k − reference"},
 		"fw-inverse-noisy": {"probes: fitted against measured u", "probes: u − measured at each point"},
 		"burgers":          {"u − reference at the file's points"},
-		"allen-cahn-10d":   {"u against radius along x1", "half: u against radius along x1", "Singular values of net0.layer1"},
+		"allen-cahn-10d":   {"u against radius along x1", "half: u against radius along x1", "Singular values of net0.layer1", "Error against time"},
 	} {
 		t.Run(source, func(t *testing.T) {
 			_, titles := runtest.ReadReport(t, runtest.RunBriefly(t, t.TempDir(), source))
-			assert.Subset(t, titles, append(want, "Each term of the loss against time", "Error against time"))
+			assert.Subset(t, titles, append(want, "Each term of the loss against time"))
 		})
 	}
 }
@@ -169,4 +172,5 @@ equations.near = { at = "x < 0.5", equation = "u_xx = 1" }
 equations.far = { at = "x > 0.5", equation = "u_xx = 2" }
 conditions.ends = { at = "boundary", equation = "u = 0" }`).Dir)
 	assert.Regexp(t, `(?s)Equations</dt>.*>near<.*Domain</dt>`, page)
+	assert.NotContains(t, page, "against steps", "one step makes no chart")
 }

@@ -42,6 +42,12 @@ func (v *view) solution(s *section) error {
 			}
 		}
 	}
+	for i, q := range first(s, "fields of outputs", v.extremes()) {
+		if i == 0 {
+			s.Text = append(s.Text, "The field of an output is what it takes the maximum or the minimum of.")
+		}
+		v.pictures(s, q)
+	}
 	for i := range fields {
 		q := v.field(i)
 		for _, p := range v.profiles(q.axes) {
@@ -53,6 +59,22 @@ func (v *view) solution(s *section) error {
 		}
 	}
 	return v.err
+}
+
+// extremes returns what outputs take a maximum or a minimum of, such as a stress, if it has a map and is no mere field.
+func (v *view) extremes() (all []quantity) {
+	for _, o := range v.Problem.Outputs {
+		r := &v.Problem.Reductions[o.Reduction]
+		if r.Of.Op == expr.OpMeasured {
+			r = &v.Problem.Reductions[r.Of.Index]
+		}
+		axes := v.Problem.Varies(r.Of)
+		if r.Extremum() && len(axes) > 1 && !r.Of.Has(expr.OpMeasured, expr.OpNormal) && (r.Of.Op != expr.OpField || r.Of.Derivative != "") &&
+			!slices.ContainsFunc(all, func(q quantity) bool { return q.expr.ID() == r.Of.ID() }) {
+			all = append(all, quantity{name: "field of " + o.Name, axes: axes, expr: r.Of})
+		}
+	}
+	return all
 }
 
 // pictures draws a field of two or more coordinates: on its first plane at each time, and then on any surface and on

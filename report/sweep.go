@@ -114,11 +114,11 @@ func (s *Sweep) table(to *section) error {
 func uncertain(names []string, values, errors map[string]float64) (cells []cell) {
 	for _, name := range names {
 		text := ""
-		if value, ok := values[name]; ok {
-			text = plain(value, 7)
-		}
+		value, found := values[name]
 		if spread, ok := errors[name]; ok && !math.IsNaN(spread) {
-			text += " ± " + scientific(spread)
+			text = significant(value, spread) + " ± " + scientific(spread)
+		} else if found {
+			text = plain(value, 7)
 		}
 		cells = append(cells, cell{Text: text})
 	}

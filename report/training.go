@@ -49,7 +49,7 @@ func trace(s series, rows []rundir.Row, x, y func(rundir.Row) float64) series {
 func (r *Run) training(s *section) error {
 	s.Table = r.stageTable()
 	rows := r.History.Rows
-	if len(rows) == 0 {
+	if len(rows) < 2 || r.Windows && len(r.Stages) == 1 { // The steps of a march are no search: see its windows.
 		return nil
 	}
 	parts := byStage(rows)

@@ -85,8 +85,8 @@ func (v *view) windows(s *section) error {
 		s.show(title+" against "+e.Time, "", &chart{x: time, y: y, series: []series{{x: ends, y: values, colour: distinct(1)[0], style: line | dots}}})
 	}
 	show("Length of the windows", axis{label: "length", log: true}, lengths)
-	if len(v.model.Patches.Coordinates) > 0 {
-		show("Patches in a window", axis{label: "patches"}, counts)
+	if slices.Min(counts) < slices.Max(counts) {
+		show("Patches in a window", axis{label: "patches", whole: true}, counts)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/gopinn/gopinn"
+	"github.com/gopinn/gopinn/report"
 )
 
 // columns aligns rows of cells.
@@ -76,8 +77,8 @@ func summary(r *gopinn.Result, fresh bool) string {
 	if curves := filepath.Join(r.Dir, "outputs.csv"); exists(curves) {
 		facts = append(facts, []string{"curves", curves})
 	}
-	if report := filepath.Join(r.Dir, "report.html"); exists(report) {
-		facts = append(facts, []string{"pictures", report})
+	if page := filepath.Join(r.Dir, "report.html"); exists(page) {
+		facts = append(facts, []string{"pictures", page})
 	}
 	return "\n" + columns(table) + "\n" + columns(facts)
 }
@@ -127,10 +128,9 @@ func output(r *gopinn.Result, name string) string {
 // uncertain gives a value down to the second digit of its error.
 func uncertain(value, spread float64) string {
 	if !(spread > 0) {
-		return fmt.Sprintf("%.12g", value)
+		return report.Significant(value, spread)
 	}
-	digits := 2 + math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(spread))
-	return fmt.Sprintf("%s ± %.1e", strings.TrimSuffix(fmt.Sprintf("%#.*g", int(min(15, max(2, digits))), value), "."), spread)
+	return fmt.Sprintf("%s ± %.1e", report.Significant(value, spread), spread)
 }
 
 // ofVariation gives a score's NRMSE in words.
