@@ -36,6 +36,11 @@ func (l *loader) curves(n *node) []pde.TableStatement {
 	file := l.need(n, "file", example)
 	path, t := file.string(), l.table(file, columns)
 	l.needs(n, 320*t.Len()) // The cubics, and their derivatives.
+	for _, name := range of {
+		if i := slices.IndexFunc(t.Values[name], math.IsNaN); i >= 0 {
+			l.fail(file, "%s, line %d: the argument %s has a gap; fill it, or delete the row", path, t.Lines[i], name)
+		}
+	}
 	if t.Values[column] != nil || l.err != nil {
 		return []pde.TableStatement{curve(n.key, t, of, column)}
 	}

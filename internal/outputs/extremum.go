@@ -221,9 +221,7 @@ func (q *search) starts() (climbs []*climb) {
 		if math.IsInf(heights[i], -1) || len(climbs) == most {
 			break
 		}
-		if slices.ContainsFunc(order[:k], func(j int) bool {
-			return !slices.ContainsFunc(q.axes, func(axis int) bool { return math.Abs(points.X[axis][i]-points.X[axis][j]) > 1.5*spacings[i][axis] })
-		}) {
+		if q.beside(points, i, spacings[i], order[:k]) {
 			continue
 		}
 		c := &climb{x: points.At(i), value: heights[i], spread: math.Inf(1)}
@@ -235,6 +233,20 @@ func (q *search) starts() (climbs []*climb) {
 		climbs = append(climbs, c)
 	}
 	return climbs
+}
+
+// beside says that one of some better points is next to point i. The last are likeliest, as their values are nearest.
+func (q *search) beside(points expr.Points, i int, spacing []float64, better []int) bool {
+next:
+	for _, j := range slices.Backward(better) {
+		for _, axis := range q.axes {
+			if math.Abs(points.X[axis][i]-points.X[axis][j]) > 1.5*spacing[axis] {
+				continue next
+			}
+		}
+		return true
+	}
+	return false
 }
 
 // candidates returns points on or near the piece, and for each how far apart they are there along each axis. They are a

@@ -44,6 +44,7 @@ var spellings = map[string]string{
 	"Latin-1 unit":           "x,t,u (\xb0C)\n-0.5,0,1.25\n1,2,0.003\n",
 	"a quotient beside it":   "x,x/L,t,u\n-0.5,9,0,1.25\n1,9,2,0.003\n",
 	"a row of units":         "x\tt\tu\nm\ts\tW/(m K)\n-0.5\t0\t1.25\n1\t2\t0.003\n",
+	"a row of no units":      "x,t,u\n-,-,-\n-0.5,0,1.25\n1,2,0.003\n",
 	"units after slashes":    "x / m,t/s,u in K\n-0.5,0,1.25\n1,2,0.003\n",
 	"arguments in the name":  "x,t,u(x,t)\n-0.5,0,1.25\n1,2,0.003\n",
 }

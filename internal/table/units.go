@@ -117,5 +117,5 @@ func (h *header) takeUnits(line string) bool {
 			h.units[c.index] = found[i]
 		}
 	}
-	return known > 0
+	return known > 0 || len(found) > 0 && !slices.ContainsFunc(found, func(unit string) bool { return unit != "-" })
 }
