@@ -11,7 +11,6 @@ import (
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/internal/lsq/frontal"
 	"github.com/gopinn/gopinn/pde/expr"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // linear is a system linearised about some columns x, with the weights that hold there.
@@ -77,7 +76,7 @@ func (y *system) slopesOf(f *form, at expr.Values) [][]float64 {
 // byPart returns, by cell, site and part, something of the part's form and the fields x at the site.
 func byPart[T any](y *system, x []float64, measure func(*form, expr.Values) T) [][][]T {
 	all := make([][][]T, len(y.cells))
-	xla.Parallel(len(y.cells), func(i int) {
+	y.pattern.Each(func(i int) {
 		c := &y.cells[i]
 		all[i] = make([][]T, len(c.sites))
 		for j, s := range c.sites {
@@ -164,7 +163,7 @@ func (l *linear) factorise(held []bool) {
 func (l *linear) jacobian(slopes [][][][][]float64, held []bool) *frontal.Matrix {
 	jacobian := l.pattern
 	jacobian.Elements = slices.Clone(l.pattern.Elements)
-	xla.Parallel(len(l.cells), func(i int) {
+	l.pattern.Each(func(i int) {
 		c, e := &l.cells[i], &jacobian.Elements[i]
 		e.Transposed = frontal.NewGeneral(len(e.Columns), len(e.Rows))
 		for j, s := range c.sites {

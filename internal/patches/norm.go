@@ -8,7 +8,6 @@ import (
 
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/legendre"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // norm measures a change of the columns by what it does to the fields: the root mean square over the domain of each,
@@ -60,7 +59,7 @@ func (l *linear) newNorm() *norm {
 	reach := 0.0
 	for field, prior := range y.prior {
 		means, variances, volumes := make([]float64, len(y.cells)), make([]float64, len(y.cells)), make([]float64, len(y.cells))
-		xla.Parallel(len(y.cells), func(i int) {
+		y.pattern.Each(func(i int) {
 			means[i], variances[i], volumes[i] = y.cells[i].spread(x, field)
 			volumes[i] *= y.cells[i].shares[field]
 		})
@@ -134,7 +133,7 @@ func felt(byEquation map[*form][]float64, sizes []float64, choose func([]float64
 // relative to them: the pressure at a lid's corner has no finite mean square, and neither has its error.
 func (n *norm) discount(x []float64, local [][]float64) {
 	const usual = 3 // Standard deviations.
-	xla.Parallel(len(n.cells), func(i int) {
+	n.pattern.Each(func(i int) {
 		c := &n.cells[i]
 		for field, size := range n.sizes {
 			if local[i][field] > size {
@@ -157,7 +156,7 @@ func (n *norm) rounding(roundings float64) (largest float64) {
 // gram returns Bv, where vᵀBv is the square of the norm.
 func (n *norm) gram(v []float64) []float64 {
 	product := make([]float64, len(v))
-	xla.Parallel(len(n.cells), func(i int) {
+	n.pattern.Each(func(i int) {
 		c := &n.cells[i]
 		for field, factor := range n.factors[i] {
 			floats.ScaleTo(c.of(product, field), factor*factor, c.moments(field, c.values(field, c.of(v, field))))
@@ -172,7 +171,7 @@ func (n *norm) gram(v []float64) []float64 {
 // byCell returns the norm of each field's part of v on each cell.
 func (n *norm) byCell(v []float64) [][]float64 {
 	norms := make([][]float64, len(n.cells))
-	xla.Parallel(len(n.cells), func(i int) {
+	n.pattern.Each(func(i int) {
 		for field, factor := range n.factors[i] {
 			norms[i] = append(norms[i], factor*length(n.cells[i].values(field, n.cells[i].of(v, field))))
 		}

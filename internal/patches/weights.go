@@ -8,14 +8,13 @@ import (
 
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // weigh divides each block by how far fields of their natural size would move it, so that every box counts alike.
 func (l *linear) weigh() {
 	moves := make([][]float64, len(l.cells))
 	l.local = make([][]float64, len(l.cells))
-	xla.Parallel(len(l.cells), func(i int) {
+	l.pattern.Each(func(i int) {
 		c := &l.cells[i]
 		coupling := make([][]float64, len(c.sites[0].parts))
 		for k, p := range c.sites[0].parts {

@@ -66,13 +66,7 @@ func (l *Lanes) Fit(x, r []float64) {
 }
 
 func (l *Lanes) children(f *front, visit func(child *front)) {
-	if l.shared && f.children != nil && f.work > l.plan.root.work/8 {
-		xla.Parallel(len(f.children), func(i int) { visit(f.children[i]) })
-		return
-	}
-	for _, child := range f.children {
-		visit(child)
-	}
+	xla.ParallelIf(l.shared && f.work > l.plan.root.work/8, len(f.children), func(i int) { visit(f.children[i]) })
 }
 
 // forward solves with Uᵀ for a subtree's pivots.

@@ -1,9 +1,10 @@
 package frontal
 
 import (
-	"gonum.org/v1/gonum/blas/blas64"
 	"math/bits"
 	"sync"
+
+	"gonum.org/v1/gonum/blas/blas64"
 
 	"github.com/gopinn/gopinn/internal/dense"
 	"github.com/gopinn/gopinn/xla"
@@ -94,10 +95,16 @@ func (m *Matrix) Diagonal() []float64 {
 	})
 }
 
+// Each calls work for each element, on all cores unless it would be done before another woke.
+func (m *Matrix) Each(work func(element int)) {
+	const leastEntries = 50_000
+	xla.ParallelIf(m.Entries() >= leastEntries, len(m.Elements), work)
+}
+
 // sum adds up some entries of a vector from each element, always in the same order.
 func (m *Matrix) sum(size int, part func(e *Element) (indices []int, values []float64)) []float64 {
 	indices, values := make([][]int, len(m.Elements)), make([][]float64, len(m.Elements))
-	xla.Parallel(len(m.Elements), func(i int) { indices[i], values[i] = part(&m.Elements[i]) })
+	m.Each(func(i int) { indices[i], values[i] = part(&m.Elements[i]) })
 	sum := make([]float64, size)
 	for i := range indices {
 		for k, index := range indices[i] {

@@ -179,13 +179,8 @@ func (p *Plan) Cost() (bytes int, work float64) {
 	return bytes + 3*8*largest*largest, p.root.work // A front is held beside its children's.
 }
 
-// each visits the children of a front, side by side if they are a large part of all the work.
+// each visits the children of a front, side by side if they are a large part of all the work, and worth waking a core for.
 func (p *Plan) each(f *front, visit func(i int)) {
-	if f.work > p.root.work/64 && f.children != nil {
-		xla.Parallel(len(f.children), visit)
-		return
-	}
-	for i := range f.children {
-		visit(i)
-	}
+	const leastWork = 2e7
+	xla.ParallelIf(f.work > max(p.root.work/64, leastWork), len(f.children), visit)
 }

@@ -4,13 +4,12 @@ import (
 	"math"
 
 	"github.com/gopinn/gopinn/internal/lanes"
-	"github.com/gopinn/gopinn/xla"
 )
 
 // PushLanes returns J times each of some vectors.
 func (m *Matrix) PushLanes(x []float64) []float64 {
 	parts, sum := make([][]float64, len(m.Elements)), lanes.Make(m.Rows)
-	xla.Parallel(len(m.Elements), func(i int) {
+	m.Each(func(i int) {
 		e := &m.Elements[i]
 		own := lanes.Make(len(e.Columns))
 		for k, column := range e.Columns {
