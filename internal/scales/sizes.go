@@ -67,21 +67,33 @@ func ties(residual *expr.Expr) bool {
 }
 
 // at returns the residual where each field has its shift, and varies about it by its scale.
-func (b probe) at(sizes []models.Output) []float64 {
+func (b probe) at(sizes []models.Output) []float64 { return b.bind()(sizes) }
+
+// bind returns at for many calls, each of which overwrites the result of the last.
+func (b probe) bind() func(sizes []models.Output) []float64 {
+	var fills []func(sizes []models.Output)
 	v := b.values
 	v.Field = func(field int, d expr.Derivative) []float64 {
-		shift, scale := 0.0, sizes[field].Scale*Derivative(b.problem.Domain, d)*math.Pow(b.fineness, float64(d.Order()))
-		if d == "" {
-			shift = sizes[field].Shift
-		}
 		rng := rand.New(rand.NewPCG(uint64(field), hash(d)))
-		values := make([]float64, v.Points.Len())
-		for i := range values {
-			values[i] = shift + scale*math.Sqrt(3)*(2*rng.Float64()-1)
+		values, noise := make([]float64, v.Points.Len()), make([]float64, v.Points.Len())
+		for i := range noise {
+			noise[i] = 2*rng.Float64() - 1
 		}
+		unit, finer := Derivative(b.problem.Domain, d), math.Pow(b.fineness, float64(d.Order()))
+		fills = append(fills, func(sizes []models.Output) {
+			if floats.ScaleTo(values, sizes[field].Scale*unit*finer*math.Sqrt(3), noise); d == "" {
+				floats.AddConst(sizes[field].Shift, values)
+			}
+		})
 		return values
 	}
-	return expr.Evaluate(v, b.residual)[0]
+	residual := expr.Compile(b.residual).Bind(v)
+	return func(sizes []models.Output) []float64 {
+		for _, fill := range fills {
+			fill(sizes)
+		}
+		return residual.Run()[0]
+	}
 }
 
 func hash(d expr.Derivative) uint64 {
@@ -114,10 +126,11 @@ func (b probe) implies(field int, sizes []models.Output) float64 {
 	}
 	sizes = slices.Clone(sizes)
 	sizes[field].Scale = 0
-	flat := b.at(sizes)
+	at := b.bind()
+	flat := slices.Clone(at(sizes))
 	size := leastToMove(flat, distance(flat, nil), func(size float64) []float64 {
 		sizes[field].Scale = size
-		return b.at(sizes)
+		return at(sizes)
 	})
 	if b.kind == pde.Equation { // A forcing moves the solution by less than this suggests.
 		return size / 4
