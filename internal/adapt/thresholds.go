@@ -168,7 +168,7 @@ const (
 	maxFitSteps, mostUnsettled = 50, 3
 	// The data are weighed anew, up to mostReweighs times, if two columns' noise or a function's roughness is off by these
 	// factors.
-	mostReweighs, otherNoise, otherRoughness = 20, 1.01, 1.4
+	mostReweighs, otherNoise, otherRoughness = 20, 1.01, 1.1
 	// An error of belowNoise of what the data's noise causes, or of mostNoise, is as good as none. The smoothing of an
 	// unknown function is not so sure itself.
 	belowNoise, belowSmoothedNoise, mostNoise = 1e-2, 0.25, 0.02

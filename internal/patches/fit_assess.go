@@ -11,6 +11,7 @@ import (
 	"github.com/gopinn/gopinn/internal/fit"
 	"github.com/gopinn/gopinn/internal/outputs"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/pde"
 )
 
 // FitAssessment is the part of an Assessment that only a fit has.
@@ -79,14 +80,12 @@ func (p *reduced) better(s *spread, r []float64) *models.Fit {
 	if !slices.ContainsFunc(s.noise, math.IsNaN) {
 		f.Noise = fit.Weights(s.columns, s.noise)
 	}
-	used, functions, squares := -float64(len(s.basis)), 0.0, make([]float64, len(f.Roughness))
+	if slices.Max(f.Roughness) == 0 {
+		return &f
+	}
+	used, functions, squares := -float64(len(s.basis)), 0.0, p.roughened(r)
 	for _, c := range s.columns {
 		used += c.Used
-	}
-	for _, b := range p.softBlocks() {
-		if b.column < 0 {
-			squares[b.leaves[0].field] += math.Pow(length(p.rowsOf(r, b.part))/p.deviation, 2)
-		}
 	}
 	for _, square := range squares {
 		functions += min(math.Ceil(square), 1)
@@ -94,11 +93,45 @@ func (p *reduced) better(s *spread, r []float64) *models.Fit {
 	f.Roughness = slices.Clone(f.Roughness)
 	for field, square := range squares {
 		if square > 0 {
-			// Even a function that the data would have flat keeps enough freedom to give it a band.
-			f.Roughness[field] *= math.Sqrt((square + 1) / max(used/functions, 1))
+			// Even a function that the data would have flat keeps one degree of freedom, to give it a band.
+			f.Roughness[field] *= math.Sqrt(max(square, 1) / max(used/functions, 1))
 		}
 	}
 	return &f
+}
+
+// roughened returns by field the sum of the squares of its rows that smooth, in standard deviations, less the part that its
+// own conditions force. That part, as from a function's values on the walls, says nothing of how free it is.
+func (l *linear) roughened(r []float64) []float64 {
+	alone, rough := *l, make([]float64, len(r))
+	alone.weights = make([]float64, len(l.weights))
+	firmness := 1.0 // The conditions need only outweigh the smoothing, which must not be lost in their rounding.
+	for _, field := range l.fitting.functions {
+		firmness = min(firmness, firmConditions*l.deviation*l.norm.sizes[field]/l.fitting.Roughness[field])
+	}
+	for _, c := range l.cells {
+		for _, s := range c.sites {
+			for _, p := range s.parts {
+				if !p.is(pde.Data) && !slices.ContainsFunc(p.leaves, func(f leaf) bool { return !slices.Contains(l.fitting.functions, f.field) }) {
+					alone.weights[p.block] = firmness * l.weights[p.block]
+				}
+			}
+		}
+	}
+	for _, b := range l.softBlocks() {
+		if b.column < 0 {
+			alone.weights[b.block] = l.weights[b.block]
+			copy(l.rowsOf(rough, b.part), l.rowsOf(r, b.part))
+		}
+	}
+	alone.factorise(nil)
+	added, squares := alone.cancel(rough).r, make([]float64, len(l.problem.Fields))
+	for _, b := range l.softBlocks() {
+		if b.column < 0 {
+			squares[b.leaves[0].field] += math.Pow(length(l.rowsOf(added, b.part))/l.deviation, 2)
+		}
+	}
+	return squares
 }
 
 // Concluded returns the richer model, with the deviations of a fit that has been examined.

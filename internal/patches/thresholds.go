@@ -151,4 +151,6 @@ const (
 	fewDraws, mostDraws = 12, 64
 	// With those an estimate takes drawWork times as long.
 	drawWork = 4
+	// To find the roughness that a function's conditions force, they count at most firmConditions times as much as that.
+	firmConditions = 1e3
 )

@@ -129,6 +129,22 @@ data.d = { u = "sin(pi*x)*exp(-pi^2*t/10)", points = 200, noise = 0.03 }`, "x=0.
 	}
 }
 
+// A cubic that the conditions force on a function leaves it no freer.
+func TestRoughnessThatConditionsForceIsNotFreedom(t *testing.T) {
+	band := func(source string) float64 {
+		done := runtest.Solve(t, fmt.Sprintf(`
+fields = ["u", "f"]
+domain.x = [0, 1]
+define.true_f = %q
+equations.e = "u_x = f - true_f + 1"
+conditions.start = { at = "x = 0", equation = "u = 0" }
+conditions.ends = { at = "boundary", equation = ["f = true_f", "f_x = true_f_x", "f_xx = true_f_xx"] }
+data.d = { u = "x", points = 200, noise = 0.1 }`, source))
+		return predicted(t, done.Dir, gopinn.Query{Grid: "x=@0.5", Bands: true}).Column("f_se")[0]
+	}
+	assert.InEpsilon(t, band("1 + x"), band("1 + x + 20*(x - 0.5)^3"), 0.1)
+}
+
 // The initial value misses the wall's condition, so no box in that corner can meet its rows.
 func TestAFitIsNotPulledByASuddenStart(t *testing.T) {
 	const diffusivity, transfer = 0.01, 30
