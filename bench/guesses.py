@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -37,6 +38,12 @@ def shooting(guess: Any) -> Any:
     return least_squares(misfit, [*guess, *first], bounds=(0, np.inf), x_scale="jac", max_nfev=200).x[:4]
 
 
+def by_script(guess: Any) -> Any:
+    """The same as a whole command, which starts Python and imports SciPy."""
+    done = subprocess.run([sys.executable, __file__, "--shoot", *map(str, guess)], check=True, capture_output=True)
+    return np.array(done.stdout.split(), dtype=float)
+
+
 def by_gopinn(command: str, guess: Any) -> Any:
     """The whole command, with the forecast, the verdict and the report."""
     with tempfile.TemporaryDirectory() as out:
@@ -57,7 +64,7 @@ def race(name: str, fit: Callable[[Any], Any], guesses: Any) -> None:
         seconds.append(time.perf_counter() - began)
         cpu.append(sum(os.times()[:4]) - used)
     times = np.array([seconds, cpu])
-    medians = [f"{v:.2f}" for v in [*np.median(times, axis=1), *np.median(times[:, best], axis=1)]]
+    medians = [f"{v:.3f}" for v in [*np.median(times, axis=1), *np.median(times[:, best], axis=1)]]
     print(f"| {name} | {sum(best)} of {len(best)} | {' | '.join(medians)} |", flush=True)
 
 
@@ -67,13 +74,18 @@ def main() -> None:
     parser.add_argument("--guesses", type=int, default=50)
     parser.add_argument("--factor", type=float, default=3, help="how far off a guess may be")
     parser.add_argument("--alone", action="store_true", help="leave out SciPy")
+    parser.add_argument("--shoot", type=float, nargs=4, metavar="GUESS", help="print one fit by SciPy, and no more")
     options = parser.parse_args()
+    if options.shoot:
+        print(*shooting(options.shoot))
+        return
     guesses = BEST * options.factor ** np.random.default_rng(0).uniform(-1, 1, (options.guesses, 4))
     print("| Solver | Best fits | Median seconds | CPU seconds | Seconds of a best fit | Its CPU seconds |")
     print("|---|---|---|---|---|---|")
-    race("gopinn", lambda guess: by_gopinn(options.gopinn, guess), guesses)
+    race("gopinn, as a command", lambda guess: by_gopinn(options.gopinn, guess), guesses)
     if not options.alone:
-        race("SciPy", shooting, guesses)
+        race("SciPy, as a command", by_script, guesses)
+        race("SciPy, the call alone", shooting, guesses)
 
 
 if __name__ == "__main__":
