@@ -237,6 +237,20 @@ reference.u = "sin(pi*x)*cos(pi*t) + sin(2*pi*x)*sin(2*pi*t)/2"`)
 	assert.Len(t, modelOf(t, done.Dir, "").Patches.Fields, 1, "its rate is no field of the answer")
 }
 
+// Waves keep every error, whether of the initial values, of a window or of its boxes.
+func TestTheEstimateOfAWaveIsItsError(t *testing.T) {
+	for _, tolerance := range []string{"1e-4", "1e-7", "1e-10"} {
+		done := marched(t, 1e-4, `
+domain = { x = [0, 1], t = [0, 2] }
+define.wave = "1/(1 + 30*(x - t + 0.5)^2)"
+equations.string = "u_tt = u_xx"
+conditions.start = { at = "t = 0", equation = ["u = wave", "u_t = diff(wave, t)"] }
+conditions.ends = { at = ["x = 0", "x = 1"], equation = "u = wave" }
+reference.u = "wave"`, "tolerance="+tolerance)
+		assert.InDelta(t, 0, math.Log2(done.EstimatedError/done.NRMSE), 1, tolerance)
+	}
+}
+
 func TestAParameterAsACoordinate(t *testing.T) {
 	marched(t, 1e-8, `
 tolerance = 1e-8

@@ -140,10 +140,9 @@ func (m *March) leap(s *State, start []float64) *passage {
 func (m *March) accept(s *State, w *window, crossed int) *passage {
 	y := m.solver.system
 	p := &passage{window: w, system: y, before: y, trend: m.solver.trend(w), roots: m.solver.resolvent.roots, crossed: crossed}
-	// If the solution's error is ρ times the twin's, it is ρ/(1 - ρ) times their difference.
-	p.share = max(ratio(s.Truncation.Ratio(), 1-s.Truncation.Ratio(), mostTwinShare), leastTwinShare)
+	p.share = m.twin.share(s.Truncation.Ratio())
 	if s.Values != nil {
-		p.before = m.held
+		p.before, p.from = m.held, s.Values
 	} else {
 		m.checkFirst(s, w)
 	}

@@ -45,6 +45,7 @@ func New(b *xla.Backend, whole *pde.Problem, prior []models.Output, secondOpinio
 	}
 	m := &March{problem: p, fine: newScheme(width), coarse: newScheme(width - 1), euler: newScheme(1)}
 	m.solver.problem, m.twin.problem, m.safety = p, p, safety
+	m.twin.richer = len(whole.Domain.Axes) <= 1+richerAxes
 	if secondOpinion {
 		m.safety *= safety
 	}

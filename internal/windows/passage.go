@@ -12,9 +12,10 @@ import (
 // passage is a window that has been accepted. It does not change.
 type passage struct {
 	*window
-	system, before *system // Those of the window and of the one before it.
+	system, before *system   // Those of the window and of the one before it.
+	from           []float64 // The fields at the end of that one, or nil.
 	trend, roots   []float64
-	share          float64 // The solution's error is taken for this share of the twin's.
+	share          float64 // The solution's error is taken for this share of the twin's difference.
 	crossed        int     // The test that it ends at, or -1.
 }
 

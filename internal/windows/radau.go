@@ -27,6 +27,8 @@ type scheme struct {
 	// smooth takes out the spike that a jump at the start leaves in a constraint's force, such as a pressure, at the
 	// price of one more degree.
 	smooth []float64
+	// beyond gives, from a trend, the slopes at the nodes that derivative misses of its degree 8.
+	beyond []float64
 	shift  float64 // The geometric mean of slope's eigenvalues: the σ for which the iteration converges best.
 }
 
@@ -65,7 +67,21 @@ func newScheme(stages int) *scheme {
 	}
 	s.smooth = s.spread(smooth)
 	s.derivative, s.shift = s.spread(s.slope), math.Pow(mat.Det(s.slope), 1/float64(stages))
+	rise := lanes.Times(lanes.Part(fromTrend(width, 0, s.nodes), last, width), s.derivative)
+	s.beyond = lanes.Make(width)
+	for j, node := range s.nodes {
+		s.beyond[last*width+j] = highestSlope(node) - rise[j]
+	}
 	return s
+}
+
+// highestSlope returns that of the polynomial of degree 8 in legendre01.
+func highestSlope(t float64) (slope float64) {
+	p := legendre01(t)
+	for k := last; k >= 0; k -= 2 {
+		slope += 2 * math.Sqrt(float64((2*width+1)*(2*k+1))) * p[k]
+	}
+	return slope
 }
 
 // trendOf returns the matrix from increments to their trend. A field that does not evolve may jump at the start.

@@ -51,6 +51,13 @@ func TestTheNodesIntegrateUpToRadausDegreeAndNoFurther(t *testing.T) {
 	}
 }
 
+func TestASchemeOfFewerStagesMayBorrowTheHighestDegree(t *testing.T) {
+	s, trend := newScheme(width-1), lanes.Times(atNodes(newScheme(width), power(width)), newScheme(width).withStart)
+	slopes := lanes.Times(atNodes(s, power(width)), s.derivative)
+	floats.Add(slopes, lanes.Times(trend, s.beyond))
+	assert.InDeltaSlice(t, atNodes(s, func(t float64) float64 { return width * power(width-1)(t) }), slopes, 1e-12)
+}
+
 func TestTheDerivativeIsExactForTheSchemesPolynomials(t *testing.T) {
 	for stages := 1; stages <= width; stages++ {
 		s := newScheme(stages)

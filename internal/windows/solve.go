@@ -131,6 +131,16 @@ func (s *solver) mixed(x, matrix []float64, evolving bool) []float64 {
 	})
 }
 
+// smoothed returns a window's increments with no spike in the fields that do not evolve. A guess has none.
+func (s *solver) smoothed(w *window) []float64 {
+	if w.guess == nil {
+		return s.mixed(w.z, w.smooth, false)
+	}
+	z := s.mixed(floats.SubTo(make([]float64, len(w.z)), w.z, w.guess), w.smooth, false)
+	floats.Add(z, w.guess)
+	return z
+}
+
 // iterate takes steps that are exact in turn for slow modes, for stiff ones and for those between.
 func (s *solver) iterate(w *window) outcome {
 	if w.probe {
@@ -155,7 +165,7 @@ func (s *solver) iterate(w *window) outcome {
 		done := excess <= 1 || stalled >= maxStalled
 		step := s.mixed(f, steps[turn%len(steps)], true)
 		if floats.Add(w.z, step); done {
-			w.z, w.left = s.mixed(w.z, w.smooth, false), lanes.One(step, last)
+			w.z, w.left = s.smoothed(w), lanes.One(step, last)
 			floats.Scale(max(ratio(excess, before, mostLeft), leastLeft), w.left)
 		}
 		before = excess

@@ -38,7 +38,7 @@ type State struct {
 
 	Rising, Peaks []float64 // By field: the size that it counts as having at first, and the largest that it has had.
 
-	Drift      []float64  // The twin less the solution, like Values.
+	Drift      []float64  // The twin less the solution, on whichever's patches have more degrees.
 	Truncation Truncation // Its integral over the time so far.
 	Lead       float64    // How much earlier the twin crossed a test at Time.
 

@@ -39,8 +39,8 @@ const (
 	shiftRange = 1.5
 	// It leaves as much of its last step as that was of the one before, within these bounds.
 	leastLeft, mostLeft = 0.1, 0.5
-	// The twin's may leave twinSlack times as much, and counts driftShare of its difference as induced.
-	twinSlack, driftShare = 5, 1e-6
+	// The twin's may leave twinSlack times as much, or if it is richer richerSlack. It counts driftShare of its difference as induced.
+	twinSlack, richerSlack, driftShare = 5, 0.3, 1e-6
 )
 
 // stepShares returns those that the iteration's steps are exact for, in turn. The exact 0 lets constraints converge.
@@ -94,12 +94,14 @@ const (
 
 // The estimate.
 const (
-	// The twin has twinDegrees fewer in space, and one fewer in time. The error is between these shares of its difference.
-	twinDegrees, leastTwinShare, mostTwinShare = 2, 0.02, 3
-	// What earlier windows have left need not be so much smaller than the twin's, and counts carriedShare of it. With
-	// space, that is what is beyond localTwin times the error that is allowed. Without, it is all at a window's end.
+	// With up to richerAxes of space the twin has twinDegrees more in it. With more it has so many fewer, and one fewer in time.
+	richerAxes, twinDegrees = 1, 2
+	// The error is between these shares of its difference.
+	leastTwinShare, mostTwinShare = 0.015, 3
+	// What earlier windows have left need not be so much smaller than a coarser twin's. That is what is beyond localTwin
+	// times the error that is allowed, and it counts carriedShare.
 	carriedShare, localTwin = 0.5, 100
-	// The twin is given leftWeight times the error that the solution's iteration leaves.
+	// A coarser twin is given leftWeight times the error that the solution's iteration leaves.
 	leftWeight = 2
 	// The twin halves a window that it cannot solve up to twinHalvings times.
 	twinHalvings = 4

@@ -29,6 +29,9 @@ type window struct {
 	sizes      []float64
 	left       []float64 // About the error that the iteration has left at the end.
 	iterations int
+
+	// Only a richer twin's has these: the increments that it corrects, and the rates that its own degree lacks of theirs.
+	guess, borrowed []float64
 }
 
 // newWindow returns the one from the state's time to an end, with no increments yet.
@@ -59,7 +62,14 @@ func (w *window) evaluate() {
 	}
 	floats.AddTo(w.values[0], w.start, w.z)
 	clear(w.values[1])
+	copy(w.values[1], w.borrowed)
 	lanes.AddProduct(w.values[1], 1/w.Width(), lanes.Matrix(w.z), w.derivative)
+}
+
+// borrow makes the window's increments a guess that it is to correct. They are those of a trend over some length.
+func (w *window) borrow(trend []float64, length float64) {
+	w.guess, w.borrowed = slices.Clone(w.z), lanes.Times(trend, w.beyond)
+	floats.Scale(math.Pow(w.Width()/length, width)/w.Width(), w.borrowed)
 }
 
 // instant returns the fields at one of a window's nodes.
