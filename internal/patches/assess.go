@@ -104,7 +104,7 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	a.Richer, a.r, a.Unmet = with(rich, x), r, max(l.unmet(x, misses), l.unreached(r))
 	a.WorstTerm, a.WorstPoint = l.worst(misses, r)
 	a.Residual = l.residualNorm(r)
-	a.floor = max(report.Left, l.norm.rounding(4*0x1p-53))
+	a.floor = max(report.Left, l.norm.rounding())
 	a.Error = max(a.indicate(after), residualShare*a.Residual, a.floor, l.addTruncation(&a.Measurements, x))
 	a.Mode.Wall, _ = l.lackingWall()
 	a.Mode.Free = a.Mode.Wall != ""

@@ -30,8 +30,11 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 		return m, err
 	}
 	if m.Mode.Bounded = !m.Mode.Free; m.Mode.Bounded {
-		// A level's rounding is larger, but is noise, of which little falls on the weakest mode.
-		a.floor = max(a.floor, residualRounding*m.Mode.Sensitivity, l.norm.rounding(residualRounding)*math.Sqrt(m.Mode.Sensitivity))
+		a.floor = max(a.floor, residualRounding*m.Mode.Sensitivity)
+		if a.Fit == nil && m.Error < mostRounding {
+			l.wanted = m.Error / 5
+			a.floor = max(a.floor, l.roundingError(columnsOf(a.Richer)))
+		}
 		m.Error = max(m.Error, a.floor)
 	}
 	_, err = a.measureOutputs(outputs.Side(s.problem), math.MaxInt)

@@ -145,10 +145,10 @@ func (n *norm) discount(x []float64, local [][]float64) {
 	})
 }
 
-// rounding returns the error that rounding leaves, if that is so much in a field with no level.
-func (n *norm) rounding(roundings float64) (largest float64) {
+// rounding returns the error that the fields' own last bits leave.
+func (n *norm) rounding() (largest float64) {
 	for field, size := range n.sizes {
-		largest = max(largest, roundings*(1+math.Abs(n.means[field])/size))
+		largest = max(largest, 0x1p-51*(1+math.Abs(n.means[field])/size))
 	}
 	return largest
 }

@@ -53,9 +53,12 @@ const (
 	// The error is estimated by a step on patches with enrichment more degrees.
 	enrichment = 2
 	// The error after it is taken for at least leastRemainder of it. Beside a singularity it is up to mostRemainder.
-	leastRemainder, mostRemainder = 0.05, 20
+	leastRemainder, mostRemainder = 0.03, 20
 	// A change below rounding is none.
 	rounding = 2e-14
+	// Where an error is below mostRounding, rounding's is measured, from so many roundings of the residuals. Each has its
+	// points moved by about roundingShift of their boxes.
+	mostRounding, roundings, roundingShift = 1e-6, 4, 1e-8
 	// A residual counts as residualShare of an error, so that what the richer step cannot mend is still refined, until
 	// it falls or shows as unmet.
 	residualShare = 1e-3
