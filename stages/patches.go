@@ -106,7 +106,7 @@ func (r *refiner) review() (d adapt.Decision, _ error) {
 		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score(), Undetermined: a.Undetermined()}, Noise: a.Noise, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost, Fit: a.Fit, OutputError: a.OutputError}
 	}
 	if r.examined != nil {
-		o.Estimate.Thorough, o.Estimate.Undetermined = true, r.examined.Undetermined()
+		o.Estimate.Thorough, o.Estimate.Undetermined, o.Estimate.Overdetermined = true, r.examined.Undetermined(), r.examined.Overdetermined()
 	}
 	d, r.Memory = r.policy.Next(o, r.Memory)
 	if _, asks := d.Change.(adapt.Request); !asks {

@@ -43,6 +43,8 @@ type PatchEstimate struct {
 	// OutputError is the worst output's, relative to its size.
 	OutputError float64
 	Fit         *patches.FitAssessment
+
+	Overdetermined bool // Only a Thorough one may be.
 }
 
 // aimed returns what refinement is to lower.
@@ -287,7 +289,7 @@ func (p Patches) end(o PatchObservation, m PatchMemory, why string) Decision {
 		return ask(EstimateError{Thorough: true})
 	case e.Undetermined && p.Problem != nil && len(p.Problem.Domain.Axes) > 1: // A network's smoothness may settle what they leave open.
 		return announce(HandOver{}, "the data do not determine patches; trying a network")
-	case !failed || e.Undetermined || e.contradicted() && o.Step.Exact: // A nonlinear fit may be only a local minimum.
+	case !failed || e.Undetermined || e.Overdetermined || e.contradicted() && o.Step.Exact: // A nonlinear fit may be only a local minimum.
 		return finish
 	}
 	return announce(HandOver{}, "patches have failed, as %s; trying a network", why)

@@ -187,6 +187,7 @@ func TestHandingOverToANetwork(t *testing.T) {
 		"patches have done":                      {given: ends(good, func(*patchReview) {}), change: Finish{}},
 		"the file asks for patches":              {given: ends(poor, func(r *patchReview) { r.MayHandOver = false }), change: Finish{}},
 		"the cause is sought first":              {given: ends(poor, func(r *patchReview) { r.Estimate.Thorough = false }), change: EstimateError{Thorough: true}},
+		"a condition too many":                   {given: ends(poor, func(r *patchReview) { r.Estimate.Overdetermined = true }), change: Finish{}},
 		"a condition is missing":                 {given: ends(poor, func(r *patchReview) { r.Estimate.Undetermined = true }), change: Finish{}},
 		"conditions contradict":                  {given: ends(poor, func(r *patchReview) { r.Estimate.Error, r.Step.Exact = 0, true }), change: Finish{}},
 		"a nonlinear fit may be a local minimum": {given: ends(poor, func(r *patchReview) { r.Estimate.Error = 0 }), change: HandOver{}},

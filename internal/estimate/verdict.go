@@ -29,6 +29,8 @@ type Measurements struct {
 	Where string
 	// Settled says that the model is of a kind that can follow any solution, so that what it leaves unmet is not its fault.
 	Settled bool
+	// Excess says which part of the boundary has more conditions than the equations can take, if that is known.
+	Excess string
 	// Noise is how far the data's noise leaves the worst field open, in the unit of Error.
 	Noise float64
 	// Findings are nil with no data.
@@ -106,6 +108,10 @@ func (m Measurements) Contradicted() bool {
 	return m.Settled && m.Unmet > maxUnmet && m.Error < settled*m.Unmet
 }
 
+// Overdetermined says that there are too many conditions, and no solution was found. Least squares may chase such a
+// contradiction into ever smaller boxes, so that the solution never settles.
+func (m Measurements) Overdetermined() bool { return m.Excess != "" && m.Score() > maxUnmet }
+
 // Undetermined says that the conditions leave the solution free.
 func (m Measurements) Undetermined() bool {
 	return !m.Mode.Bounded && (m.Mode.Free || m.Mode.Sensitivity > maxSensitivity)
@@ -156,11 +162,13 @@ func diagnose(m Measurements, c Criteria) (fault, advice string) {
 		return "the conditions do not determine the solution: " + m.Mode.Wall, "Add the condition that is missing."
 	case m.Ended != "" && !m.Mode.Free:
 		return m.Ended, m.Advice
+	case m.Overdetermined() && (m.Unmet > c.Accept/2 || !accurate):
+		return "the equations and conditions are not met together: " + m.Excess + "; " + worst, "Take out the condition that is one too many."
 	case m.Contradicted() && m.Unmet > c.Accept/2:
 		return fmt.Sprintf("the equations and conditions are not met together, and miss by %.1e of their size; %s", m.Unmet, worst),
 			"Check that the conditions agree with each other and with the equation there."
 	case m.Unmet > max(c.Accept/2, maxUnmet):
-		return fmt.Sprintf("%s: it misses the equations or conditions by %.1e of their size; %s", Unresolved, m.Unmet, worst), c.Advice
+		return fmt.Sprintf("%s: a residual is still %.1e of the size of its terms; %s", Unresolved, m.Unmet, worst), c.Advice
 	case m.Findings != nil && m.Findings.Misfit.Share > c.Accept:
 		return "the model does not fit the data: " + m.Findings.Misfit.Text,
 			`See "Data against fit" in the report. Look for a missing term, or a wrong condition or unit. If the model is right, try other first guesses; if it is good enough, raise accept.`

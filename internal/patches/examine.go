@@ -29,6 +29,18 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 	if m.Mode, err = s.determinacy(a); err != nil {
 		return m, err
 	}
+	switch {
+	case a.Fit != nil || m.Unknowns != nil: // Data stand in for conditions, and unknowns take more.
+	case m.Mode.Free && m.Mode.Wall == "":
+		m.Mode.Wall = l.poorerEnd()
+	case len(l.whole) == 1 || m.Score() > doubtfulError:
+		m.Excess = l.excess()
+	}
+	if m.Excess != "" && len(l.whole) == 1 { // A stiff equation hides a contradiction in a thin layer, which no corner excuses.
+		for i := range l.cells {
+			m.Unmet = max(m.Unmet, min(l.residualOf(&l.cells[i], a.r), 1))
+		}
+	}
 	if m.Mode.Bounded = !m.Mode.Free; m.Mode.Bounded {
 		a.floor = max(a.floor, residualRounding*m.Mode.Sensitivity)
 		if a.Fit == nil && m.Error < mostRounding {

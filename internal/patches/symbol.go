@@ -44,6 +44,18 @@ func (s symbol) phase(k func(axis int) complex128, sigma complex128) complex128 
 	return phaseOfDeterminant(matrix)
 }
 
+// order returns the equations' along an axis: how many solutions exp(λx) they have that vary in no other way.
+func (s symbol) order(along int) int {
+	return zerosToTheRight(shortestWave*shortestWave, func(lambda complex128) complex128 {
+		return s.phase(func(axis int) complex128 {
+			if axis == along {
+				return lambda - shortestWave
+			}
+			return 0
+		}, 0)
+	})
+}
+
 // oblique returns a direction that favours no axis.
 func (l *linear) oblique() []float64 { return []float64{1, math.Sqrt2, math.E}[:len(l.whole)] }
 

@@ -97,10 +97,14 @@ const (
 	longWave = 3
 	// One that decays steepest times faster than that is too thin a layer to matter.
 	steepest = 100
+	// One that grows by less than about travelling of its wavenumber does not.
+	travelling = 0.1
 	// A slope that is degenerate of its size inside the cell, or the inverse of that, vanishes or is infinite at the wall.
 	degenerate = 1e-6
 	// A surplus condition that is met to metSurplus does no harm.
 	metSurplus = 1e-6
+	// Many walls take long to count, so a steady problem's are searched for one only above doubtfulError.
+	doubtfulError = 5e-3
 	// A surface of less than leastWall of the domain's side is a sliver at a corner.
 	leastWall = 1e-6
 )

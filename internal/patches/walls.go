@@ -1,6 +1,7 @@
 package patches
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -95,28 +96,58 @@ func (l *linear) lackingJoint() (fault string) {
 	return ""
 }
 
+// countEnds returns the two ends of a lone coordinate or of the time, how many conditions they have in all, and the
+// equations' order along it. That is 0 if there are no such ends, or if something else counts as a condition.
+func (l *linear) countEnds() (ends []wall, given, order int) {
+	axis := l.problem.Domain.Time()
+	if len(l.whole) == 1 {
+		axis = 0
+	}
+	for t, term := range l.problem.Terms {
+		if l.borders != nil || term.Integral || l.places[t].points.Len() > 0 {
+			return nil, 0, 0
+		}
+	}
+	var all []wall
+	l.walls(func(w wall) {
+		if w.Axis == axis && (w.Flat || len(l.whole) == 1) {
+			all = append(all, w)
+		}
+	})
+	if len(all) < 2 || len(l.whole) == 1 && len(all) > 2 {
+		return nil, 0, 0
+	}
+	outwards := func(a, b wall) int { return cmp.Compare(a.Normal[axis][a.point], b.Normal[axis][b.point]) }
+	ends, order = []wall{slices.MinFunc(all, outwards), slices.MaxFunc(all, outwards)}, math.MaxInt
+	for _, w := range ends {
+		s := l.symbolAt(&l.cells[w.cell], w.Slice(w.point, w.point+1))
+		if given, order = given+w.given, min(order, s.order(axis)); l.degenerates(w, s) { // Regularity there is a condition too.
+			order = 0
+		}
+	}
+	return ends, given, order
+}
+
 // lackingEnd is lackingWall for ordinary equations, whose conditions may be anywhere. An end lacks one only if it has a
 // free layer, and the conditions are fewer in all than the equations' order.
 func (l *linear) lackingEnd() (fault string) {
-	for t, term := range l.problem.Terms {
-		if l.borders != nil || term.Integral || l.places[t].points.Len() > 0 {
-			return ""
-		}
-	}
-	given, order := 0, math.MaxInt
-	l.walls(func(w wall) {
-		layers, all := l.needed(w)
-		if all == math.MaxInt { // Regularity there is a condition too.
-			all = 0
-		}
-		if given, order = given+w.given, min(order, all); w.given < layers {
+	ends, given, order := l.countEnds()
+	for _, w := range ends {
+		if layers, _ := l.needed(w); given < order && w.given < layers {
 			fault = l.lack(w, layers)
 		}
-	})
+	}
+	return fault
+}
+
+// poorerEnd describes the end that has fewer conditions, if both together have too few.
+func (l *linear) poorerEnd() string {
+	ends, given, order := l.countEnds()
 	if given >= order {
 		return ""
 	}
-	return fault
+	w := slices.MinFunc(ends, func(a, b wall) int { return a.given - b.given })
+	return fmt.Sprintf("the equations have %d of the %d conditions that they need, and %s has only %d", given, order, l.name(w), w.given)
 }
 
 func (l *linear) lack(w wall, needed int) string {
@@ -134,6 +165,17 @@ func (l *linear) surplusWall() (fault string) {
 		}
 	})
 	return fault
+}
+
+// excess is surplusWall for a problem that is solved all at once, whose conditions may be at either end.
+func (l *linear) excess() string {
+	switch ends, given, order := l.countEnds(); {
+	case order > 0 && given > order:
+		return fmt.Sprintf("%s and %s have %d conditions between them, and the equations take %d", l.name(ends[0]), l.name(ends[1]), given, order)
+	case len(l.whole) == 1:
+		return ""
+	}
+	return l.surplusWall()
 }
 
 // name describes a wall.
@@ -158,11 +200,9 @@ func (y *system) inForce(c *cell, term int) int {
 	return len(c.served(y.forms[term]))
 }
 
-// needed returns how many conditions a wall needs, and how many it can take. A layer far thinner than shortWave moves
-// the solution too little to need one. There is no telling where an equation degenerates, as on an axis of symmetry.
-func (l *linear) needed(w wall) (least, most int) {
+// degenerates says that an equation does at a wall, which has this symbol, as on an axis of symmetry.
+func (l *linear) degenerates(w wall, s symbol) bool {
 	c := &l.cells[w.cell]
-	s := l.symbolAt(c, w.Slice(w.point, w.point+1))
 	for e, equation := range c.equations {
 		for k, leaf := range equation.leaves {
 			inside := length(l.slopes[w.cell][0][e][k]) / math.Sqrt(float64(c.Collocation.Len()))
@@ -170,9 +210,19 @@ func (l *linear) needed(w wall) (least, most int) {
 				inside /= l.instant.Shift
 			}
 			if here := math.Abs(s.slopes[e][k][0]); !(here < inside/degenerate) && here != 0 || leaf.orders.Sum() > 1 && here < degenerate*inside {
-				return 0, math.MaxInt
+				return true
 			}
 		}
+	}
+	return false
+}
+
+// needed returns how many conditions a wall needs, and how many it can take. A layer far thinner than shortWave moves
+// the solution too little to need one, unless a march has failed. There is no telling where an equation degenerates.
+func (l *linear) needed(w wall) (least, most int) {
+	s := l.symbolAt(&l.cells[w.cell], w.Slice(w.point, w.point+1))
+	if l.degenerates(w, s) {
+		return 0, math.MaxInt
 	}
 	normal, tangent := make([]float64, len(l.whole)), l.oblique() // In units of the domain's box.
 	for axis, span := range l.whole {
@@ -180,33 +230,39 @@ func (l *linear) needed(w wall) (least, most int) {
 	}
 	floats.Scale(1/length(normal), normal)
 	orthonormalise(tangent, [][]float64{normal})
-	decaying := func(tangent []float64, wavenumber, radius, shift float64) int {
-		return zerosToTheRight(radius, func(lambda complex128) complex128 {
+	waves := func(tangent []float64, wavenumber, shift float64) func(complex128) complex128 {
+		return func(lambda complex128) complex128 {
 			return s.phase(func(axis int) complex128 {
 				return complex(wavenumber, 0) * (complex(0, tangent[axis]) + lambda*complex(normal[axis], 0))
 			}, complex(shift, 0))
-		})
+		}
+	}
+	decaying := func(tangent []float64, wavenumber, radius, shift float64) int {
+		return zerosToTheRight(radius, waves(tangent, wavenumber, shift))
 	}
 	if len(l.whole) == 1 && l.instant == nil {
-		order := zerosToTheRight(shortestWave*shortestWave, func(lambda complex128) complex128 {
-			return s.phase(func(int) complex128 { return lambda - shortestWave }, 0)
-		})
-		return decaying([]float64{0}, shortWave, steepest, 0), order
+		return decaying([]float64{0}, shortWave, steepest, 0), s.order(0)
 	}
 	shift := 0.0
 	if l.instant != nil { // Time takes the place of the wall's own directions.
 		none := make([]float64, len(tangent))
 		shift = l.instant.Shift
 		most = decaying(none, longWave, shortestWave*shortestWave, shift*shortWave)
-		if least = decaying(none, longWave, steepest, shift); w.given == 0 || l.instant.Failed {
+		if least = decaying(none, longWave, steepest, shift); w.given == 0 {
 			least = max(least, decaying(none, longWave, steepest, l.instant.Slowest))
 		}
-		least = min(least, most)
+		if l.instant.Failed || least > most {
+			least = most
+		}
 	}
 	if len(l.whole) > 1 {
 		all := decaying(tangent, shortestWave, shortestWave*shortestWave, shift)
 		felt := max(decaying(tangent, shortWave, steepest, shift), decaying(tangent, shortWave/10, steepest, shift))
 		least, most = max(least, min(felt, all)), max(most, all)
+	}
+	if l.instant == nil { // With no time to tell which way they go, waves that only travel may each take one too.
+		phase := waves(tangent, shortestWave, 0)
+		most = zerosToTheRight(shortestWave*shortestWave, func(lambda complex128) complex128 { return phase(lambda - travelling) })
 	}
 	return least, most
 }

@@ -98,6 +98,25 @@ equations.fin = "u_xx = u"
 conditions.root = { at = "x = 0", equation = "u = 1" }`), "the side x = 0 has no condition on u_x", "the side x = 2 has none")
 }
 
+func TestAConditionTooManyAtTheEndOfAStiffDecay(t *testing.T) {
+	const decay = `
+domain.t = [0, 1]
+equations.decay = "u_t + 1e6*sinh(u - sin(t)) = cos(t)"
+conditions.start = { at = "t = 0", equation = "u = 0" }
+conditions.end = { at = "t = 1", equation = "u = sin(t)" }`
+	runtest.Solve(t, decay)
+	done := runtest.Attempt(t, runtest.Parse(t, decay, "conditions.end.equation=u = 0.5"), gopinn.Options{Out: t.TempDir()}, nil)
+	runtest.RequireStatus(t, 3, done.Outcome, "not met together", "t = 1 have 2 conditions")
+}
+
+func TestAFinalValueBesidesTheInitialOnes(t *testing.T) {
+	done := runtest.Attempt(t, runtest.Parse(t, heldRod+`
+conditions.rate = { at = "t = 0", equation = "u_t = 0" }
+conditions.end = { at = "t = 1", equation = "u = 0" }`, "equations.rod=u_tt = u_xx"), gopinn.Options{Out: t.TempDir()}, nil)
+	runtest.RequireStatus(t, 3, done.Outcome, "not met together", "have 3 conditions between them, and the equations take 2")
+	assert.Equal(t, "patches", done.Model)
+}
+
 func TestAnInitialRateThatTheEquationGivesIsAccepted(t *testing.T) {
 	marched(t, 1e-8, coolingRod+`conditions.rate = { at = "t = 0", equation = "u_t = -sin(x + 1)" }`)
 }
