@@ -156,24 +156,36 @@ func worstOf(errors map[string]float64, fields []string, overall float64) (worst
 	return worst
 }
 
-// errorAboveLevel returns the measure worstField, over the fields that the stage's reference gives.
-func (t target) errorAboveLevel(r *run, s *experiments.Stage) float64 {
+// predictReference returns a stage's solution at its reference's points, and the reference by field. It returns nil if it cannot.
+func predictReference(r *run, s *experiments.Stage, bands bool) (*gopinn.Prediction, map[string][]float64) {
 	solution, err := gopinn.Open(r.result.Dir)
 	if err != nil || s.Reference == nil {
-		return math.NaN()
+		return nil, nil
 	}
-	points, fields, reference := s.Reference.Sample(s.Problem.Domain, 0)
-	query := gopinn.Query{Stage: s.Name, Points: map[string][]float64{}}
+	points, fields, values := s.Reference.Sample(s.Problem.Domain, 0)
+	query := gopinn.Query{Stage: s.Name, Points: map[string][]float64{}, Bands: bands}
 	for i, column := range s.Problem.Domain.Positions(points).X {
 		query.Points[s.Problem.Domain.Axes[i].Name] = column
 	}
 	p, err := solution.Predict(query)
 	if err != nil {
+		return nil, nil
+	}
+	reference := map[string][]float64{}
+	for i, want := range values {
+		reference[s.Problem.Fields[fields[i]].Name] = want
+	}
+	return p, reference
+}
+
+// errorAboveLevel returns the measure worstField, over the fields that the stage's reference gives.
+func (t target) errorAboveLevel(r *run, s *experiments.Stage) float64 {
+	p, reference := predictReference(r, s, false)
+	if p == nil {
 		return math.NaN()
 	}
 	errors, worst := map[string]float64{}, 0.0
-	for i, want := range reference {
-		name := s.Problem.Fields[fields[i]].Name
+	for name, want := range reference {
 		errors[name] = floats.Distance(p.Column(name), want, 2) / floats.Distance(want, slices.Repeat([]float64{t.Level}, len(want)), 2)
 		worst = max(worst, errors[name])
 	}
@@ -237,21 +249,35 @@ func noisy(s gopinn.StageResult) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(s.Noise)), func(noise float64) bool { return 100*noise > s.L1 })
 }
 
+// beyondNoise says that some field is wrong, and further off than three of its standard errors, in the mean square.
+func beyondNoise(r *run, s *experiments.Stage, errors map[string]float64) bool {
+	p, reference := predictReference(r, s, true)
+	for name, want := range reference {
+		if (r.fields == nil || slices.Contains(r.fields, name)) && !(errors[name] <= wrong) &&
+			!(floats.Distance(p.Column(name), want, 2) <= 3*floats.Norm(p.Column(name+"_se"), 2)) {
+			return true
+		}
+	}
+	return p == nil
+}
+
 func auditOf(runs []*run) (a audit) {
 	for _, r := range runs {
 		if !r.finished() {
 			continue
 		}
 		for i, s := range r.result.Stages {
-			if s.Verdict == nil || s.Score == nil || noisy(s) {
+			if s.Verdict == nil || s.Score == nil {
 				continue
 			}
-			e := trueError(s, r.fields)
-			a.scored++
-			if factor(s.EstimatedError, e) <= 3 {
-				a.near++
+			e, stage := trueError(s, r.fields), &r.experiment.Stages[i]
+			if !noisy(s) {
+				if a.scored++; factor(s.EstimatedError, e) <= 3 {
+					a.near++
+				}
 			}
-			if r.experiment.Stages[i].Accept == defaultAccept && (s.Converged && !(e <= wrong) || !s.Converged && e < right) {
+			wrongPass := s.Converged && !(e <= wrong) && (!noisy(s) || beyondNoise(r, stage, s.NRMSEByField))
+			if stage.Accept == defaultAccept && (wrongPass || !s.Converged && e < right) {
 				a.faults = append(a.faults, fmt.Sprintf("%s, stage %s, has an error of %.1e, and its verdict is: %s",
 					r.name, s.Name, e, cmp.Or(s.Fault, "passed")))
 			}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/bench/random"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 )
@@ -45,7 +46,7 @@ None may exit 0 if it is flawed or wrong by over 1e-2. At most 2% of the well-po
 must have an estimate within a factor of three of the true error, and none one that is ten times low. A failure must
 blame the conditions just when they are at fault, and name a wall that lacks one.
 
-Seeds below 2000 are for tuning. Keep the others for measuring.`,
+Seeds below 3000 are for tuning. Keep the others for measuring.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if show {
@@ -57,7 +58,7 @@ Seeds below 2000 are for tuning. Keep the others for measuring.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.IntVar(&s.first, "first", 2000, "the first `SEED`")
+	flags.IntVar(&s.first, "first", 3000, "the first `SEED`")
 	flags.IntVar(&s.count, "count", 300, "how many seeds")
 	flags.BoolVar(&show, "show", false, "print the first seed's experiment file, and run nothing")
 	flags.DurationVar(&s.limit, "time-limit", 0, "judge each run as it stands after this long")
@@ -211,7 +212,7 @@ func (t trial) misblamed() string {
 		return "it gives no verdict"
 	case t.wellPosed() && blames:
 		return "it blames the conditions"
-	case !t.wellPosed() && !blames:
+	case !t.wellPosed() && (!blames || strings.Contains(t.message, estimate.Unresolved)):
 		return "it does not blame the conditions"
 	case !t.NamesTheSide(t.message):
 		return "it does not name the side"

@@ -11,12 +11,13 @@ import (
 
 	"github.com/gopinn/gopinn"
 	"github.com/gopinn/gopinn/bench/random"
+	"github.com/gopinn/gopinn/internal/estimate"
 )
 
 // These seeds are quick, and have most families and both flaws. They guard what works, and measure nothing.
 func TestAQuickSampleOfRandomProblems(t *testing.T) {
 	var trials []trial
-	for _, seed := range []int{1, 2, 3, 4, 6, 9, 10, 13, 15, 17, 20, 22, 24, 26, 27, 28, 30, 32, 33, 37, 40, 49, 88, 129, 175, 177, 181, 195, 1130, 1215} {
+	for _, seed := range []int{1, 2, 3, 4, 6, 9, 10, 13, 15, 17, 20, 22, 24, 26, 27, 28, 30, 32, 33, 37, 40, 49, 88, 129, 175, 177, 181, 195, 1130, 1215, 2028, 2063, 2181, 2241} {
 		trial, err := sample{backend: "go"}.try(t.Context(), seed)
 		require.NoError(t, err)
 		trials = append(trials, trial)
@@ -45,18 +46,19 @@ func TestJudgingRandomProblems(t *testing.T) {
 		misses string
 		allows int // How many such there may be in a hundred.
 	}{
-		"rounding":        {trial{error: 1e-13, estimate: 1e-16, floor: rounding}, "", 99},
-		"a true failure":  {trial{Problem: flawed, status: 3, message: "the conditions disagree"}, "", 0},
-		"wrong":           {trial{error: 2e-2, estimate: 1e-2}, "exits 0 and is wrong", 0},
-		"not a number":    {trial{error: math.NaN(), estimate: 1e-2}, "exits 0 and is wrong", 0},
-		"a flaw passes":   {trial{Problem: flawed}, "exits 0 with a condition contradicted", 0},
-		"unresolved":      {trial{status: 3, message: "too steep"}, "well posed and fails", 2},
-		"a false blame":   {trial{status: 3, message: "add a condition"}, "it blames the conditions", 0},
-		"no blame":        {trial{Problem: flawed, status: 3, message: "too steep"}, "does not blame", 0},
-		"a crash":         {trial{Problem: flawed, status: 1, message: "condition"}, "no verdict", 0},
-		"five times low":  {trial{error: 5e-6, estimate: 1e-6}, "5 times low", 5},
-		"fifty times low": {trial{error: 5e-5, estimate: 1e-6}, "50 times low", 0},
-		"far too high":    {trial{error: 1e-15, estimate: 1e-9, floor: rounding}, "times high", 5},
+		"rounding":          {trial{error: 1e-13, estimate: 1e-16, floor: rounding}, "", 99},
+		"a true failure":    {trial{Problem: flawed, status: 3, message: "the conditions disagree"}, "", 0},
+		"wrong":             {trial{error: 2e-2, estimate: 1e-2}, "exits 0 and is wrong", 0},
+		"not a number":      {trial{error: math.NaN(), estimate: 1e-2}, "exits 0 and is wrong", 0},
+		"a flaw passes":     {trial{Problem: flawed}, "exits 0 with a condition contradicted", 0},
+		"unresolved":        {trial{status: 3, message: "too steep"}, "well posed and fails", 2},
+		"a false blame":     {trial{status: 3, message: "add a condition"}, "it blames the conditions", 0},
+		"no blame":          {trial{Problem: flawed, status: 3, message: "too steep"}, "does not blame", 0},
+		"a word in passing": {trial{Problem: flawed, status: 3, message: estimate.Unresolved + " near a condition"}, "does not blame", 0},
+		"a crash":           {trial{Problem: flawed, status: 1, message: "condition"}, "no verdict", 0},
+		"five times low":    {trial{error: 5e-6, estimate: 1e-6}, "5 times low", 5},
+		"fifty times low":   {trial{error: 5e-5, estimate: 1e-6}, "50 times low", 0},
+		"far too high":      {trial{error: 1e-15, estimate: 1e-9, floor: rounding}, "times high", 5},
 	} {
 		met := func(n int) bool {
 			_, met := summary(append(slices.Repeat([]trial{c.trial}, n), slices.Repeat([]trial{good}, 100-n)...))

@@ -135,3 +135,20 @@ func TestTheWorstFieldAboveALevel(t *testing.T) {
 	assert.Less(t, target{Measure: worstField, Level: 300, Fields: []string{"u"}}.read(r).value, 1e-3)
 	assert.Len(t, auditOf([]*run{r}).faults, 1, "a level does not hide a pass that the reference contradicts")
 }
+
+func TestNoiseExcusesOnlyTheErrorThatItCauses(t *testing.T) {
+	for reference, faults := range map[string]int{"exp(-t)": 0, "1.5*exp(-t)": 1} {
+		e, err := gopinn.Parse("noisy", `
+			domain.t = [0, 1]
+			unknowns.k = { start = 2 }
+			equations.decay = "u_t = -k*u"
+			data.gauge = { u = "exp(-t)", points = 30, noise = 0.1 }
+			reference.k = 1`, "reference.u="+reference)
+		require.NoError(t, err)
+		r := &run{experiment: e}
+		r.result, r.err = gopinn.Run(t.Context(), e, gopinn.Options{Out: t.TempDir(), Backend: "go"})
+		require.NoError(t, r.err)
+		require.True(t, noisy(r.result.Stages[0]) && r.result.NRMSE > wrong, r.result.NRMSE)
+		assert.Len(t, auditOf([]*run{r}).faults, faults, reference)
+	}
+}
