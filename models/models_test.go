@@ -74,6 +74,14 @@ func TestReshapingKeepsTheFunction(t *testing.T) {
 	assert.Equal(t, want, values(original), "a clone shares nothing")
 }
 
+func TestAlignedUnitsFollowTheStrongest(t *testing.T) {
+	n := newModel(t, heat(t, "x:-1:1", "t:0:2"), 5).Networks[0]
+	n.Layers[0].Weight = []float64{1, 0, 3, 4, 0, -2, 6, 8, 10, 0}
+	n.Layers[1].Weight = []float64{0.1, 1, -2, 0, 0}
+	n.Align(2)
+	assert.InDeltaSlice(t, []float64{1, 0, 3, 4, 0, -2, 0, -10, 6, 8}, n.Layers[0].Weight, 1e-14)
+}
+
 func TestEachModeTrainsWhatItNames(t *testing.T) {
 	const d, m = 2, 8
 	model := newModel(t, heat(t, "x:-1:1", "t:0:2"), m, m)

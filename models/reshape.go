@@ -103,3 +103,19 @@ func (n *Network) Widen(rng *rand.Rand, layer int, centres [][]float64, steepnes
 	l.Out += len(centres)
 	next.Weight, next.In = padded, l.Out
 }
+
+// Align turns the last units of a network of one hidden layer, which it still ignores, to the directions of its strongest.
+// Its error varies along those, and in many dimensions a random direction is square to them all.
+func (n *Network) Align(units int) {
+	first, last := n.Layers[0], n.Layers[1]
+	weakness, order := make([]float64, first.Out), make([]int, first.Out)
+	for i, w := range last.Weight {
+		weakness[i%last.In] -= w * w
+	}
+	floats.ArgsortStable(weakness, order)
+	row := func(unit int) []float64 { return first.Weight[unit*first.In:][:first.In] }
+	for k, strong := range order[:units] {
+		w := row(first.Out - units + k)
+		floats.ScaleTo(w, floats.Norm(w, 2)/floats.Norm(row(strong), 2), row(strong))
+	}
+}

@@ -25,6 +25,9 @@ func (n *network) widened(units int) *models.Model {
 	rng := rand.New(rand.NewPCG(seed, 1))
 	for i := range m.Networks {
 		network := &m.Networks[i]
+		if len(network.Hidden()) == 1 && !network.Waves() {
+			network.Align(units)
+		}
 		for layer := 1; layer < len(network.Layers)-1; layer++ {
 			network.Widen(rng, layer, slices.Repeat([][]float64{make([]float64, network.Layers[layer].In)}, units), 1)
 		}

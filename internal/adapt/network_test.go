@@ -237,7 +237,17 @@ func TestTrials(t *testing.T) {
 	}
 	fronts := models.Spec{Hidden: []int{16, 16, 16, 16, 16}, Activation: "tanh"}
 	finer := models.Spec{Hidden: small.Hidden, Activation: "sin", Kind: models.Mscale, Scales: []float64{1, 2, 4, 8}}
+	ridges := func(heldOut, lastGain float64, units int) func(*review) {
+		return func(r *review) {
+			r.Dimensions, r.Present, r.HeldOut = 5, candidate(t, 0, units), heldOut
+			r.Memory.Readings = []Reading{{70, 1}, {95, lastGain * heldOut}}
+		}
+	}
 	check(t, Trying, map[string]row{
+		"ridges that creep near the solution": {given: ridges(1e-15, 2, 60), change: Widen{Units: 15}, says: "widened the network to [75]"},
+		"ridges that gain quickly":            {given: ridges(1e-15, 10, 60)},
+		"ridges that are far from it":         {given: ridges(1e-6, 2, 60)},
+		"ridges that are many already":        {given: ridges(1e-15, 2, 500)},
 		"one goes on":      {},
 		"one has its time": {given: func(r *review) { r.Memory.Since = 20 }, change: EstimateError{}},
 		"one is stuck":     {given: func(r *review) { r.gains(1) }, change: EstimateError{}},

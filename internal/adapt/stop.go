@@ -54,8 +54,8 @@ func (p Network) goal(o Observation, m Memory) float64 {
 		return p.Tolerance
 	}
 	work := m.work(o) / middleWork
-	if p.Dimensions > 0 && work > 1 {
-		return min(middleGoal*math.Pow(work, 4), lastManyGoal)
+	if p.Dimensions > 0 {
+		return min(max(middleGoal*math.Pow(work, 4), firstManyGoal), lastManyGoal)
 	}
 	return min(max(middleGoal*(work*work), firstGoal), lastGoal)
 }

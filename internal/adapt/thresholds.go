@@ -25,8 +25,8 @@ const (
 const (
 	firstGoal, middleGoal, lastGoal = 1e-9, 1e-8, 4e-7
 	middleWork                      = 5.0
-	// In many dimensions each digit is dearer. Past middleWork the goal grows as its fourth power, up to lastManyGoal.
-	lastManyGoal = 1e-3
+	// In many dimensions digits are either cheap or very dear, so there it grows as the fourth power, between these.
+	firstManyGoal, lastManyGoal = 1e-10, 1e-3
 	// While each review divides the loss by headlongGain, more digits cost next to nothing.
 	headlongGain = 8
 )

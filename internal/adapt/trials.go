@@ -38,6 +38,11 @@ func (p Network) Attempts() []models.Spec {
 func (p Network) endTrial(o Observation, m Memory) (Decision, Memory) {
 	specs := p.Attempts()
 	ridges := p.Given.Hidden == nil && len(specs[m.Attempt].Hidden) == 1
+	if units := p.widening(o, m); ridges && units > 0 && o.Present.Model.Parameters() < ridgeParameters &&
+		o.HeldOut < fittedLoss && len(m.Readings) > 1 && m.lastGain() < headlongGain {
+		// They have found their directions, and the units along each now cancel in a valley that LM can only creep along.
+		return announceWidening(Widen{Units: units}, o, units), m.afresh(o)
+	}
 	if !stuck(o, m) && (ridges && m.gain() >= ridgeGain || !ridges && o.Step-m.Since < trialSteps) {
 		return Decision{}, m
 	}
