@@ -30,26 +30,37 @@ func (t Term) rows() int { return t.Points.Len() / max(t.Points.Group, 1) }
 // Loss is a sum of terms as a function of the parameters that a model trains. It is an optim.Objective, for one
 // goroutine at a time, whose methods panic where the backend fails.
 type Loss struct {
-	backend *xla.Backend
-	dtype   dtypes.DType
-	model   *models.Model // A copy, which each θ is written into.
-	layout  optim.Layout
-	terms   []Term
-	starts  []int // Each term's first row, then the number of rows.
-	batches []batch
-	work    float64
+	backend  *xla.Backend
+	dtype    dtypes.DType
+	model    *models.Model // A copy, which each θ is written into.
+	layout   optim.Layout
+	terms    []Term
+	programs []*program // By term.
+	starts   []int      // Each term's first row, then the number of rows.
+	batches  []batch
+	work     float64
 
 	workspace lsq.Workspace // Kept from step to step.
 }
 
 // New returns the loss of a model. The caller frees it.
 func New(b *xla.Backend, m *models.Model, p *pde.Problem, terms []Term, single bool) *Loss {
-	l := &Loss{backend: b, dtype: dtypes.Float64, model: m.Clone(), layout: layout(m, p), terms: terms, starts: []int{0}}
+	l := &Loss{backend: b, dtype: dtypes.Float64, model: m.Clone(), layout: layout(m, p), terms: slices.Clone(terms)}
 	if single {
 		l.dtype = dtypes.Float32
 	}
-	for i, t := range terms {
-		size, rows := b.BatchSize(m.Parameters(), m.Widest()), t.rows()
+	for _, t := range terms {
+		l.programs = append(l.programs, newProgram(b.Graphs, l.model, p, t.Residuals, t.Points.Group > 0))
+	}
+	l.put()
+	return l
+}
+
+// put lays the terms' points out in batches on the device.
+func (l *Loss) put() {
+	l.starts, l.batches = []int{0}, nil
+	for i, t := range l.terms {
+		size, rows := l.backend.BatchSize(l.model.Parameters(), l.model.Widest()), t.rows()
 		if t.Points.Group > 0 {
 			size = t.Points.Group
 		}
@@ -57,16 +68,33 @@ func New(b *xla.Backend, m *models.Model, p *pde.Problem, terms []Term, single b
 		for _, w := range t.Weights {
 			factors = append(factors, math.Sqrt(w/float64(rows)))
 		}
-		g := newProgram(b.Graphs, l.model, p, t.Residuals, t.Points.Group > 0)
+		batches := make([]batch, (t.Points.Len()+size-1)/size)
+		xla.Parallel(len(batches), func(k int) {
+			batches[k] = l.programs[i].put(l.dtype, t.Points.Slice(k*size, min((k+1)*size, t.Points.Len())), size, factors)
+		})
 		row := l.starts[i]
-		for from := 0; from < t.Points.Len(); from += size {
-			next := g.put(l.dtype, t.Points.Slice(from, min(from+size, t.Points.Len())), size, factors)
+		for _, next := range batches {
 			next.row, next.stride = row, rows
 			l.batches, row = append(l.batches, next), row+next.count
 		}
 		l.starts = append(l.starts, l.starts[i]+rows*len(t.Residuals))
 	}
-	return l
+}
+
+// MoveTo gives the first terms other points. It costs far less than a new loss.
+func (l *Loss) MoveTo(points []expr.Points) {
+	before := l.Pattern()
+	for _, b := range l.batches {
+		xla.Free(b.inputs...)
+	}
+	for i := range points {
+		l.terms[i].Points = points[i]
+	}
+	if l.put(); l.workspace != nil && l.Pattern() != before {
+		l.work = l.Work()
+		l.workspace.Release()
+		l.workspace = nil
+	}
 }
 
 // layout bounds the singular values below by zero, and the unknowns as the problem says.

@@ -102,6 +102,24 @@ func TestJacobianMatchesFiniteDifferences(t *testing.T) {
 	})
 }
 
+func TestAMovedLossIsTheLossAtItsNewPoints(t *testing.T) {
+	p, b := everything(t), testbed.Open(t, "go")
+	m := newModel(t, p, models.Spec{Hidden: []int{3}, Activation: "tanh"})
+	moved, theta := newLoss(t, b, m, p, 40, false), m.Theta()
+	for _, count := range []int{300, 300, 20} {
+		moved.Linearise(theta)
+		want, work := newLoss(t, b, m, p, count, false), moved.Work()
+		var points []expr.Points
+		for _, term := range want.terms {
+			points = append(points, term.Points)
+		}
+		moved.MoveTo(points)
+		assert.InDelta(t, work, moved.Work(), 0)
+		assert.Equal(t, want.Residuals(theta), moved.Residuals(theta))
+		assert.Equal(t, want.Linearise(theta).Push(theta), moved.Linearise(theta).Push(theta))
+	}
+}
+
 func TestEverySolverSolvesTheSameDampedProblem(t *testing.T) {
 	p := everything(t)
 	testbed.Each(t, func(t *testing.T, b *xla.Backend) {

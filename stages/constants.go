@@ -6,6 +6,8 @@ const (
 	heldOutMultiple, fewestHeldOut, mostHeldOut = 2, 256, 16384
 	// New points are drawn from a pool of this multiple of the held-out ones.
 	poolMultiple = 2
+	// A step costs the square of its points, so where each has new ones it takes one for so many of the first.
+	firstPointsPerRedrawn = 2
 	// A field's spread need only be right to a factor of two or so.
 	spreadPoints = 512
 	// The teacher only keeps a network near its start, which takes fewer points than an equation does.

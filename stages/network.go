@@ -33,6 +33,7 @@ func newNetwork(b *xla.Backend, st *Stage, s *State) *network {
 	policy := adapt.Network{
 		Optimizers: st.Optimizers, Correctable: len(st.Problem.Unknowns) == 0 && !st.Problem.HasData(), Tolerance: st.Tolerance,
 		Fresh: st.Kind == Pretrain || s.taughtByPatches(), KeepTeacher: st.KeepTeacher, Resample: st.Resample, PlainWeights: st.plainWeights(),
+		GivenPoints: len(st.Points) > 0,
 	}
 	if p := st.Problem; st.searches(s) {
 		policy.Given, policy.Default, policy.Abandon, policy.Dimensions = st.Model, st.spec(), st.abandons(), st.manyDimensions()
@@ -117,7 +118,15 @@ func (n *network) heldOutPoints() []expr.Points {
 }
 
 func (n *network) heldOutCount(term int) int {
-	return min(max(heldOutMultiple*n.Round.Points[term].Len(), fewestHeldOut), mostHeldOut)
+	count := n.Round.Points[term].Len()
+	if n.redraws() { // The round's points change, and a resume must hold out the same ones.
+		count = n.firstCount(term)
+	}
+	return min(max(heldOutMultiple*count, fewestHeldOut), mostHeldOut)
+}
+
+func (n *network) firstCount(term int) int {
+	return n.stage.count(n.sampler.Problem, &n.sampler.Terms[term])
 }
 
 func (n *network) close() {
@@ -156,10 +165,14 @@ func (n *network) examine(ctx context.Context, criteria estimate.Criteria) (esti
 }
 
 func (n *network) step() error {
-	before, work := n.Optim.Step, n.loss.Work()
+	before := n.Optim
+	work := n.loss.Work()
 	n.method.Step(n.loss, &n.Optim)
-	n.Step += n.Optim.Step - before
+	n.Step += n.Optim.Step - before.Step
 	n.Model.SetTheta(n.Optim.Theta)
+	if n.redraws() && n.Optim.Stop == optim.Running {
+		n.redraw(adapt.RedrawnDamping(before, n.Optim))
+	}
 	if n.runsLM() {
 		n.Work += n.loss.Work() - work
 	}

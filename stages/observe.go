@@ -27,7 +27,7 @@ func (n *network) observe() (o *adapt.Observation, err error) {
 		_, given := n.stage.Points[t.Name]
 		o.Terms = append(o.Terms, adapt.Term{
 			Name: t.Name, Kind: t.Kind, Loss: inside[t.Name], HeldOut: outside[t.Name], Residuals: len(t.Residuals),
-			Points: n.Round.Points[i].Len(), FirstPoints: n.stage.count(p, &p.Terms[i]), Given: given, Fixed: n.sampler.Fixed(i),
+			Points: n.Round.Points[i].Len(), FirstPoints: n.firstCount(i), Given: given, Fixed: n.sampler.Fixed(i),
 		})
 		inside[t.Name], outside[t.Name] = 0, 0 // The first column of a data set has the share of them all.
 	}

@@ -46,3 +46,14 @@ func worst(points expr.Points, squares []float64, n int, seed uint64) expr.Point
 	}
 	return points.Take(chosen)
 }
+
+func (n *network) redraws() bool { return n.policy.Redraws(n.Model, n.Memory) }
+
+// redraw gives every term new points, and starts LM on them with that damping.
+func (n *network) redraw(damping float64) {
+	seed, step := discretise.Seed(n.stage.Seed, "redraw", n.Step), n.Optim.Step
+	n.Round.Points = n.sampler.Draw(seed, func(i int) int { return n.firstCount(i) / firstPointsPerRedrawn })
+	n.loss.MoveTo(n.Round.Points)
+	n.Optim = n.method.Init(n.loss, n.Optim.Theta)
+	n.Optim.Step, n.Optim.Damping = step, damping
+}

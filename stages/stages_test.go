@@ -39,6 +39,45 @@ func TestAMissingConditionIsFoundWhateverTheNetwork(t *testing.T) {
 	}
 }
 
+// stopper ends the training at a step.
+type stopper struct {
+	silent
+	at   int
+	last *Progress
+}
+
+func (s stopper) Step(p Progress) error {
+	if *s.last = p; p.Step == s.at {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestStepsOnNewPointsResumeExactly(t *testing.T) {
+	p := testbed.Problem(t, pde.Statement{
+		Coordinates: testbed.Box("a:0:1", "b:0:1", "c:0:1", "d:0:1"),
+		Equations:   []pde.Named{{Name: "fit", Text: "u + u_a = (1 + a)*b + c*d"}},
+		Conditions:  []pde.ConditionStatement{{Name: "side", At: []string{"a = 0"}, Equations: []string{"u = c*d"}}},
+	})
+	st := &Stage{Name: "wide", Kind: Pretrain, Problem: p, Automatic: true, Model: models.Spec{Hidden: []int{500}}}
+	b := testbed.Open(t, "go")
+	run := func(stops ...int) (s *State, last Progress, points []float64) {
+		s, err := Begin(st, nil)
+		require.NoError(t, err)
+		for _, at := range stops {
+			require.ErrorIs(t, Train(t.Context(), b, st, s, stopper{at: at, last: &last}), context.Canceled)
+			points = append(points, s.Network.Round.Points[0].X[0][0])
+		}
+		return s, last, points
+	}
+	unbroken, want, _ := run(6)
+	resumed, got, points := run(2, 6)
+	assert.Equal(t, unbroken.Model, resumed.Model)
+	assert.Equal(t, want, got)
+	assert.NotEqual(t, points[0], points[1])
+	assert.Less(t, got.Loss, 1e-4)
+}
+
 func TestARunThatCannotFitInMemoryIsRefused(t *testing.T) {
 	st := &Stage{Name: "huge", Kind: Pretrain, Problem: testbed.Rod(t, "u_x = u", []string{"x = 0", "u = 1"}), Points: map[string]int{"rod": 1 << 40}}
 	require.ErrorContains(t, Check(st), "use fewer points")

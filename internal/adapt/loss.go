@@ -86,6 +86,9 @@ func (p Network) meetNoise(o Observation, m Memory) (Decision, Memory) {
 // resample adds points to each term that fits its own much better than others. A term whose count is given keeps it,
 // and gives up its oldest points, if the stage asks for resampling at all.
 func (p Network) resample(o Observation, m Memory) (Decision, Memory) {
+	if p.Redraws(o.Present.Model, m) {
+		return Decision{}, m
+	}
 	var c Resample
 	var names []string
 	taken := o.Step - o.RoundBegan
@@ -116,4 +119,20 @@ func mostPoints(o Observation, t Term) int {
 	default:
 		return t.FirstPoints * min(max(trained/parametersPerMultiple, leastMultiple), mostMultiple)
 	}
+}
+
+// Redraws says that every step is taken on new points. In many dimensions a large network fits any points that a step can
+// afford, and learns little of what lies between. With new ones each step is a projection towards the solution, as in
+// Kaczmarz's method, and no point is used twice.
+func (p Network) Redraws(model *models.Model, m Memory) bool {
+	return p.Dimensions > 0 && !p.GivenPoints && p.Optimizer(m).Method == optim.LM && model.Trainable() > mostWidened
+}
+
+// RedrawnDamping returns LM's damping for new points, after a step on the last ones. LM's own control would lower it
+// for ever, since each step can fit its points exactly.
+func RedrawnDamping(before, after optim.State) float64 {
+	if after.Loss < before.Loss/fittedBatch {
+		return max(after.Damping, batchDampingRise*before.Damping)
+	}
+	return after.Damping
 }

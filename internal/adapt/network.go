@@ -16,6 +16,7 @@ type Network struct {
 	Fresh        bool // The network begins with random weights.
 	KeepTeacher  bool
 	Resample     bool // The equations get new points at intervals.
+	GivenPoints  bool // The file gives some term's count of points.
 	Correctable  bool // Nothing but the equations and conditions limits its accuracy.
 	PlainWeights bool // The file gives the terms' weights.
 

@@ -192,16 +192,30 @@ func TestResampling(t *testing.T) {
 	overfits := func(r *review) { r.Terms[0].Loss = 1e-7 }
 	more := func(most int) Change { return Resample{Terms: []MorePoints{{Term: 0, Add: 32, Most: most, Keep: 128}}} }
 	check(t, Training, map[string]row{
-		"a term overfits":           {given: overfits, change: more(1024), says: "new points for rod"},
-		"a large network's":         {given: func(r *review) { overfits(r); r.Present = candidate(t, 0, 80, 80) }, change: more(512)},
-		"one that has more already": {given: func(r *review) { overfits(r); r.Terms[0].Points = 5000 }, change: more(5000)},
-		"one that hardly counts":    {given: func(r *review) { r.Terms[0].Loss, r.Terms[0].HeldOut = 1e-9, 1e-8 }},
-		"one whose count is given":  {given: func(r *review) { overfits(r); r.Terms[0].Given = true }},
-		"one that cannot grow":      {given: func(r *review) { r.Terms[1].Loss, r.Terms[1].HeldOut = 1e-9, 5e-7 }},
-		"twice at one step":         {given: func(r *review) { overfits(r); r.RoundBegan = 100 }},
-		"the stage asks":            {given: func(r *review) { r.Resample, r.Terms[0].Given = true, true }, change: more(256)},
-		"but it is too soon":        {given: func(r *review) { r.Resample, r.RoundBegan = true, 80 }},
+		"a term overfits":                  {given: overfits, change: more(1024), says: "new points for rod"},
+		"a large network's":                {given: func(r *review) { overfits(r); r.Present = candidate(t, 0, 80, 80) }, change: more(512)},
+		"one with new points at each step": {given: func(r *review) { overfits(r); r.Dimensions, r.Present = 50, candidate(t, 0, 80, 80) }},
+		"one that has more already":        {given: func(r *review) { overfits(r); r.Terms[0].Points = 5000 }, change: more(5000)},
+		"one that hardly counts":           {given: func(r *review) { r.Terms[0].Loss, r.Terms[0].HeldOut = 1e-9, 1e-8 }},
+		"one whose count is given":         {given: func(r *review) { overfits(r); r.Terms[0].Given = true }},
+		"one that cannot grow":             {given: func(r *review) { r.Terms[1].Loss, r.Terms[1].HeldOut = 1e-9, 5e-7 }},
+		"twice at one step":                {given: func(r *review) { overfits(r); r.RoundBegan = 100 }},
+		"the stage asks":                   {given: func(r *review) { r.Resample, r.Terms[0].Given = true, true }, change: more(256)},
+		"but it is too soon":               {given: func(r *review) { r.Resample, r.RoundBegan = true, 80 }},
 	})
+}
+
+func TestRidgesSufficeForAQuadraticWhileTheirJacobianFits(t *testing.T) {
+	for dimensions, units := range map[int]int{5: 60, 10: 120, 30: 46, 100: 150, 1000: 31} {
+		p := Network{Default: models.Spec{Hidden: []int{28}, Features: []string{"norm(x)"}}, Dimensions: dimensions}
+		assert.Equal(t, models.Spec{Hidden: []int{units}, Features: []string{}}, p.Attempts()[0])
+	}
+}
+
+func TestDampingRisesAfterAStepThatFitsItsPoints(t *testing.T) {
+	before := optim.State{Loss: 1, Damping: 3}
+	assert.InDelta(t, 1, RedrawnDamping(before, optim.State{Loss: 0.5, Damping: 1}), 0)
+	assert.InDelta(t, 6, RedrawnDamping(before, optim.State{Loss: 1e-3, Damping: 1}), 0)
 }
 
 func TestNoise(t *testing.T) {
@@ -245,12 +259,14 @@ func TestTrials(t *testing.T) {
 	}
 	check(t, Trying, map[string]row{
 		"ridges that creep near the solution": {given: ridges(1e-15, 2, 60), change: Widen{Units: 15}, says: "widened the network to [75]"},
+		"ridges that gain slowly":             {given: func(r *review) { ridges(1e-6, 2, 60)(r); r.gains(3) }, change: EstimateError{}},
+		"but see what no deep network would":  {given: func(r *review) { ridges(1e-6, 2, 60)(r); r.gains(3); r.Dimensions = 40 }},
 		"ridges that gain quickly":            {given: ridges(1e-15, 10, 60)},
 		"ridges that are far from it":         {given: ridges(1e-6, 2, 60)},
 		"ridges that are many already":        {given: ridges(1e-15, 2, 500)},
-		"one goes on":      {},
-		"one has its time": {given: func(r *review) { r.Memory.Since = 20 }, change: EstimateError{}},
-		"one is stuck":     {given: func(r *review) { r.gains(1) }, change: EstimateError{}},
+		"one goes on":                         {},
+		"one has its time":                    {given: func(r *review) { r.Memory.Since = 20 }, change: EstimateError{}},
+		"one is stuck":                        {given: func(r *review) { r.gains(1) }, change: EstimateError{}},
 		"a good one is kept": {
 			given: func(r *review) { ends(r, 1e-6) }, says: "[16 16] sin network reached an estimated error of 1.0e-06",
 			memory: func(m Memory) bool { return m.Phase == Refining && m.Best.Score == 1e-6 }},

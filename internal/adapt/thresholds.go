@@ -58,6 +58,10 @@ const (
 	manyParameters, dearMultiple = 6000, 2
 )
 
+// A step on new points that divides their loss by more than fittedBatch has fitted their accidents too. The next then has
+// batchDampingRise times its damping.
+const fittedBatch, batchDampingRise = 10, 2
+
 // Resizing. A field's size need only be roughly right, and one that is too large does less harm than one too small.
 const (
 	largestSpread, smallestSpread = 8, 1.0 / 32
@@ -90,6 +94,8 @@ const (
 	frontLayers, frontWidth = 5, 18
 	// In many dimensions one layer of sines comes first. It is cheap, and suits a sum of functions of few coordinates each.
 	ridgesPerDimension, fewestRidges, ridgeParameters = 12, 16, 1500
+	// A quadratic takes a ridge for each dimension, and is found sooner with some to spare. The Jacobian limits them.
+	leastRidgesPerDimension, mostRidgeParameters = 1.5, 32_000
 	// Where it suits, it divides the loss by far more than ridgeGain in a window.
 	ridgeGain = 100
 	// A condition may be missing where the held-out loss is below fittedLoss, and the error so many times its root.

@@ -12,8 +12,9 @@ import (
 func (p Network) Attempts() []models.Spec {
 	specs := []models.Spec{p.Default}
 	if p.Dimensions > 0 && p.Given.Hidden == nil && p.Given.Activation == "" && p.Given.Kind != models.Mscale {
+		// A ball's radius varies so little in many dimensions that, once scaled, its derivatives would drown the coordinates'.
 		ridges := p.Default
-		ridges.Hidden = []int{max(min(ridgesPerDimension*p.Dimensions, ridgeParameters/(p.Dimensions+2)), fewestRidges)}
+		ridges.Hidden, ridges.Features = []int{ridgeCount(p.Dimensions)}, append([]string{}, p.Given.Features...)
 		specs = []models.Spec{ridges, p.Default}
 	}
 	if p.Given.Activation == "" {
@@ -34,6 +35,13 @@ func (p Network) Attempts() []models.Spec {
 	return specs
 }
 
+// ridgeCount returns how many sines the first trial has: a cheap number, but if possible more than a quadratic needs.
+func ridgeCount(dimensions int) int {
+	each := dimensions + 2 // Parameters.
+	cheap, needed := min(ridgesPerDimension*dimensions, ridgeParameters/each), int(leastRidgesPerDimension*float64(dimensions))
+	return max(cheap, min(needed, mostRidgeParameters/each), fewestRidges)
+}
+
 // endTrial scores a network at the end of its trial, and keeps it, tries the next, or goes on with the best.
 func (p Network) endTrial(o Observation, m Memory) (Decision, Memory) {
 	specs := p.Attempts()
@@ -43,7 +51,8 @@ func (p Network) endTrial(o Observation, m Memory) (Decision, Memory) {
 		// They have found their directions, and the units along each now cancel in a valley that LM can only creep along.
 		return announceWidening(Widen{Units: units}, o, units), m.afresh(o)
 	}
-	if !stuck(o, m) && (ridges && m.gain() >= ridgeGain || !ridges && o.Step-m.Since < trialSteps) {
+	// A deep network sees only as many directions as its first layer has units, and is no better bet if those are too few.
+	if !stuck(o, m) && (ridges && (m.gain() >= ridgeGain || p.Default.Hidden[0] < p.Dimensions) || !ridges && o.Step-m.Since < trialSteps) {
 		return Decision{}, m
 	}
 	e, request := rating(o, m)
