@@ -74,7 +74,8 @@ func (g *program) put(dtype dtypes.DType, points expr.Points, size int, factors 
 
 // compute runs the batch's program on a packed model.
 func (b batch) compute(want output, model xla.Array, more ...xla.Array) []xla.Array {
-	return b.run(want, append(append([]xla.Array{model}, b.inputs...), more...))
+	name, build := b.graph(want)
+	return b.device.Run(name, build, slices.Concat([]xla.Array{model}, b.inputs, more)...)
 }
 
 // work returns the cost of compute, in Loss.Work's units.

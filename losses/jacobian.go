@@ -32,6 +32,23 @@ func (l *Loss) Reserve() (err error) {
 	return err
 }
 
+// Compile makes ready the graphs of the residuals and of the Jacobian, side by side and the largest first. Left to
+// their first use they would wait for each other, and a short run spends more time on them than on its steps.
+func (l *Loss) Compile() {
+	wants := []output{jacobian, residuals}
+	if l.viaDense() || lsq.Memory(l.Pattern()) == 0 { // Then this Jacobian's graph is never run.
+		wants = wants[1:]
+	}
+	distinct := slices.CompactFunc(slices.Clone(l.batches), func(a, b batch) bool { return a.name == b.name })
+	xla.Parallel(len(wants)*len(distinct), func(i int) {
+		want, b := wants[i/len(distinct)], distinct[i%len(distinct)]
+		model := l.packed(want)
+		defer xla.Free(model)
+		name, build := b.graph(want)
+		b.device.Compile(name, build, append([]xla.Array{model}, b.inputs...)...)
+	})
+}
+
 // Linearise hands the Jacobian at θ to the cheapest solver, and ends the use of the one before. It cannot return an
 // error, so call Reserve first.
 func (l *Loss) Linearise(theta []float64) optim.Jacobian {

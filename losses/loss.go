@@ -160,11 +160,16 @@ func (l *Loss) Shares(r []float64) map[string]float64 {
 	return shares
 }
 
+// packed puts the model on the device, as the graphs of that output take it.
+func (l *Loss) packed(want output) xla.Array {
+	flat := pack(l.model, want != residuals)
+	return l.backend.Graphs.Put(l.dtype, flat, len(flat))
+}
+
 // each visits batches side by side, with the model at θ on the device.
 func (l *Loss) each(theta []float64, want output, batches []batch, visit func(i int, model xla.Array)) {
 	l.model.SetTheta(theta)
-	flat := pack(l.model, want != residuals)
-	model := l.backend.Graphs.Put(l.dtype, flat, len(flat))
+	model := l.packed(want)
 	defer xla.Free(model)
 	for _, b := range batches {
 		l.work += b.work(want, len(theta))

@@ -87,13 +87,13 @@ func withFactor(p *pde.Problem, formula string, es []*expr.Expr) []*expr.Expr {
 	}, es...)
 }
 
-// run computes one of the outputs for a batch.
-func (g *program) run(want output, in []xla.Array) []xla.Array {
-	name := g.name + string(want)
+// graph returns the name of the graph of one of the outputs, and what builds it.
+func (g *program) graph(want output) (name string, build func([]*graph.Node) []*graph.Node) {
+	name = g.name + string(want)
 	if want != residuals {
 		name += fmt.Sprint(g.model.Train, g.model.Networks[0].TrainScales)
 	}
-	return g.device.Run(name, func(in []*graph.Node) []*graph.Node { return g.build(want, in) }, in...)
+	return name, func(in []*graph.Node) []*graph.Node { return g.build(want, in) }
 }
 
 // pack lays a model's numbers out in one vector. The bases of factored matrices come last, and only if asked for,

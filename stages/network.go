@@ -96,6 +96,9 @@ func (n *network) open() (err error) {
 		return err
 	}
 	n.loss, n.heldOut = n.lossAt(n.Round.Points, n.teacherTerms()...), n.lossAt(n.heldOutPoints())
+	if n.runsLM() && n.Memory.Phase != adapt.Ending {
+		n.loss.Compile()
+	}
 	if old := n.Optim; old.Theta == nil {
 		n.Optim = n.method.Init(n.loss, n.Model.Theta())
 		n.Optim.Step = old.Step

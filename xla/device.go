@@ -57,14 +57,31 @@ func (d *Device) Compiled() (count int) {
 // Run applies a graph to the inputs. The name stands for all that build depends on besides the inputs' shapes:
 // each name and shape is built and compiled once.
 func (d *Device) Run(name string, build func(in []*graph.Node) []*graph.Node, in ...Array) []Array {
-	if d.viewOf != nil {
-		check(d.ctx.Err())
-		return d.viewOf.Run(name, build, in...)
-	}
-	key := []byte(name)
 	buffers := make([]compute.Buffer, len(in))
 	for i, a := range in {
 		buffers[i] = a.buffer
+	}
+	results := d.program(name, build, in).RunWithBuffers(buffers, make([]bool, len(in)), 0)
+	out := make([]Array, len(results))
+	for i, t := range results {
+		out[i].shape = t.Shape()
+		out[i].buffer = must(t.DonateBuffer(d.backend, 0))
+	}
+	return out
+}
+
+// Compile makes ready what Run would compile, and runs nothing.
+func (d *Device) Compile(name string, build func(in []*graph.Node) []*graph.Node, in ...Array) {
+	d.program(name, build, in)
+}
+
+func (d *Device) program(name string, build func([]*graph.Node) []*graph.Node, in []Array) *graph.Graph {
+	if d.viewOf != nil {
+		check(d.ctx.Err())
+		return d.viewOf.program(name, build, in)
+	}
+	key := []byte(name)
+	for _, a := range in {
 		key = append(key, ';', byte(a.shape.DType))
 		for _, n := range a.shape.Dimensions {
 			key = strconv.AppendInt(append(key, ' '), int64(n), 36)
@@ -74,13 +91,7 @@ func (d *Device) Run(name string, build func(in []*graph.Node) []*graph.Node, in
 	if !found {
 		program, _ = d.programs.LoadOrStore(string(key), sync.OnceValue(func() *graph.Graph { return d.compile(build, in) }))
 	}
-	results := program.(func() *graph.Graph)().RunWithBuffers(buffers, make([]bool, len(in)), 0)
-	out := make([]Array, len(results))
-	for i, t := range results {
-		out[i].shape = t.Shape()
-		out[i].buffer = must(t.DonateBuffer(d.backend, 0))
-	}
-	return out
+	return program.(func() *graph.Graph)()
 }
 
 func (d *Device) compile(build func([]*graph.Node) []*graph.Node, in []Array) *graph.Graph {

@@ -36,8 +36,11 @@ import (
 const (
 	cpuFlags = "--xla_cpu_use_fusion_emitters=false --xla_cpu_prefer_vector_width=512 " +
 		"--xla_cpu_parallel_codegen_split_count=1 --xla_cpu_multi_thread_eigen=false " +
-		"--xla_disable_hlo_passes=cpu-parallel-task-assigner,cse_barrier_expander"
+		"--xla_disable_hlo_passes=cpu-parallel-task-assigner,cse_barrier_expander " + llvmFlags
 	cpuFlagsVersion = 81
+	// LLVM's time goes with the length of the code. Loops that are not unrolled and small tiles halve it, and run as fast.
+	llvmFlags = "--xla_backend_extra_options=xla_cpu_disable_loop_unrolling,xla_cpu_disable_slp_vectorizer," +
+		"-force-vector-interleave=1,-enable-epilogue-vectorization=false,xla_llvm_ir_gemm_tile_size=4:1:2*vectwidth"
 )
 
 // gpuFlags keep XLA from choosing kernels by timing them, and from adding in any order. An exact resume needs both.
