@@ -102,7 +102,11 @@ func (p Patches) finer(patch *models.Patch, in patches.Indicator, factor float64
 	kind := economies()[len(patch.Box)-1]
 	axes, levels := lacking(kind.roughShare), int(math.Ceil(math.Log(factor)/math.Log(levelGain)))
 	// The more halvings have led to one end, the surer it is that the next will: 1 level, then 4, then 16.
+	// A residual that is gathered at that end counts as one or two more.
 	for _, axis := range axes {
+		if more := min(max(int(in.Focus[axis]/clearFocus), -2), 2); more*in.Nesting[axis] >= 0 {
+			in.Nesting[axis] += more
+		}
 		levels = min(levels, 3*max(in.Nesting[axis], -in.Nesting[axis])-2)
 	}
 	if boxes := p.split(patch.Box, axes, in.Nesting, levels); in.Peak && len(boxes) > 1 {

@@ -114,6 +114,12 @@ func TestASingularPatchIsSplit(t *testing.T) {
 	assert.Contains(t, graded.Boxes, rectangle(1-width, 1, 0, width), "towards the corner that earlier halvings kept")
 	assert.LessOrEqual(t, graded.Degrees[0], 2+gradedDegree)
 
+	focused := singularError(1)
+	focused.Focus = [3]float64{0.7, -0.7}
+	assert.Contains(t, marked(t, inThePlane(), cycleGain, focused)[0].Boxes, rectangle(15.0/16, 1, 0, 1.0/16), "or that the residual points to")
+	focused.Nesting = legendre.Index{-1, 1}
+	assert.Len(t, marked(t, inThePlane(), cycleGain, focused)[0].Boxes, 4, "but not if they disagree")
+
 	coarse := inThePlane()
 	coarse.LeastWidths = []float64{0.25, 0.25}
 	assert.Equal(t, 0.25, narrowest(marked(t, coarse, 1e9, in)[0].Boxes, 0)[0].Width(), "no further than the least width")

@@ -248,6 +248,8 @@ const (
 	maxImbalance = 3
 	// Each halving towards a corner lowers its error by about levelGain.
 	levelGain = 2.2
+	// A residual whose centroid lies clearFocus of the way to an end of its box points to that end.
+	clearFocus = 0.3
 	// Graded boxes are many and each adds little, so they begin with only gradedDegree above the order of the equations.
 	gradedDegree = 4
 )

@@ -9,7 +9,6 @@ import (
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/legendre"
 	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/pde"
 	"github.com/gopinn/gopinn/pde/expr"
 	"github.com/gopinn/gopinn/xla"
 )
@@ -47,6 +46,8 @@ type Indicator struct {
 	Corner float64
 	// Nesting is how many halvings in a row have kept the box's upper end, or minus how many have kept its lower.
 	Nesting [legendre.MaxAxes]int
+	// Focus is the centroid of the square of the residual that the richer step leaves, from -1 to 1 across the box.
+	Focus [legendre.MaxAxes]float64
 	// Layers is, by axis and end, the box's width over that of the layer which the equations have at a wall there, or 0.
 	Layers [legendre.MaxAxes][2]float64
 }
@@ -185,7 +186,7 @@ func (a *Assessment) indicate(after []float64) (left float64) {
 		before := l.residualOf(c, l.r)
 		in.Error = max(math.Sqrt(l.residualOf(c, mended)*l.residualOf(c, dual)), residualShare*before*math.Sqrt(c.volume))
 		in.Reduction = l.residualOf(c, after) / max(before, math.SmallestNonzeroFloat64)
-		in.Layers = l.layers(c, l.x)
+		in.Layers, in.Focus = l.layers(c, l.x), l.focus(c, after)
 		in.Decay, in.Nesting = l.decay(c, solution, degrees, l.local[i]), l.nesting(c.Box)
 	})
 	a.findPeaks()
@@ -219,13 +220,13 @@ func (in *Indicator) remainder() float64 {
 	return min(max(min(left(in.Reduction), 1), left(in.Reduction*in.Reduction), leastRemainder), most)
 }
 
-// residualOf returns the length of a cell's rows. It leaves out the data and the integrals, which the cell cannot meet
-// alone, and the moments, which any patches can.
+// residualOf returns the length of a cell's rows. It leaves out what the cell cannot meet alone, and the first moments,
+// which any patches can.
 func (l *linear) residualOf(c *cell, r []float64) (total float64) {
 	for _, s := range c.sites {
 		for _, p := range s.parts {
-			if p.term == nil || p.term.Kind != pde.Data && !p.term.Integral {
-				total = math.Hypot(total, s.plainLength(l.rowsOf(r, p)))
+			if p.local() {
+				total = math.Hypot(total, length(s.plainValues(l.rowsOf(r, p))))
 			}
 		}
 	}

@@ -111,3 +111,6 @@ func ordersOf(p *pde.Problem) []legendre.Index {
 	}
 	return orders
 }
+
+// local says that a cell could meet the form alone, as it cannot data or an integral.
+func (f *form) local() bool { return f.term == nil || f.term.Kind != pde.Data && !f.term.Integral }

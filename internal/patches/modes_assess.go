@@ -221,6 +221,7 @@ func (a *Assessment) add(indicators []Indicator) {
 		}
 		for axis := range all.Shares {
 			all.Shares[axis] += share * (in.Shares[axis] - all.Shares[axis])
+			all.Focus[axis] += share * (in.Focus[axis] - all.Focus[axis])
 		}
 		all.Decay, all.Reduction = all.Decay+share*(in.Decay-all.Decay), all.Reduction+share*(in.Reduction-all.Reduction)
 		all.Error, all.Nesting, all.Layers = total, in.Nesting, in.Layers

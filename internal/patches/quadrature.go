@@ -35,16 +35,17 @@ func (q *quadrature) rows() int {
 	return q.tests.Rows
 }
 
-// plainLength returns that of a block's rows without their weights, and without the mean and first moments of a projection.
-func (q *quadrature) plainLength(rows []float64) float64 {
+// plainValues returns the values at the points, times the roots, that a block's rows stand for. Those of a projection lack
+// their mean and first moments.
+func (q *quadrature) plainValues(rows []float64) []float64 {
 	if q.pointwise {
-		return length(rows[:len(q.roots)])
+		return rows[:len(q.roots)]
 	}
-	sum := 0.0
+	values := make([]float64, len(q.roots))
 	for k := q.moments; k < len(rows); k++ {
-		sum += rows[k] * rows[k] / (q.weights[k] * q.weights[k])
+		dense.AddScaled(values, rows[k]/(q.weights[k]*q.weights[k]), frontal.Row(q.tests, k))
 	}
-	return math.Sqrt(sum)
+	return values
 }
 
 // side returns the area of a box across an axis, in units of the domain's box. For axis -1 it is the volume.
