@@ -43,7 +43,7 @@ type pace2 struct{ Length, Age, EarlierLength, EarlierAge float64 }
 type measured2 struct {
 	Error, Residual, Unmet, Noise, Sensitivity float64
 	WorstTerm, WorstPoint                      string
-	Ended, Advice, Where                       string
+	Ended, Advice, Where, Excess               string
 	Settled, Impassable                        bool
 	Free, Bounded, Unresolved                  bool
 	Wall, Field, Point                         string
@@ -61,7 +61,7 @@ type found2 struct {
 
 func storeMeasured(m estimate.Measurements) measured2 {
 	return measured2{
-		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise, Profile: m.Profile,
+		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Excess: m.Excess, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise, Profile: m.Profile,
 		Sensitivity: m.Mode.Sensitivity, Free: m.Mode.Free, Bounded: m.Mode.Bounded, Wall: m.Mode.Wall, Field: m.Mode.Field, Point: m.Mode.Point,
 		Unresolved: m.Mode.Unresolved, Unknowns: each(m.Unknowns, func(u estimate.Unknown) found2 { return found2(u) }),
 		Outputs: each(m.Outputs, storeOutput),
@@ -70,7 +70,7 @@ func storeMeasured(m estimate.Measurements) measured2 {
 
 func loadMeasured(m measured2) estimate.Measurements {
 	return estimate.Measurements{
-		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise, Profile: m.Profile,
+		Error: m.Error, Residual: m.Residual, Unmet: m.Unmet, WorstTerm: m.WorstTerm, WorstPoint: m.WorstPoint, Ended: m.Ended, Advice: m.Advice, Where: m.Where, Excess: m.Excess, Settled: m.Settled, Impassable: m.Impassable, Noise: m.Noise, Profile: m.Profile,
 		Mode:     estimate.Mode{Sensitivity: m.Sensitivity, Free: m.Free, Bounded: m.Bounded, Unresolved: m.Unresolved, Wall: m.Wall, Field: m.Field, Point: m.Point},
 		Unknowns: each(m.Unknowns, func(u found2) estimate.Unknown { return estimate.Unknown(u) }),
 		Outputs:  each(m.Outputs, loadOutput),
