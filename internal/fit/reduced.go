@@ -71,6 +71,14 @@ func (p Reduced) within(r []float64, limits []Limits, damping float64) []float64
 	}
 }
 
+// Disregard makes R blind to a change z of length 1.
+func (p Reduced) Disregard(z []float64) {
+	var image mat.VecDense
+	change := mat.NewVecDense(len(z), z)
+	image.MulVec(p.R, change)
+	p.R.RankOne(p.R, -1, &image, change)
+}
+
 // Directions returns changes z for which the Rz are orthonormal, and which unknowns the data leave free.
 func (p Reduced) Directions() (directions [][]float64, free []bool) {
 	var svd mat.SVD

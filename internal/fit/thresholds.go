@@ -29,6 +29,8 @@ const (
 	mostShrink, mostGrowth = 0.7, 2
 	// One with freeShare of a direction that the data do not see is free.
 	freeShare = 1e-2
+	// Exponents meet the terms' dimensions if they miss them by under metExponents, in squares.
+	metExponents = 1e-13
 	// A correlation above strongCorrelation is remarked on.
 	strongCorrelation = 0.99
 )

@@ -22,6 +22,7 @@ type fitting struct {
 	columns     []int // The data terms.
 	functions   []int // The fields that no equation determines.
 	sudden      []plane
+	scalings    [][]float64
 }
 
 // newFitting returns that of the solver's problem, or nil if it has no data.
@@ -29,7 +30,7 @@ func (s *Solver) newFitting() *fitting {
 	if !s.problem.HasData() {
 		return nil
 	}
-	f := &fitting{functions: unknownFunctions(s.problem), sudden: suddenWalls(s.problem)}
+	f := &fitting{functions: unknownFunctions(s.problem), sudden: suddenWalls(s.problem), scalings: fit.Scalings(s.problem)}
 	for t, term := range s.problem.Terms {
 		if term.Kind == pde.Data {
 			f.columns = append(f.columns, t)

@@ -93,7 +93,21 @@ func (l *linear) reduce() *reduced {
 		}
 		p.moves, p.images = append(p.moves, move), append(p.images, image)
 	}
+	p.holdScalings()
 	return p
+}
+
+// holdScalings takes out of R the changes that no term can see. They would still shrink what the patches miss, so steps
+// would follow them for ever.
+func (p *reduced) holdScalings() {
+	var held [][]float64
+	for _, exponents := range p.fitting.scalings {
+		z := floats.MulTo(make([]float64, len(exponents)), exponents, p.x[p.firstUnknown():])
+		if floats.Div(z, p.norm.units); orthonormalise(z, held) > unseen {
+			held = append(held, z)
+			p.Disregard(z)
+		}
+	}
 }
 
 // step returns the change from x, of the fields and the unknowns, that best cancels some rows.

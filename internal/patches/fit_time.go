@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/internal/fit"
 	"github.com/gopinn/gopinn/internal/mesh"
 	"github.com/gopinn/gopinn/models"
@@ -99,6 +101,24 @@ func unmeasuredTime(p *pde.Problem, patches *models.Patches) float64 {
 func (s *Solver) waits(b expr.Box, left float64) bool {
 	axis := forecastAxis(s.problem)
 	return left > 0 && b[axis].At(0.5) > s.whole[axis].High-left
+}
+
+// leaveOutWaiting gives the volumes of the cells that wait to the others. Those cells still hold the first guess, which
+// says nothing of the fields' sizes.
+func (y *system) leaveOutWaiting(volumes []float64) {
+	if y.fitting == nil {
+		return
+	}
+	all := floats.Sum(volumes)
+	active := slices.Clone(volumes)
+	for i := range y.cells {
+		if y.waits(y.cells[i].Box, y.fitting.Left) {
+			active[i] = 0
+		}
+	}
+	if sum := floats.Sum(active); sum > 0 { // A field may exist only in the time that is left.
+		floats.ScaleTo(volumes, all/sum, active)
+	}
 }
 
 // idle takes all weight from the rows of the cells that wait, which then stay as they are.

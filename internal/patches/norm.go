@@ -63,6 +63,7 @@ func (l *linear) newNorm() *norm {
 			means[i], variances[i], volumes[i] = y.cells[i].spread(x, field)
 			volumes[i] *= y.cells[i].shares[field]
 		})
+		y.leaveOutWaiting(volumes)
 		n.means[field] = floats.Dot(means, volumes)
 		for i, mean := range means {
 			variances[i] += (mean - n.means[field]) * (mean - n.means[field])

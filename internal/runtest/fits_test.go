@@ -101,6 +101,20 @@ func TestAFitSaysWhatTheDataCannotTell(t *testing.T) {
 	}
 }
 
+// v can be scaled at the cost of gain, and u does not notice.
+func TestTheScaleOfAHiddenFieldLeavesTheOtherUnknownsDetermined(t *testing.T) {
+	data, _, _ := readings(t, 40, func(t float64) float64 { return 4 * math.Exp(-t) * math.Cos(5*t) })
+	const model = "fields = ['u', 'v']\ndomain.t = [0, 3]\nunknowns.damping = 1\nunknowns.stiffness = 20\nequations = { a = 'u_t = gain*v', b = 'v_t = -damping*v - stiffness*u/gain' }\n"
+	pinned, free := tryFit(t, data+model+"constants.gain = 2"), tryFit(t, data+model+"unknowns.gain = 2")
+	require.NoError(t, pinned.Outcome)
+	assert.Equal(t, "the data cannot determine gain", free.Fault)
+	assert.InEpsilon(t, 2, free.Unknowns["gain"], 1e-6)
+	for _, name := range []string{"damping", "stiffness"} {
+		assert.InEpsilon(t, pinned.Unknowns[name], free.Unknowns[name], 1e-5)
+		assert.InEpsilon(t, pinned.StandardErrors[name], free.StandardErrors[name], 1e-3)
+	}
+}
+
 func TestWhatIsFreeIsSmoothedAndHasABand(t *testing.T) {
 	for name, c := range map[string]struct{ text, grid, field, truth string }{
 		"a source": {`
