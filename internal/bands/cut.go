@@ -76,9 +76,13 @@ func (s surfaces) sample(patch *models.Patch, n int) (_ expr.Points, share float
 		}
 	}
 	share = float64(len(inside)) / float64(len(inside)+len(outside))
-	for i := range min(len(inside)/4, len(outside)) {
-		in, out := inside[i], outside[i]
-		for range halvings {
+	// Points move towards a wall along one axis, and so still gather where it meets a face.
+	for i := range len(inside) * min(len(outside), 1) {
+		in, out, axis := inside[i], slices.Clone(inside[i]), i%len(patch.Frame)
+		if out[axis] = outside[i%len(outside)][axis]; holds(out) {
+			continue
+		}
+		for range 1 + rng.IntN(halvings) {
 			middle := floats.AddTo(make([]float64, len(in)), in, out)
 			if floats.Scale(0.5, middle); holds(middle) {
 				in = middle
@@ -99,15 +103,23 @@ type orthonormal struct {
 }
 
 // newOrthonormal is Gram and Schmidt's process. Each polynomial has a little of its own beside its values, so that one
-// which vanishes on the part stays bounded.
+// which vanishes on the part stays bounded. Its Laplacian counts too, since least squares leaves a smoother error than the
+// values alone would allow.
 func newOrthonormal(s surfaces, patch *models.Patch, b *basis) *orthonormal {
 	const own = 1e-10
 	m := len(b.terms)
 	points, share := s.sample(patch, pointsPerTerm*m)
-	n, values := points.Len(), expr.Zeros(m, points.Len())
-	if n > 0 {
-		roots := slices.Repeat([]float64{1 / math.Sqrt(float64(n))}, n)
-		legendre.NewTable(patch.Frame, patch.Degrees, points).Add(func(term int) []float64 { return values[term] }, b.terms, legendre.Index{}, roots)
+	count := points.Len()
+	n, values := 2*count, expr.Zeros(m, 2*count)
+	if count > 0 {
+		table, root := legendre.NewTable(patch.Frame, patch.Degrees, points), 1/math.Sqrt(float64(count))
+		table.Add(func(term int) []float64 { return values[term][:count] }, b.terms, legendre.Index{}, slices.Repeat([]float64{root}, count))
+		for axis, side := range patch.Frame {
+			var twice legendre.Index
+			twice[axis] = 2
+			gap := curvedGap * side.Width() / math.Pow(float64(patch.Degrees[axis]+1), 2)
+			table.Add(func(term int) []float64 { return values[term][count:] }, b.terms, twice, slices.Repeat([]float64{root * gap * gap}, count))
+		}
 	}
 	o := &orthonormal{to: expr.Zeros(m, m), from: expr.Zeros(m, m), share: share}
 	var done [][]float64

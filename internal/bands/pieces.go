@@ -90,7 +90,7 @@ func (l *layout) orthonormalise() {
 // work counts the operations of orthonormalise.
 func (l *layout) work() (work float64) {
 	for _, c := range l.cuts {
-		work += 5 * pointsPerTerm * math.Pow(float64(len(c.basis.terms)), 3)
+		work += 10 * pointsPerTerm * math.Pow(float64(len(c.basis.terms)), 3)
 	}
 	return work
 }

@@ -30,8 +30,9 @@ const (
 	fastestDecay = 0.01
 	// Least squares spreads noiseShare of the error to the highest degrees of patches that would have none.
 	noiseShare = 0.1
-	// A cut patch's polynomials are made orthonormal on pointsPerTerm points for each.
-	pointsPerTerm = 4
+	// A cut patch's polynomials are made orthonormal on pointsPerTerm points for each. At degree p, their curvature
+	// counts over curvedGap/p² of the width.
+	pointsPerTerm, curvedGap = 4, 4
 	// A field's swing through zero takes at most nearWindows on each side.
 	nearWindows = 16
 )
