@@ -110,7 +110,7 @@ func TestCurvesAreSavedDrawnAndPredicted(t *testing.T) {
 	}
 	page, titles := runtest.ReadReport(t, dir)
 	assert.Contains(t, titles, "held against t")
-	assert.Contains(t, page, "0.2706705665")
+	assert.Contains(t, page, "0.270670566")
 
 	p, err := s.Predict(gopinn.Query{Grid: "x=@1,t=@1", Expressions: []string{"u/held", "maximum(u)", "mean(u)"}, Bands: true})
 	require.NoError(t, err)

@@ -190,7 +190,7 @@ func TestPatchesSayWhatKindAFailureIs(t *testing.T) {
 		more  string
 		words []string
 	}{
-		"contradiction": {`conditions.ends = { at = "boundary", equation = ["u = 0", "u_x = 1"] }`, []string{"not met together", "Check that the conditions agree"}},
+		"contradiction": {`conditions.ends = { at = "boundary", equation = ["u = 0", "u_x = 1"] }`, []string{"not met together", "have 4 conditions between them", "one too many"}},
 		"one end":       {`conditions.ends = { at = "x = 0", equation = "u = 0" }`, []string{"do not determine the solution", "Add the condition"}},
 		"two for one": {`conditions.ends = { at = "boundary", equation = "u = (a + b)*x" }
 unknowns = { a = 1, b = 2 }
