@@ -16,15 +16,37 @@ import (
 )
 
 // farOut returns the guess on an infinite domain, where each field must tend to its limits. If the problem cannot be
-// linearised there, they are raised by a lopsided bump.
+// linearised there, they are raised by a bump. It is lopsided, so as to hold odd solutions too, unless a condition centres it.
 func (g guess) farOut(p *pde.Problem, prior []models.Output) guess {
-	const offset = 0.3
+	const offset, met = 0.3, 1e-6
 	for field, rest := range g.values {
 		g.profiles = append(g.profiles, cmp.Or(p.FarField(field, rest), expr.Number(rest)))
 	}
 	if !g.degenerate(p) {
 		return g
 	}
+	lopsided, centred := g.bumped(p, prior, offset), g.bumped(p, prior, 0)
+	if centred.unmet(p) < met*lopsided.unmet(p) {
+		return centred
+	}
+	return lopsided
+}
+
+// unmet returns how far the guess misses the conditions that hold at points.
+func (g guess) unmet(p *pde.Problem) (total float64) {
+	for i := range p.Terms {
+		if term := &p.Terms[i]; term.Kind == pde.Condition && !term.Integral {
+			at := expr.Values{Points: p.Sample(term, guessProbes, 0)}
+			for _, residual := range term.Residuals {
+				total = math.Hypot(total, length(expr.Evaluate(at, g.into(residual))[0]))
+			}
+		}
+	}
+	return total
+}
+
+// bumped returns the guess with a bump added to each field, so many core lengths off the centre.
+func (g guess) bumped(p *pde.Problem, prior []models.Output, offset float64) guess {
 	var bumps []*expr.Expr
 	for field, size := range prior {
 		bump := expr.Number(size.Scale)

@@ -10,6 +10,9 @@ import (
 	"github.com/gopinn/gopinn/pde/expr"
 )
 
+// guessProbes is how many points of each term a guess is tried on.
+const guessProbes = 16
+
 // guess is where Newton's method begins: a plane for each field, and the first guesses of the unknowns.
 type guess struct {
 	problem  *pde.Problem
@@ -45,10 +48,9 @@ func newGuess(p *pde.Problem, prior []models.Output) guess {
 // degenerate says that some residual or slope is not finite, or that a residual has no slope, or that an unknown moves
 // nothing, as an eigenvalue does beside a field of zero.
 func (g guess) degenerate(p *pde.Problem) bool {
-	const probes = 16
 	moving := make([]bool, len(p.Unknowns))
 	for i := range p.Terms {
-		at := expr.Values{Points: p.Sample(&p.Terms[i], probes, 0)}
+		at := expr.Values{Points: p.Sample(&p.Terms[i], guessProbes, 0)}
 		for _, residual := range p.Terms[i].Residuals {
 			sloped := at.Points.Len() == 0
 			for _, leaf := range append(expr.Leaves(expr.OpField, residual), expr.Leaves(expr.OpUnknown, residual)...) {
