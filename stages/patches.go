@@ -107,6 +107,7 @@ func (r *refiner) review() (d adapt.Decision, _ error) {
 	}
 	if r.examined != nil {
 		o.Estimate.Thorough, o.Estimate.Undetermined, o.Estimate.Overdetermined = true, r.examined.Undetermined(), r.examined.Overdetermined()
+		o.Estimate.FreeUnknowns = r.examined.FreeUnknowns() != nil
 	}
 	d, r.Memory = r.policy.Next(o, r.Memory)
 	if _, asks := d.Change.(adapt.Request); !asks {

@@ -44,7 +44,8 @@ type PatchEstimate struct {
 	OutputError float64
 	Fit         *patches.FitAssessment
 
-	Overdetermined bool // Only a Thorough one may be.
+	// Only a Thorough one may be Overdetermined, or have FreeUnknowns, which the data cannot determine.
+	Overdetermined, FreeUnknowns bool
 }
 
 // aimed returns what refinement is to lower.
@@ -284,12 +285,12 @@ func (p Patches) end(o PatchObservation, m PatchMemory, why string) Decision {
 	switch e := o.Estimate; {
 	case !p.MayHandOver || !failed && p.Problem == nil:
 		return finish
-	case e == nil:
-	case !e.Thorough:
+	case e == nil && (p.Problem == nil || math.IsInf(o.Step.Length, 1)):
+	case e == nil || !e.Thorough:
 		return ask(EstimateError{Thorough: true})
 	case e.Undetermined && p.Problem != nil && len(p.Problem.Domain.Axes) > 1: // A network's smoothness may settle what they leave open.
 		return announce(HandOver{}, "the data do not determine patches; trying a network")
-	case !failed || e.Undetermined || e.Overdetermined || e.contradicted() && o.Step.Exact: // A nonlinear fit may be only a local minimum.
+	case !failed || e.Undetermined || e.Overdetermined || e.FreeUnknowns || e.contradicted() && o.Step.Exact: // A nonlinear fit may be only a local minimum.
 		return finish
 	}
 	return announce(HandOver{}, "patches have failed, as %s; trying a network", why)

@@ -117,6 +117,16 @@ func (m Measurements) Undetermined() bool {
 	return !m.Mode.Bounded && (m.Mode.Free || m.Mode.Sensitivity > maxSensitivity)
 }
 
+// FreeUnknowns returns the names of those that the data cannot determine.
+func (m Measurements) FreeUnknowns() (free []string) {
+	for _, u := range m.Unknowns {
+		if math.IsInf(u.StandardError, 1) {
+			free = append(free, u.Name)
+		}
+	}
+	return free
+}
+
 // Decide returns the verdict on a solution.
 func Decide(m Measurements, c Criteria) Verdict {
 	v := Verdict{EstimatedError: m.Score(), Tolerance: c.Tolerance, Sensitivity: m.Mode.Sensitivity, StandardErrors: map[string]float64{}}
@@ -140,12 +150,7 @@ const Unresolved = "gopinn could not resolve the solution"
 
 // diagnose returns the likeliest fault of a solution, if it has any, and what to try.
 func diagnose(m Measurements, c Criteria) (fault, advice string) {
-	var free []string
-	for _, u := range m.Unknowns {
-		if math.IsInf(u.StandardError, 1) {
-			free = append(free, u.Name)
-		}
-	}
+	free := m.FreeUnknowns()
 	worst := fmt.Sprintf("the residual is largest in %q, near %s", m.WorstTerm, m.WorstPoint)
 	if m.WorstTerm == "" || m.Where != "" && m.Score() == m.Error {
 		worst = cmp.Or(m.Where, "it has grown from window to window")

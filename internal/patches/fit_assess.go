@@ -171,7 +171,10 @@ func (a *Assessment) conclude() {
 		for _, d := range f.Deviations {
 			found.Deviations = append(found.Deviations, d[l.firstUnknown()+k])
 		}
-		if found.StandardError = math.Hypot(length(found.Deviations), a.Fit.change[l.firstUnknown()+k]); s.free != nil && s.free[k] {
+		change, noise := math.Abs(a.Fit.change[l.firstUnknown()+k]), length(found.Deviations)
+		// Where the best fit lies on a fold, the Jacobian is singular only there, and the steps leap from side to side of it.
+		wanders := a.Ended == "" && a.Fit.Change < resolvedShare*a.Error && change > wandering*math.Abs(u.Value) && noise > math.Abs(u.Value)
+		if found.StandardError = math.Hypot(noise, change); wanders || s.free != nil && s.free[k] {
 			found.StandardError = math.Inf(1)
 		}
 		if f.Held {

@@ -49,7 +49,7 @@ func tilesToFit(p *pde.Problem, boxes []expr.Box) []expr.Box {
 			width = max(span/min(float64(len(at))/readingsPerBox, mostMeasuredBoxes), whole.Width()/mostFirstBoxes)
 		}
 		for i := 0; i < len(boxes); i++ {
-			for boxes[i][axis].Width() > 1.01*width {
+			for boxes[i][axis].Width() > 1.01*width || len(p.Domain.Axes) == 1 && boxes[i][axis].Low == whole.Low && crowdsLow(at, boxes[i][axis]) {
 				below, above := mesh.Cut(boxes[i], axis, boxes[i][axis].At(0.5))
 				boxes = append(boxes, above)
 				boxes[i] = below
@@ -57,6 +57,13 @@ func tilesToFit(p *pde.Problem, boxes []expr.Box) []expr.Box {
 		}
 	}
 	return gradedToSuddenWalls(p, boxes)
+}
+
+// crowdsLow says that most of the readings in a span lie in its lower half, as they do where a start is fast.
+func crowdsLow(at []float64, s expr.Span) bool {
+	early, _ := slices.BinarySearch(at, s.At(0.5))
+	all, _ := slices.BinarySearch(at, s.High)
+	return early >= leastCrowd && float64(early) >= crowdedShare*float64(all)
 }
 
 // Stops returns the values that Fit.Left can have on some patches, descending: where no box lies across the time.

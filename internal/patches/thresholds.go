@@ -128,6 +128,8 @@ const (
 const (
 	// In one coordinate a first box has about readingsPerBox, within mostMeasuredBoxes for the data and mostFirstBoxes in all.
 	readingsPerBox, mostMeasuredBoxes, mostFirstBoxes = 8, 16, 128
+	// The first of them is halved while its lower half has crowdedShare of its readings, and at least leastCrowd.
+	crowdedShare, leastCrowd = 0.7, 3
 	// At firstSlack the equations smooth the data over about that share of a box. The noise is first taken for firstNoise
 	// of the data's spread, and a function's roughness for firstRoughness of its size.
 	firstSlack, firstNoise, firstRoughness = 10, 0.1, 0.03
@@ -147,6 +149,9 @@ const (
 	fitTolerance = 1e-4
 	// The data do not see an unknown whose whole size moves them by less than unseen of theirs.
 	unseen = 1e-6
+	// Nor do they determine one that each step still moves by wandering of itself, and that their noise moves by more than all,
+	// where the patches cause less than resolvedShare of the error.
+	wandering, resolvedShare = 0.1, 0.03
 	// Fields that stay lost through so many recoveries are free, if their sensitivity is above unheld.
 	recoveries, unheld = 4, 1e9
 	// A step shorter than linearStep needs no test, and its gain could not be told from rounding.

@@ -101,6 +101,38 @@ func TestAFitSaysWhatTheDataCannotTell(t *testing.T) {
 	}
 }
 
+// An enzyme binds in a hundredth of a second, and then works for minutes.
+func TestAStiffFitFollowsReadingsOverManyDecades(t *testing.T) {
+	const model = `
+fields = ["S", "C", "P"]
+domain.t = [0, 1000]
+equations = { s = "S_t = off*C - on*S*(0.1 - C)", c = "C_t = on*S*(0.1 - C) - (off + turn)*C", p = "P_t = turn*C" }
+conditions.start = { at = "t = 0", equation = ["S = 1", "C = 0", "P = 0"] }
+`
+	truth, rows := runtest.Solve(t, model+"constants = { on = 100, off = 50, turn = 0.5 }"), []string{"t,S"}
+	for i := range 24 {
+		at := math.Pow(10, float64(i)/4-3)
+		rows = append(rows, fmt.Sprint(at, ",", predicted(t, truth.Dir, gopinn.Query{Grid: fmt.Sprint("t=@", at)}).Column("S")[0]))
+	}
+	done := tryFit(t, model+fmt.Sprintf("tolerance = 1e-6\nunknowns = { on = 50, off = 20, turn = 1 }\ndata.d.file = %q", runtest.Write(t, strings.Join(rows, "\n"), t.TempDir(), "d.csv")))
+	require.NoError(t, done.Outcome)
+	assert.Equal(t, "patches", done.Model)
+	assert.InDeltaMapValues(t, map[string]float64{"on": 100, "off": 50, "turn": 0.5}, done.Unknowns, 1e-3)
+}
+
+// Two rates in a row cannot swing as these readings do. They come nearest where they are equal, and may change places.
+func TestAFitThatEndsOnAFoldNamesItsUnknowns(t *testing.T) {
+	data, _, _ := readings(t, 20, func(t float64) float64 { return 4 * math.Exp(-2*t) * math.Sin(t) })
+	done := tryFit(t, data+`
+fields = ["u"]
+domain.t = [0, 2]
+unknowns = { a = 1, b = 3 }
+equations.e = "u_tt + (a + b)*u_t + a*b*u = 0"
+conditions.start = { at = "t = 0", equation = ["u = 0", "u_t = 4"] }`)
+	assert.Equal(t, "the data cannot determine a or b", done.Fault)
+	assert.Equal(t, "patches", done.Model)
+}
+
 // v can be scaled at the cost of gain, and u does not notice.
 func TestTheScaleOfAHiddenFieldLeavesTheOtherUnknownsDetermined(t *testing.T) {
 	data, _, _ := readings(t, 40, func(t float64) float64 { return 4 * math.Exp(-t) * math.Cos(5*t) })
