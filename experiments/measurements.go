@@ -112,7 +112,7 @@ func (l *loader) measurements(file *node, s pde.Statement, columns table.Columns
 	if !slices.ContainsFunc(values, func(name string) bool { return t.Values[name] != nil }) {
 		remedy := ""
 		if columns.Gaps {
-			remedy = ", or give what it measures that column's name under [define]"
+			remedy = `, list the field that it measures in fields = [...], or give what it measures that column's name under [define]`
 		}
 		l.fail(file, "%s has no column for any field; call the column of values %s%s", path, strings.Join(s.FieldNames(), " or "), remedy)
 	}

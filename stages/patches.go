@@ -138,6 +138,9 @@ func (r *refiner) apply(change adapt.Change) (err error) {
 	case adapt.Refit:
 		r.forget()
 		r.Model, err = r.solver.Refit(c.From, &c.With)
+	case adapt.Shoot:
+		r.forget()
+		r.Model, err = patches.StartShooting(r.stage.Problem, r.Sizes, r.stage.SecondOpinion, c.Slack)
 	case adapt.Retreat:
 		r.Model = cmp.Or(c.To.Model, r.solver.Restart(r.Model))
 	case adapt.End:

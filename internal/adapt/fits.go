@@ -15,11 +15,17 @@ type Refit struct {
 	With models.Fit
 }
 
+// Shoot begins a fit again from its first guesses, with equations that have this slack and with the unknowns held.
+type Shoot struct {
+	isChange
+	Slack float64
+}
+
 // fitRules are those of the Patches policy for a problem with data. It begins with loose equations and the unknowns
 // held, takes in the slack until they are firm, weighs the data by their noise, and goes on past the last of them. Then
 // it refines the patches and takes in more slack, whichever causes more error.
 func (p Patches) fitRules() []rule[PatchObservation, PatchMemory] {
-	return []rule[PatchObservation, PatchMemory]{p.descend, p.record, p.reweigh, p.resolve, p.tighten, p.forecast, p.stop, p.refine}
+	return []rule[PatchObservation, PatchMemory]{p.descend, p.record, p.shoot, p.reweigh, p.resolve, p.tighten, p.forecast, p.stop, p.refine}
 }
 
 // descend takes steps until the fit has settled, and shortens a stride into the forecast if it does not.
@@ -47,7 +53,7 @@ func (p Patches) descend(o PatchObservation, m PatchMemory) (Decision, PatchMemo
 		return p.stride(o, m)
 	case math.IsInf(s.Length, 1):
 		return p.end(o, m, "the residuals are not finite"), m
-	case f.Held:
+	case f.Held && !m.Shooting:
 		f.Held = false
 		return routine(Refit{From: o.Present, With: f}, "the fields follow the data; freeing the unknowns"), m
 	case !settled && patches.Firm(&f):
@@ -58,15 +64,29 @@ func (p Patches) descend(o PatchObservation, m PatchMemory) (Decision, PatchMemo
 	return Decision{}, m
 }
 
+// shoot begins again where loose equations have led astray, as they do if the first patches are far too coarse. It solves
+// the equations at the first guesses by strides, as if all were a forecast, and only then frees the unknowns.
+func (p Patches) shoot(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
+	f := o.Present.Fit
+	if m.Shooting || !patches.Firm(f) || m.Unsettled+m.Stalls == 0 || o.Estimate.Error < lostFit || len(p.Problem.Unknowns) == 0 || slices.Max(f.Roughness) > 0 {
+		return Decision{}, m
+	}
+	again := NewPatchMemory()
+	again.Shooting, again.Work, again.FirstWork, again.Next.Wanted = true, m.Work, m.FirstWork, wantedOnTheWay
+	return routine(Shoot{Slack: firmSlack}, "the fit is lost; solving the equations at the first guesses"), again
+}
+
 // resolve takes in the first slack. Patches that cannot meet the equations would pull the unknowns to where they can, so
 // those are refined first.
 func (p Patches) resolve(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
 	e, f := o.Estimate, *o.Present.Fit
-	if e.Fit == nil || patches.Firm(&f) && f.Left == 0 {
+	if e.Fit == nil || patches.Firm(&f) && f.Left == 0 && !f.Held {
 		return Decision{}, m
 	}
 	resolved := resolvedWhileLoose
-	if patches.Firm(&f) {
+	if f.Held {
+		resolved = resolvedWhileHeld
+	} else if patches.Firm(&f) {
 		resolved = wantedOnTheWay
 	} else if len(p.Problem.Domain.Axes) > 1 { // What the data pull from the equations would pass for a singularity everywhere.
 		resolved = roughlyResolved
@@ -90,7 +110,7 @@ func (p Patches) resolve(o PatchObservation, m PatchMemory) (Decision, PatchMemo
 // reweigh gives the data the weights that their noise calls for, once that matters more than the numerical error.
 func (p Patches) reweigh(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
 	e, f := o.Estimate, o.Present.Fit
-	if e.Fit == nil || m.Reweighs >= mostReweighs || m.Anchor.Model != nil {
+	if e.Fit == nil || m.Reweighs >= mostReweighs || m.Anchor.Model != nil || f.Held {
 		return Decision{}, m
 	}
 	better, ratios, moved := e.Fit.Better, []float64(nil), false
@@ -111,6 +131,10 @@ func (p Patches) reweigh(o PatchObservation, m PatchMemory) (Decision, PatchMemo
 func (p Patches) forecast(o PatchObservation, m PatchMemory) (Decision, PatchMemory) {
 	if o.Present.Fit.Left == 0 || o.Estimate.Fit == nil {
 		m.Anchor = Candidate{}
+		if f := *o.Present.Fit; f.Held && f.Left == 0 {
+			f.Held, m.Unsettled, m.Least = false, 0, 0
+			return routine(Refit{From: o.Present, With: f}, "the equations are solved; freeing the unknowns"), m
+		}
 		return Decision{}, m
 	}
 	if m.Steps <= maxNewtonSteps && m.Rounds == 0 {

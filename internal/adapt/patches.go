@@ -76,6 +76,7 @@ type PatchMemory struct {
 
 	// Only a fit counts these. Its Anchor is where its Stride into the forecast began.
 	Rounds, Reweighs, Unsettled, Stride int
+	Shooting                            bool // It has begun again, with firm equations.
 
 	Why string // Set if it was told to end.
 }
@@ -123,7 +124,7 @@ func (p Patches) Next(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 	}
 	d, m := firstChange(o, m, rules...)
 	switch d.Change.(type) {
-	case Refine, Retreat, Refit:
+	case Refine, Retreat, Refit, Shoot:
 		m.Steps = 0
 	}
 	return d, m

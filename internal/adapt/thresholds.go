@@ -172,6 +172,9 @@ const (
 	hardStride = 0.1
 	// A fit that has not settled in maxFitSteps is given up after mostUnsettled more tries on finer patches.
 	maxFitSteps, mostUnsettled = 50, 3
+	// One that has not settled or has stalled is lost if its error is above lostFit. The equations are then solved at the
+	// first guesses to resolvedWhileHeld.
+	lostFit, resolvedWhileHeld = 0.05, 1e-2
 	// The data are weighed anew, up to mostReweighs times, if two columns' noise or a function's roughness is off by these
 	// factors.
 	mostReweighs, otherNoise, otherRoughness = 20, 1.01, 1.1

@@ -60,7 +60,7 @@ func beginFit(p *pde.Problem, prior []models.Output, first *models.Model) error 
 	for _, field := range functions {
 		f.Roughness[field] = firstRoughness * max(prior[field].Scale, math.Abs(prior[field].Shift))
 	}
-	first.Fit, f.Left = f, unmeasuredTime(p, first.Patches)
+	first.Fit, f.Left = f, timeAfter(p, first.Patches, measuredAlong(p, max(forecastAxis(p), 0)))
 	open, err := hasOpenWall(p, prior, first)
 	for field, size := range prior {
 		if open && !slices.Contains(functions, field) {
@@ -68,6 +68,15 @@ func beginFit(p *pde.Problem, prior []models.Output, first *models.Model) error 
 		}
 	}
 	return err
+}
+
+// StartShooting returns the first patches of a fit whose equations have this slack, and are left unsolved after the first boxes.
+func StartShooting(p *pde.Problem, prior []models.Output, secondOpinion bool, slack float64) (*models.Model, error) {
+	m, err := Start(p, prior, secondOpinion)
+	if err == nil {
+		m.Fit.Slack, m.Fit.Left = slack, timeAfter(p, m.Patches, nil)
+	}
+	return m, err
 }
 
 // use makes a model's Fit the one in hand.

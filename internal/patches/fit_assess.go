@@ -163,7 +163,7 @@ func (a *Assessment) conclude() {
 	f := *a.Richer.Fit
 	f.Deviations = s.deviations()
 	a.Fit.concluded, a.Findings = &f, new(fit.Find(l.problem, s.columns, a.Error))
-	if f.Left > 0 || !Firm(&f) {
+	if f.Left > 0 || f.Held || !Firm(&f) {
 		a.Ended, a.Advice = "the fit is not finished", "After a time limit, run it again. Otherwise give better first guesses."
 	}
 	for k, u := range a.Richer.Constants {

@@ -87,14 +87,14 @@ func Stops(p *pde.Problem, patches *models.Patches) (stops []float64) {
 	return append(stops, 0)
 }
 
-// unmeasuredTime returns the first of the Stops after every measurement, and after the beginning of every condition.
-func unmeasuredTime(p *pde.Problem, patches *models.Patches) float64 {
+// timeAfter returns the first of the Stops after some times, and after the beginning of every condition.
+func timeAfter(p *pde.Problem, patches *models.Patches, times []float64) float64 {
 	const probes = 64
 	axis := forecastAxis(p)
 	if axis < 0 || slices.ContainsFunc(p.Terms, func(t pde.Term) bool { return t.Integral && p.Domain.Time() < 0 }) {
 		return 0
 	}
-	times := append(measuredAlong(p, axis), p.Domain.Axes[axis].Low)
+	times = append(times, p.Domain.Axes[axis].Low)
 	for t := range p.Terms {
 		if points := p.Sample(&p.Terms[t], probes, 0); p.Terms[t].Kind == pde.Condition && points.Len() > 0 {
 			times = append(times, slices.Min(points.X[axis]))

@@ -91,6 +91,7 @@ type patchMemory2 struct {
 	Next                                attempt2
 	Steps, Stalls                       int
 	Rounds, Reweighs, Unsettled, Stride int
+	Shooting                            bool
 	Length, AnchorLoad, Work, FirstWork float64
 	Contradicted                        bool
 	Least                               float64

@@ -85,7 +85,7 @@ func (l *loader) patches(p patches2) stages.PatchState {
 	return stages.PatchState{Last: patches.Step(p.Last), Reviewed: p.Reviewed, Memory: adapt.PatchMemory{
 		Next: patches.Attempt(m.Next), Steps: m.Steps, Length: m.Length, Anchor: l.candidate(m.Anchor), AnchorLoad: m.AnchorLoad, Stalls: m.Stalls,
 		Work: m.Work, FirstWork: m.FirstWork, Least: m.Least, Contradicted: m.Contradicted, Latest: l.candidate(m.Latest), Why: m.Why,
-		Rounds: m.Rounds, Reweighs: m.Reweighs, Unsettled: m.Unsettled, Stride: m.Stride,
+		Rounds: m.Rounds, Reweighs: m.Reweighs, Unsettled: m.Unsettled, Stride: m.Stride, Shooting: m.Shooting,
 	}}
 }
 

@@ -71,7 +71,7 @@ func (w *storer) patches(p stages.PatchState) patches2 {
 	return patches2{Last: step2(p.Last), Reviewed: p.Reviewed, Memory: patchMemory2{
 		Next: attempt2(m.Next), Steps: m.Steps, Length: m.Length, Anchor: w.candidate(m.Anchor), AnchorLoad: m.AnchorLoad, Stalls: m.Stalls,
 		Work: m.Work, FirstWork: m.FirstWork, Least: m.Least, Contradicted: m.Contradicted, Latest: w.candidate(m.Latest), Why: m.Why,
-		Rounds: m.Rounds, Reweighs: m.Reweighs, Unsettled: m.Unsettled, Stride: m.Stride,
+		Rounds: m.Rounds, Reweighs: m.Reweighs, Unsettled: m.Unsettled, Stride: m.Stride, Shooting: m.Shooting,
 	}}
 }
 

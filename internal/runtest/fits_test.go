@@ -120,6 +120,32 @@ conditions.start = { at = "t = 0", equation = ["S = 1", "C = 0", "P = 0"] }
 	assert.InDeltaMapValues(t, map[string]float64{"on": 100, "off": 50, "turn": 0.5}, done.Unknowns, 1e-3)
 }
 
+// A flash heats one face of a slab, and the other is read. The first patches cannot see so short a pulse.
+func TestAFitThatIsLostSolvesAtItsFirstGuesses(t *testing.T) {
+	const diffusivity, pulse = 1.25, 0.01
+	rows := []string{"x,t,T"}
+	for i := range 25 {
+		at, value := 0.04*float64(i+1), 1.0
+		for n := 1.0; n < 30; n++ {
+			rate := diffusivity * n * n * math.Pi * math.Pi
+			value += 2 * math.Cos(n*math.Pi) * (math.Exp(-rate*(at-pulse)) - math.Exp(-rate*at)) / (rate * pulse)
+		}
+		rows = append(rows, fmt.Sprint("1,", at, ",", value))
+	}
+	done := tryFit(t, fmt.Sprintf(`
+fields = ["T"]
+tolerance = 5e-3
+domain = { x = [0, 1], t = [0, 1] }
+unknowns = { a = 2.5, heat = 0.5 }
+equations.e = "T_t = a*T_xx"
+conditions.start = { at = "t = 0", equation = "T = 0" }
+conditions.front = { at = "x = 0", equation = "a*T_n = if(t < %[1]g, heat/%[1]g, 0)" }
+conditions.rear = { at = "x = 1", equation = "T_n = 0" }
+data.d.file = %[2]q`, pulse, runtest.Write(t, strings.Join(rows, "\n"), t.TempDir(), "d.csv")))
+	require.NoError(t, done.Outcome)
+	assert.InDeltaMapValues(t, map[string]float64{"a": diffusivity, "heat": 1}, done.Unknowns, 3*5e-3)
+}
+
 // Two rates in a row cannot swing as these readings do. They come nearest where they are equal, and may change places.
 func TestAFitThatEndsOnAFoldNamesItsUnknowns(t *testing.T) {
 	data, _, _ := readings(t, 20, func(t float64) float64 { return 4 * math.Exp(-2*t) * math.Sin(t) })
