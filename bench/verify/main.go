@@ -39,9 +39,8 @@ func command() *cobra.Command {
 		Short: "Run experiments, and check each against its target in bench/verify/targets.toml",
 		Long: `Run experiments, and check each against its target in bench/verify/targets.toml.
 
-The groups main, da, svd and examples run unless something is named. The others are coverage, smooth, waves, steady,
-time, engineering, outputs, fits, intervals, holes, failing, verdict and published. Where a target gives a time, that is for two free cores, and is checked only
-with --jobs 1.`,
+The groups main, da, svd and examples run unless something is named, and that file has the others. Where a target gives
+a time, that is for two free cores, and is checked only with --jobs 1.`,
 		Args:          cobra.ArbitraryArgs,
 		SilenceErrors: true,
 		SilenceUsage:  true,
