@@ -25,6 +25,7 @@ type FitAssessment struct {
 	Better *models.Fit
 
 	reduced   *reduced
+	rows      []float64 // As that weighs them.
 	concluded *models.Fit
 	change    []float64 // Of the columns, as the unknowns followed the richer patches.
 }
@@ -43,7 +44,8 @@ func (a *Assessment) assessFit() {
 	step := p.constrained(x, a.r)
 	x, a.r, _ = l.search(x, a.r, step, 1)
 	a.Richer = with(a.Richer, x)
-	a.Fit = &FitAssessment{Change: slices.Max(l.norm.byField(a.step)), Better: l.fitting.Fit, reduced: p, change: step.x}
+	a.Fit = &FitAssessment{Change: slices.Max(l.norm.byField(a.step)), Better: l.fitting.Fit, reduced: p, rows: a.r, change: step.x}
+	solving := a.errorOfSolving()
 	a.Error = max(a.Error, fitRemainder*l.norm.of(step.x), step.bending)
 	if !Firm(l.fitting.Fit) || l.fitting.Left > 0 { // The equations are not meant to hold yet.
 		a.Unmet = 0
@@ -58,12 +60,16 @@ func (a *Assessment) assessFit() {
 	if !smoothed {
 		draws = mostDraws
 	}
-	s := p.spread(a.r, draws, nil)
+	if smoothed && len(l.whole) > 1 && Firm(l.fitting.Fit) {
+		p = a.loosened()
+		a.Fit.reduced, a.Fit.rows = p, p.r
+	}
+	s := p.spread(a.Fit.rows, draws, nil)
 	if s.samples != nil {
 		a.Cost.Work *= drawWork
 	}
 	// Where a whole function is free, some of its changes are held only by what the patches miss, and yield in any case.
-	a.Fit.Better, a.Fit.Yielding = p.better(s, a.r), step.yielding && s.samples == nil && step.bending > clearBending*a.Fit.Change
+	a.Fit.Better, a.Fit.Yielding = p.better(s, a.Fit.rows), step.yielding && s.samples == nil && step.bending > clearBending*a.Fit.Change
 	noise := make([]float64, len(l.problem.Fields))
 	for _, d := range s.deviations() {
 		for field, by := range l.norm.byField(d) {
@@ -71,6 +77,19 @@ func (a *Assessment) assessFit() {
 		}
 	}
 	a.Noise = slices.Max(noise)
+	if smoothed && a.Noise > 0 && Firm(l.fitting.Fit) {
+		a.Error = max(solving, math.Sqrt(max(a.Error*a.Error-math.Pow(withinBand*a.Noise, 2), 0)))
+	}
+}
+
+// errorOfSolving returns the part of the error that is in the fields which the equations determine.
+func (a *Assessment) errorOfSolving() float64 {
+	changes := a.rich.norm.byField(a.step)
+	largest := max(slices.Max(changes), math.SmallestNonzeroFloat64)
+	for _, field := range a.rich.fitting.functions {
+		changes[field] = 0
+	}
+	return max(a.Error*slices.Max(changes)/largest, residualShare*a.Residual, a.floor)
 }
 
 // better returns the Fit with the noise that the misfit has, and the roughness that makes the data likeliest: that which
@@ -148,12 +167,7 @@ func (a *Assessment) conclude() {
 	if a.Fit == nil || a.Findings != nil {
 		return
 	}
-	l, p := a.rich, a.Fit.reduced
-	r := a.r
-	if slices.Max(l.fitting.Roughness) > 0 && len(l.whole) > 1 {
-		p = a.loosened()
-		r = p.r
-	}
+	l, p, r := a.rich, a.Fit.reduced, a.Fit.rows
 	s := p.spread(r, fewDraws, nil)
 	if s.samples != nil {
 		first := s

@@ -158,6 +158,9 @@ const (
 	linearStep = 1e-6
 	// The unknowns' change on richer patches leaves about fitRemainder of itself.
 	fitRemainder = 0.2
+	// The patches are part of a function's smoothing, and it follows more of the noise on finer ones. So withinBand of what
+	// the noise moves it by is not counted as their error.
+	withinBand = 0.25
 	// Where the free directions are too many to find, fewDraws of the noise serve to choose the smoothing, and mostDraws
 	// give a band to about a tenth.
 	fewDraws, mostDraws = 12, 64

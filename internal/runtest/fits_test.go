@@ -201,6 +201,25 @@ data.d = { u = "sin(pi*x)*exp(-pi^2*t/10)", points = 200, noise = 0.03 }`, "x=0.
 	}
 }
 
+// Finer patches move this coefficient by more than is accepted, though by far less than its band.
+func TestNoiseThatAFunctionFollowsIsNoErrorOfThePatches(t *testing.T) {
+	done := runtest.Solve(t, `
+fields = { u = ["x", "y", "t"], a = ["x", "y"] }
+domain = { x = [-1, 1], y = [-1, 1], t = [0, 1] }
+define.true_u = "exp(-t)*sin(pi*x)*sin(pi*y)"
+define.true_a = "2 + 0.7*sin(2*x + 1)*cos(3*y)*(1 - x^2)*(1 - y^2)"
+equations.e = "u_t - div(a*grad(u)) = -true_u - div(true_a*grad(true_u))"
+conditions.initial = { at = "t = 0", equation = "u = true_u" }
+conditions.edges = { at = "boundary", equation = ["u = 0", "a = 2"] }
+data.d = { u = "true_u", points = 2500, noise = 0.3 }`)
+	require.Equal(t, "patches", done.Model)
+	p := predicted(t, done.Dir, gopinn.Query{Grid: "x=-0.9:0.9:7,y=-0.9:0.9:7,t=@0", Bands: true, Expressions: []string{"true_a"}})
+	for i, band := range p.Column("a_se") {
+		assert.Less(t, band, 0.2)
+		assert.InDelta(t, p.Column("true_a")[i], p.Column("a")[i], 3*band)
+	}
+}
+
 // A cubic that the conditions force on a function leaves it no freer.
 func TestRoughnessThatConditionsForceIsNotFreedom(t *testing.T) {
 	band := func(source string) float64 {
