@@ -161,7 +161,7 @@ func (p Patches) record(o PatchObservation, m PatchMemory) (Decision, PatchMemor
 		return ask(EstimateError{}), m
 	}
 	if m.Work += e.Cost.Work; m.FirstWork == 0 {
-		m.FirstWork = e.Cost.Work
+		m.FirstWork = e.Cost.Work / float64(max(len(e.Richer.Patches.Fields), 1))
 	}
 	if m.Stalls++; m.Next.Load == 1 {
 		// It falls if the outputs gain, or fields that lack six digits.

@@ -200,8 +200,8 @@ const (
 	failedPatches = 1e-2
 	// Two cores do about workPerSecond of the operations that patches count, and no search goes past mostPatchSeconds.
 	workPerSecond, mostPatchSeconds = 4e10, 180.0
-	// A problem whose first estimate takes longer than usualFirstSeconds is large, and gets more time in proportion to
-	// reach sixDigits.
+	// A problem whose first estimate takes longer than usualFirstSeconds for each field is large, and gets more time in
+	// proportion to reach sixDigits.
 	usualFirstSeconds, sixDigits = 0.03, 9e-7
 	// One with no box of gradedNesting is smooth. Its further digits come steadily, and get smoothPatience times as long.
 	gradedNesting, smoothPatience = 4, 1.7
