@@ -78,7 +78,8 @@ func (a *Assessment) assessFit() {
 	}
 	a.Noise = slices.Max(noise)
 	if smoothed && a.Noise > 0 && Firm(l.fitting.Fit) {
-		a.Error = max(solving, math.Sqrt(max(a.Error*a.Error-math.Pow(withinBand*a.Noise, 2), 0)))
+		hidden := withinBand * a.Noise
+		a.Error = max(solving, math.Sqrt(max(a.Error*a.Error-hidden*hidden, 0)))
 	}
 }
 
