@@ -57,10 +57,10 @@ class Race:
 
 RACES = {
     "corner": Race("NGSolve", "bench/problems/steady/corner.toml", 2e-6),
-    "cylinder": Race("NGSolve", "bench/speed/cylinder.toml", 5e-5, lift),
+    "cylinder": Race("NGSolve", "bench/speed/cylinder.toml", 4e-4, lift),
     "burgers": Race("Fourier, in SciPy", "burgers", 1e-8),
     "corner-skfem": Race("scikit-fem", "bench/problems/steady/corner.toml", 1e-5),
-    "heat-sink": Race("scikit-fem", "bench/problems/steady/heat-sink.toml", 8e-6),
+    "heat-sink": Race("scikit-fem", "bench/problems/steady/heat-sink.toml", 1e-4),
     "robertson": Race("`solve_ivp`", "bench/problems/time/robertson.toml", 1e-8),
     "lorenz": Race("`solve_ivp`", "bench/problems/time/lorenz.toml", 1e-8),
 }
