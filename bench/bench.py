@@ -198,8 +198,13 @@ def scale(plan: Plan) -> None:
     commands(plan)
 
 
+def features(_: Plan) -> None:
+    print("## Features, small and large\n")
+    print(measure.shell('go run ./bench/features "$1"', GOPINN), flush=True)
+
+
 SECTIONS: dict[str, Callable[[Plan], None]] = {
-    f.__name__: f for f in (jax, shock, system, deepxde, jinns, classical, gradient, algebra, scale)
+    f.__name__: f for f in (jax, shock, system, deepxde, jinns, classical, gradient, algebra, scale, features)
 }
 
 

@@ -159,10 +159,12 @@ func TestWhenPatchesAreFineEnough(t *testing.T) {
 				contradiction(r)
 				r.Memory.Contradicted, r.Estimate.Indicators[0].Layers[0][0] = true, 2*hiddenLayer
 			}, change: Refine{}},
-		"cheap stalls":          {given: func(r *patchReview) { r.stalls(maxStalls, 1e-2) }, change: Refine{}},
-		"dear stalls":           {given: func(r *patchReview) { r.stalls(maxStalls, 1e-2); r.spent(2 * patientSeconds) }, change: Finish{}, says: "no longer lower"},
-		"too many stalls":       {given: func(r *patchReview) { r.stalls(mostStalls, 1e-2) }, change: Finish{}, says: "no longer lower"},
-		"a stall near rounding": {given: func(r *patchReview) { r.stalls(1, nearRounding/2) }, change: Finish{}, says: "no longer lower"},
+		"cheap stalls":            {given: func(r *patchReview) { r.stalls(maxStalls, 1e-2) }, change: Refine{}},
+		"dear stalls":             {given: func(r *patchReview) { r.stalls(maxStalls, 1e-2); r.spent(20 * patientSeconds) }, change: Finish{}, says: "no longer lower"},
+		"stalls with few digits":  {given: func(r *patchReview) { r.stalls(maxStalls, 1e-2); r.spent(2 * patientSeconds) }, change: Refine{}},
+		"stalls with five digits": {given: func(r *patchReview) { r.stalls(maxStalls, 1e-5); r.spent(2 * patientSeconds) }, change: Finish{}, says: "no longer lower"},
+		"too many stalls":         {given: func(r *patchReview) { r.stalls(mostStalls, 1e-2) }, change: Finish{}, says: "no longer lower"},
+		"a stall near rounding":   {given: func(r *patchReview) { r.stalls(1, nearRounding/2) }, change: Finish{}, says: "no longer lower"},
 		"a gain ends the stalls": {
 			given:  func(r *patchReview) { r.stalls(mostStalls, 1e-2); r.Memory.Least *= 2 * leastCycleGain },
 			change: Refine{}, memory: func(m PatchMemory) bool { return m.Stalls == 0 && m.Least == 1e-2 }},

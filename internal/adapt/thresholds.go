@@ -216,6 +216,15 @@ func OutputWeight(tolerance float64) float64 {
 	return 0.1
 }
 
+// patience is the seconds for which a search with this error goes on though it stalls. Short waves give no sign of
+// progress until the patches resolve them everywhere, so one that lacks four digits goes on longer.
+func patience(score float64) float64 {
+	if score > 1e-4 {
+		return 10 * patientSeconds
+	}
+	return patientSeconds
+}
+
 // goalStep is an error that is good enough once a search would take more than so many seconds.
 type goalStep struct{ seconds, error float64 }
 
