@@ -37,6 +37,7 @@ type PatchEstimate struct {
 	Estimate
 	Thorough   bool
 	Noise      float64 // The error that the data's noise causes.
+	Rounding   float64 // The error of storing the fields.
 	Richer     *models.Model
 	Indicators []patches.Indicator
 	Cost       patches.Cost
@@ -215,7 +216,7 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 		return p.end(o, m, "no patches would meet the equations and conditions together"), m
 	case m.Stalls > 0 && p.Tolerance == 0 && cycleGain*e.Score < e.OutputError && e.OutputError < fairOutput && m.Work > goals()[0].seconds*workPerSecond:
 		return p.end(o, m, "finer patches no longer lower the outputs' estimated error"), m
-	case m.Stalls >= mostStalls || m.Stalls >= maxStalls && m.Work > patience(e.Score)*workPerSecond || m.Stalls > 0 && e.aimed() < nearRounding:
+	case m.Stalls >= mostStalls || m.Stalls >= maxStalls && m.Work > patience(e.Score)*workPerSecond || m.Stalls > 0 && e.aimed() < max(nearRounding, roundingMargin*e.Rounding):
 		return p.end(o, m, "finer patches no longer lower the estimated error"), m
 	}
 	m.Contradicted = o.Estimate.contradicted()

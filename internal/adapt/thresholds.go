@@ -188,7 +188,8 @@ const (
 // When patches are fine enough.
 const (
 	// No patches do better than roundingError, and below nearRounding one cycle with no gain shows that they have met it.
-	roundingError, nearRounding = 2e-13, 1e-10
+	// So it does within roundingMargin of the error of storing the fields.
+	roundingError, nearRounding, roundingMargin = 2e-13, 1e-10, 2
 	// A cycle that gains less than leastCycleGain is a stall. Closing in on a front takes several before it shows, so the
 	// search ends at maxStalls only once it has taken patientSeconds, and else at mostStalls.
 	leastCycleGain, maxStalls, mostStalls, patientSeconds = 1.5, 6, 25, 1.0

@@ -20,6 +20,7 @@ type Assessment struct {
 	Richer     *models.Model
 	Indicators []Indicator // By patch.
 	Cost       Cost
+	Rounding   float64 // The error of storing the fields, which is large where a level dwarfs their variation.
 	// OutputError is the largest relative error of an output that finer patches would lower. Aim sets it.
 	OutputError float64
 	Fit         *FitAssessment // Nil with no data, or if the residuals are not finite.
@@ -105,7 +106,8 @@ func (s *Solver) Assess(m *models.Model, load float64) (*Assessment, error) {
 	a.Richer, a.r, a.Unmet = with(rich, x), r, max(l.unmet(x, misses), l.unreached(r))
 	a.WorstTerm, a.WorstPoint = l.worst(misses, r)
 	a.Residual = l.residualNorm(r)
-	a.floor = max(report.Left, l.norm.rounding())
+	a.Rounding = l.norm.rounding()
+	a.floor = max(report.Left, a.Rounding)
 	a.Error = max(a.indicate(after), residualShare*a.Residual, a.floor, l.addTruncation(&a.Measurements, x))
 	a.Mode.Wall, _ = l.lackingWall()
 	a.Mode.Free = a.Mode.Wall != ""

@@ -29,3 +29,15 @@ func TestAWrongHeatSinkFailsAlikeInAnyUnits(t *testing.T) {
 		assert.InEpsilon(t, want.EstimatedError, solve(c.air, c.kelvin).EstimatedError, 0.01, "%+v", c)
 	}
 }
+
+// The level leaves ten digits for the variation. Finer patches would only raise the rounding of a fourth derivative.
+func TestRefinementEndsAtTheRoundingOfALargeLevel(t *testing.T) {
+	done := runtest.Solve(t, `
+		domain.x = [0, 1]
+		define.exact = "1e6 + sin(30*x) + exp(-((x - 0.1)/0.01)^2)"
+		equations.beam = "u_xxxx = laplace(laplace(exact))"
+		conditions.ends = { at = "boundary", equation = ["u = exact", "u_x = diff(exact, x)"] }
+		reference.u = "exact"`)
+	assert.Less(t, done.NRMSE, 1e-8)
+	assert.Less(t, modelOf(t, done.Dir, "solve").Parameters(), 1000)
+}
