@@ -24,7 +24,13 @@ func Dot(x, y []float64) float64 {
 	return ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) + ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]))
 }
 
+// loadPart loads what x has, and zeros. Go's own reads a whole vector before it masks it, which faults at the end
+// of the heap (go.dev/issue/81692).
 func loadPart(x []float64) simd.Float64s {
+	var room [mostLanes]float64
+	if cap(x) < mostLanes {
+		x = room[:copy(room[:], x)]
+	}
 	v, _ := simd.LoadFloat64sPart(x)
 	return v
 }
