@@ -104,6 +104,7 @@ func (r *refiner) review() (d adapt.Decision, _ error) {
 	o := adapt.PatchObservation{Present: r.Model, Step: r.Last}
 	if a := r.assessed; a != nil {
 		o.Estimate = &adapt.PatchEstimate{Estimate: adapt.Estimate{Error: a.Error, Score: a.Score(), Undetermined: a.Undetermined()}, Noise: a.Noise, Rounding: a.Rounding, Richer: a.Richer, Indicators: a.Indicators, Cost: a.Cost, Fit: a.Fit, OutputError: a.OutputError}
+		o.Estimate.Excess = r.Memory.Stalls > 0 && a.HasExcess()
 	}
 	if r.examined != nil {
 		o.Estimate.Thorough, o.Estimate.Undetermined, o.Estimate.Overdetermined = true, r.examined.Undetermined(), r.examined.Overdetermined()

@@ -44,6 +44,7 @@ type PatchEstimate struct {
 	// OutputError is the worst output's, relative to its size.
 	OutputError float64
 	Fit         *patches.FitAssessment
+	Excess      bool // There are conditions too many. They are counted only after a stall.
 
 	// Only a Thorough one may be Overdetermined, or have FreeUnknowns, which the data cannot determine.
 	Overdetermined, FreeUnknowns bool
@@ -212,7 +213,7 @@ func (p Patches) stop(o PatchObservation, m PatchMemory) (Decision, PatchMemory)
 		return p.end(o, m, "the estimated error is that of rounding"), m
 	case e.aimed() < p.belowNoise(o, m):
 		return p.end(o, m, "the error is far below that of the data's noise"), m
-	case m.Contradicted && e.contradicted():
+	case m.Contradicted && e.contradicted(), e.Excess && m.Stalls > 0 && e.Score > failedPatches && m.Work > patientSeconds*workPerSecond:
 		return p.end(o, m, "no patches would meet the equations and conditions together"), m
 	case m.Stalls > 0 && p.Tolerance == 0 && cycleGain*e.Score < e.OutputError && e.OutputError < fairOutput && m.Work > goals()[0].seconds*workPerSecond:
 		return p.end(o, m, "finer patches no longer lower the outputs' estimated error"), m

@@ -167,6 +167,9 @@ func TestWhenPatchesAreFineEnough(t *testing.T) {
 		"a stall near rounding":   {given: func(r *patchReview) { r.stalls(1, nearRounding/2) }, change: Finish{}, says: "no longer lower"},
 		"a stall at the rounding of a large level": {
 			given: func(r *patchReview) { r.stalls(1, 1e-8); r.Estimate.Rounding = 1e-8 }, change: Finish{}, says: "no longer lower"},
+		"stalls with a condition too many": {
+			given:  func(r *patchReview) { r.stalls(2, 0.1); r.spent(2 * patientSeconds); r.Estimate.Excess = true },
+			change: Finish{}, says: "together"},
 		"a gain ends the stalls": {
 			given:  func(r *patchReview) { r.stalls(mostStalls, 1e-2); r.Memory.Least *= 2 * leastCycleGain },
 			change: Refine{}, memory: func(m PatchMemory) bool { return m.Stalls == 0 && m.Least == 1e-2 }},

@@ -54,6 +54,11 @@ func (s *Solver) Examine(a *Assessment) (estimate.Measurements, error) {
 	return m, err
 }
 
+// HasExcess says that there are more conditions than the equations take, which is harmless if they agree.
+func (a *Assessment) HasExcess() bool {
+	return a.step != nil && a.Fit == nil && len(a.rich.problem.Unknowns) == 0 && a.rich.excess() != ""
+}
+
 // determinacy returns the weakest mode, which is free if its sensitivity goes on growing with the degree.
 func (s *Solver) determinacy(a *Assessment) (estimate.Mode, error) {
 	mode := a.rich.weakest()
