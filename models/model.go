@@ -88,7 +88,8 @@ func (l *Layer) Matrix() []float64 {
 	}
 	rank := len(l.Sigma)
 	var left, w mat.Dense
-	left.Mul(mat.NewDense(l.Out, rank, l.U), mat.NewDiagDense(rank, l.Sigma))
+	// A product with a diagonal matrix would cost gonum as much as any other, and without its fast loops.
+	left.Apply(func(_, j int, u float64) float64 { return u * l.Sigma[j] }, mat.NewDense(l.Out, rank, l.U))
 	w.Mul(&left, mat.NewDense(l.In, rank, l.V).T())
 	return w.RawMatrix().Data
 }
