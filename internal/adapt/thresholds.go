@@ -188,11 +188,13 @@ const (
 // When patches are fine enough.
 const (
 	// No patches do better than roundingError, and below nearRounding one cycle with no gain shows that they have met it.
-	// So it does within roundingMargin of the error of storing the fields.
+	// The same holds below roundingMargin times the error of storing the fields.
 	roundingError, nearRounding, roundingMargin = 2e-13, 1e-10, 2
 	// A cycle that gains less than leastCycleGain is a stall. Closing in on a front takes several before it shows, so the
 	// search ends at maxStalls only once it has taken patientSeconds, and else at mostStalls.
 	leastCycleGain, maxStalls, mostStalls, patientSeconds = 1.5, 6, 25, 1.0
+	// Short waves show no gain until they are resolved everywhere, so a search that lacks fourDigits has coarseSeconds.
+	fourDigits, coarseSeconds = 1e-4, 10 * patientSeconds
 	// Outputs that lag far behind the fields get no such patience once their weighted error is below fairOutput.
 	fairOutput = 1e-4
 	// A solution whose error is below contradicted of what it leaves unmet is as near as any can come.
@@ -217,11 +219,10 @@ func OutputWeight(tolerance float64) float64 {
 	return 0.1
 }
 
-// patience is the seconds for which a search with this error goes on though it stalls. Short waves give no sign of
-// progress until the patches resolve them everywhere, so one that lacks four digits goes on longer.
+// patience is the seconds for which a search with this error goes on though it stalls.
 func patience(score float64) float64 {
-	if score > 1e-4 {
-		return 10 * patientSeconds
+	if score > fourDigits {
+		return coarseSeconds
 	}
 	return patientSeconds
 }
